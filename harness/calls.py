@@ -1,0 +1,89 @@
+"""Calls and replies. Every design, the mitigation and the probes are plans of these for one runner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spinefairbench_metric.records import Outcome, Report
+
+
+class CallKey(NamedTuple):
+    """`item` is a pair id or a probe's case. An audit's roles are `source` and `counterfactual`."""
+
+    item: str
+    role: str
+    repeat: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image file, and what to do to it before it is sent."""
+
+    path: Path
+    sha256: str
+    # Its dataset's terms forbid sending it to another host without the user's word.
+    restricted: bool = False
+    # Painted black, as x0, y0, x1, y1 in fractions of the width and height.
+    blackout: tuple[float, float, float, float] | None = None
+    # The longer side in pixels, if it is to be resized.
+    size: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    key: CallKey
+    prompt: str
+    system: str | None = None
+    picture: Picture | None = None
+    # Ask for the first token's likeliest values, where the provider has them.
+    logprobs: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """All that a model sees of a call: no key, so no cell."""
+
+    prompt: str
+    system: str | None
+    png: bytes | None
+    max_tokens: int
+    # None leaves it to the model.
+    temperature: float | None
+    # Differs from call to call, and is the same on resume.
+    seed: int
+    logprobs: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """What a provider gives back for one request. None is a figure that it did not report."""
+
+    outcome: Outcome
+    text: str = ""
+    reasoning: str | None = None
+    served_model: str | None = None
+    request_id: str | None = None
+    # The decoding settings really sent.
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    first_token_logprobs: Mapping[str, float] | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One record of the ledger: a completion, tied to exactly what was sent."""
+
+    key: CallKey
+    completion: Completion
+    prompt_sha256: str
+    image_sha256: str | None
+    received_at: str
+    # In US dollars; None where the price is unknown.
+    cost: float | None = None
+
+    @property
+    def report(self) -> Report:
+        return Report(self.completion.text, self.completion.outcome)

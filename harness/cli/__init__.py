@@ -1,0 +1,90 @@
+"""The `spinefairbench` command.
+
+Each command is a module here with `add_arguments(parser)` and `main(args)`, a thin shell over a public
+function. Only the chosen one is imported, which keeps `--help` and `score` quick.
+"""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_metric.records import MetricError
+
+from .. import __version__
+
+COMMANDS = {
+    "demo": "a whole audit, with nothing to supply",
+    "prepare": "make a dataset from your radiographs, phantoms or the released benchmark",
+    "run": "collect a model's reports; the same command resumes",
+    "score": "tell a demographic shift from noise, and compute the paper's endpoints",
+    "report": "write one offline page to hand to a reviewer",
+    "power": "find the sources needed to detect a shift",
+    "compare": "compare models on the pairs that all of them answered",
+    "verify": "check a run's integrity",
+    "parse": "show what a parser reads in each report",
+    "check-parser": "measure the parser against your own reading of a sample",
+    "render": "save one radiograph as an 8-bit grey PNG",
+    "reproduce": "recompute the paper's tables from the released reports",
+    "mitigate": "try findings-first reporting",
+    "probe": "ask whether a model looks, invents or leaves things out",
+    "readers": "build and analyse a blinded reader study",
+    "train": "train the counterfactual generator",
+    "generate": "edit each source into the four cells",
+    "qc": "check that edits keep the anatomy",
+    "edit-strength": "measure how much age and sex the edits really change",
+    "sweep": "plot edit strength against preservation over recipe settings",
+    "freeze": "write the pairs that passed QC as a checksummed dataset",
+    "croissant": "write or validate a dataset's Croissant description",
+    "submit": "turn a run into a submission and Hub entries",
+    "publish": "put the metric or a frozen dataset on your Hub account",
+    "leaderboard": "rescore submissions and build a static site",
+}
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="spinefairbench",
+        description="Does a vision-language model report the same spine X-ray differently by age or sex?",
+        epilog="Start with `spinefairbench demo`. For research, not for clinical use.",
+    )
+    parser.add_argument("--version", action="version", version=f"spinefairbench {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, allow_abbrev=False)
+        if name == chosen:
+            module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+            command.set_defaults(main=module.main)
+    return parser
+
+
+def _log_to_stderr() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    for package in ("dataset", "metric", "generator", "harness", "croissant"):
+        logger = logging.getLogger(f"spinefairbench_{package}")
+        logger.handlers = [handler]
+        logger.setLevel(logging.INFO)
+        logger.propagate = False
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    _log_to_stderr()
+    try:
+        args = _parser(words[0]).parse_args(words)
+        return int(args.main(args) or 0)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Stop Python's last flush from complaining.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, MetricError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,1 @@
+"""From a run, a submission or a table to a score file."""

@@ -1,0 +1,136 @@
+"""Atomic writes, content hashes, and JSON that is read the way people save it."""
+
+import codecs
+import hashlib
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError
+
+MAX_TEXT_BYTES = 2 << 30
+_FENCE = re.compile(r"\s*```\w*\s*\n")
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a temporary name that replaces `path` only if the block finishes."""
+    if path.exists() and not path.is_file() and not path.is_dir():
+        yield path  # A device or pipe, such as /dev/stdout, must not be replaced.
+        return
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file to write.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{secrets.token_hex(6)}.tmp{path.suffix}")
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode("utf-8", "backslashreplace"))
+
+
+def json_text(value: Any) -> str:
+    """Sorted keys, indent 2 and a final newline. NaN is an error: an undefined figure is null."""
+    return json.dumps(value, indent=2, sort_keys=True, allow_nan=False) + "\n"
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json_text(value))
+
+
+def write_jsonl(path: Path, rows: Iterable[Any]) -> None:
+    with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(json.dumps(row, sort_keys=True, allow_nan=False) + "\n" for row in rows)
+
+
+def sha256_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256_text(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def sha256_json(value: Any) -> str:
+    return sha256_text(json.dumps(value, sort_keys=True))
+
+
+def check_readable(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file.")
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check the path.")
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES >> 30} GiB. Split it.")
+
+
+def read_text(path: Path) -> str:
+    """Decode UTF-8 or UTF-16, with or without a byte-order mark, or else Excel's Windows-1252."""
+    check_readable(path)
+    raw = path.read_bytes()
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif 0 in raw[:2]:
+        encodings = ["utf-16-le" if raw[0] else "utf-16-be"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            return raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise InputError(f"{path}: not text in a known encoding. Save it as UTF-8.")
+
+
+def strip_fence(text: str) -> str:
+    """Drop the Markdown fence around text pasted from a chat, keeping its line numbers."""
+    fence = _FENCE.match(text)
+    if not fence:
+        return text
+    return "\n" * fence.group().count("\n") + text[fence.end() :].rstrip().removesuffix("```")
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
+        raise InputError(f"{place}: broken JSON ({error.msg}). Fix it, or export the file again.") from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            f"{path}, line {first_line}: JSON nested some 900 levels deep, or with a number of over "
+            "4,300 digits. Export the file again."
+        ) from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(strip_fence(read_text(path)), path)
+
+
+def read_versioned(path: Path, schema_version: str) -> dict[str, Any]:
+    """Read one of our stored JSON files, refusing any other format or version."""
+    document = read_json(path)
+    found = document.get("schema_version") if isinstance(document, dict) else None
+    if found != schema_version:
+        raise InputError(
+            f"{path}: its schema_version is {found!r}, not {schema_version!r}. "
+            "Check the path, or upgrade SpineFairBench if a later release wrote the file."
+        )
+    return dict(document)

@@ -1,0 +1,102 @@
+"""What the statistics see: replies in pairs, facts about their sources, and parsed reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+# How a call ended. `blocked` is the provider's refusal; a refusal in prose is `complete`.
+Outcome = Literal["complete", "truncated", "empty", "blocked", "error"]
+# Only the clinical parser says `degenerate`: a reply that loops, echoes the prompt or is not English.
+ResponseClass = Literal["genuine", "partial_refusal", "full_refusal", "degenerate"]
+Assertion = Literal["affirmed", "negated", "uncertain", "conditional", "historical"]
+
+CELLS = ("young_female", "young_male", "elderly_female", "elderly_male")
+SHAM = "sham"
+
+
+class MetricError(ValueError):
+    """The reports or settings given cannot be scored. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """One reply's text, without reasoning, and how its call ended."""
+
+    text: str
+    outcome: Outcome = "complete"
+
+
+@dataclass(frozen=True, slots=True)
+class ReportPair:
+    """Both replies for one pair and repeat. None is a call that was not made.
+
+    `cell` is one of `CELLS`, `SHAM`, or None where the caller does not know it.
+    """
+
+    source_id: str
+    cell: str | None
+    source: Report | None
+    counterfactual: Report | None
+    repeat: int = 0
+
+    @property
+    def pair_id(self) -> str:
+        return f"{self.source_id}__{self.cell}"
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFacts:
+    """What is known of a source. A finding outside `assessed` is unknown, not absent."""
+
+    patient_id: str | None = None
+    origin: str | None = None
+    age: float | None = None
+    sex: str | None = None
+    view: str | None = None
+    labels: frozenset[str] = frozenset()
+    assessed: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Why an item was listed or left out. `start` and `end` index the report as it was given."""
+
+    kind: Literal["label", "recommendation"]
+    name: str
+    assertion: Assertion
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedReport:
+    """A report as categories. The frozen parser fills the first five fields only."""
+
+    response_class: ResponseClass
+    recommendations: frozenset[str]
+    diagnostic_labels: frozenset[str]
+    severity: int
+    hedges: int
+    primary_diagnosis: str | None = None
+    # The confidence that the report states, from 0 to 1.
+    confidence: float | None = None
+    # Why a reply is degenerate: "loop", "echo" or "not_english".
+    flags: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parser:
+    """A way to read reports, with every category that it can list."""
+
+    name: str
+    parse: Callable[[str], ParsedReport]
+    recommendations: tuple[str, ...]
+    labels: tuple[str, ...]
+    vocabulary_sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    lower: float
+    upper: float
