@@ -84,7 +84,9 @@ def open_dataset(root: str | Path) -> PreparedDataset:
     """Open a folder that `prepare`, `generate` or `freeze` wrote."""
     root = Path(root)
     if not (root / INDEX).is_file():
-        raise InputError(f"{root}: not a prepared dataset (no {INDEX}). Make one with `spinefairbench prepare`.")
+        raise InputError(
+            f"{root}: not a prepared dataset (no {INDEX}). Make one with `spinefairbench prepare`."
+        )
     index = read_versioned(root / INDEX, SCHEMA_VERSION)
     del index["schema_version"]
     try:

@@ -28,3 +28,26 @@ def proportion(text: str) -> float:
     if not 0 <= value <= 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not between 0 and 1 (5 points is 0.05)")
     return value
+
+
+def add_parser_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--parser",
+        choices=("clinical", "frozen"),
+        default="clinical",
+        help="how reports are read: as a radiologist would (default), or by the authors' keywords",
+    )
+    parser.add_argument(
+        "--vocabulary", metavar="FILE", help="your additions to the clinical parser's terms (JSON or YAML)"
+    )
+
+
+def add_resampling_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--bootstrap-iterations",
+        type=positive_int,
+        default=10_000,
+        metavar="N",
+        help="resamples for intervals and tests (default: %(default)s)",
+    )
+    parser.add_argument("--seed", type=seed, default=42, help="of the resampling (default: %(default)s)")
