@@ -81,7 +81,7 @@ def mean_endpoints(
 
 
 def _answer(report: Report | None) -> str | None:
-    """The text to score, or None for a failed call. Like the authors, we score a report that was cut short."""
+    """The text to score, or None for a failed call. The authors score a report that was cut short."""
     if report is None or report.outcome == "error":
         return None
     if report.outcome == "truncated" and not report.text.strip():
