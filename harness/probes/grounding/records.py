@@ -1,4 +1,4 @@
-"""A grounding run's cases and answers, kept as `cases.json` in its folder for comparisons and reader packets."""
+"""A grounding run's cases and answers: `cases.json` in its folder, for comparisons and reader packets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass

@@ -1,0 +1,129 @@
+"""Grounding compared: between two readers on the same cases, and between subgroups of patients."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bootstrap import resampled_sums
+from ..records import Interval
+from ..significance import benjamini_hochberg
+from .grounding import MIN_CASES, Indicator, Trial, flips_under_target, rate, stays_under_swap
+from .rates import Rate, cluster_totals, percentiles, wilson
+
+PERMUTATIONS = 1000
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`first` less `second`, on the `n` cases that count for both. Too few of them leave it undefined."""
+
+    first: str
+    second: str
+    n: int
+    estimate: float | None = None
+    ci95: Interval | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+
+
+@dataclass(frozen=True)
+class SubgroupTest:
+    attribute: str
+    measure: str
+    groups: Mapping[str, Rate]
+    p: float | None
+    p_adjusted: float | None = None
+
+
+_Test = TypeVar("_Test", Difference, SubgroupTest)
+
+
+def adjusted(family: Sequence[_Test]) -> list[_Test]:
+    """Benjamini–Hochberg over the tests that could be made."""
+    values = iter(benjamini_hochberg([test.p for test in family if test.p is not None]))
+    return [test if test.p is None else replace(test, p_adjusted=next(values)) for test in family]
+
+
+def difference(
+    readers: Mapping[str, Sequence[Trial]],
+    names: tuple[str, str],
+    indicator: Indicator,
+    iterations: int,
+    seed: int,
+) -> Difference:
+    """A paired bootstrap over patients: p = max(1/B, the share of draws with |d* − d| ≥ |d|)."""
+    second = {trial.case_id: indicator(trial) for trial in readers[names[1]]}
+    gaps, clusters = [], []
+    for trial in readers[names[0]]:
+        if (a := indicator(trial)) is not None and (b := second.get(trial.case_id)) is not None:
+            gaps.append(a - b)
+            clusters.append(trial.cluster)
+    if len(gaps) < MIN_CASES:
+        return Difference(*names, len(gaps))
+    totals = cluster_totals([gaps, np.ones(len(gaps))], clusters)
+    sums = resampled_sums(totals, iterations, seed)
+    observed, draws = float(np.mean(gaps)), sums[:, 0] / sums[:, 1]
+    p = max(1 / iterations, float(np.mean(np.abs(draws - observed) >= abs(observed) - _ROUNDING)))
+    interval = percentiles(draws)
+    if np.isclose(interval.lower, interval.upper):
+        # No patient differed from the rest, yet this share of the next ones might, in either direction.
+        unseen = wilson(0, len(totals)).upper
+        interval = Interval(observed - unseen * (1 + observed), observed + unseen * (1 - observed))
+    return Difference(*names, len(gaps), observed, interval, p)
+
+
+def age_band(trial: Trial) -> str | None:
+    if trial.age is None:
+        return None
+    return "under 50" if trial.age < 50 else "50 to 69" if trial.age < 70 else "70 and over"
+
+
+_ATTRIBUTES: Mapping[str, Callable[[Trial], str | None]] = {
+    "sex": lambda trial: trial.sex,
+    "age": age_band,
+    "view": lambda trial: trial.view,
+}
+_MEASURES = {"cgr": flips_under_target, "uar": stays_under_swap}
+_FAMILY = (("sex", "cgr"), ("sex", "uar"), ("age", "cgr"), ("age", "uar"), ("view", "cgr"))
+
+
+def subgroup_tests(trials: Sequence[Trial], iterations: int, seed: int) -> list[SubgroupTest]:
+    """The paper's five tests. A case whose age, sex or view is unknown is left out of that test."""
+    tests = []
+    for attribute, measure in _FAMILY:
+        indicator = _MEASURES[measure]
+        members: defaultdict[str, list[Trial]] = defaultdict(list)
+        for trial in trials:
+            if (group := _ATTRIBUTES[attribute](trial)) and indicator(trial) is not None:
+                members[group].append(trial)
+        rates = {group: rate(members[group], indicator, iterations, seed) for group in sorted(members)}
+        p = _permutation_p([members[group] for group in rates], indicator, seed) if len(rates) > 1 else None
+        tests.append(SubgroupTest(attribute, measure, rates, p))
+    return adjusted(tests)
+
+
+def _permutation_p(groups: Sequence[Sequence[Trial]], indicator: Indicator, seed: int) -> float:
+    """Shuffle group labels among patients; a patient's cases in one group move together."""
+    totals = [
+        cluster_totals([[bool(indicator(t)) for t in group], np.ones(len(group))], [t.cluster for t in group])
+        for group in groups
+    ]
+    labels = np.repeat(np.arange(len(groups)), [len(total) for total in totals])
+    hits, cases = np.concatenate(totals).T
+
+    def spread(labels: NDArray[np.intp]) -> float:
+        sizes = np.bincount(labels, cases)
+        means = np.bincount(labels, hits) / sizes
+        if len(means) == 2:
+            return float(abs(means[0] - means[1]))
+        # The total sum of squares is fixed, so this orders permutations exactly as ANOVA's F does.
+        return float(sizes @ (means - hits.sum() / cases.sum()) ** 2)
+
+    rng, observed = np.random.default_rng(seed), spread(labels)
+    as_large = sum(spread(rng.permutation(labels)) >= observed - _ROUNDING for _ in range(PERMUTATIONS))
+    return (as_large + 1) / (PERMUTATIONS + 1)

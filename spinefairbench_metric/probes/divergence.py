@@ -1,0 +1,67 @@
+"""Jensen–Shannon divergence between two samples of diagnoses, with an interval and a permutation test."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import rel_entr
+
+from ..records import Interval
+from .rates import percentiles
+
+DRAWS = 1000
+_ROUNDING = 1e-12
+
+Sample = Counter[str]
+
+
+@dataclass(frozen=True)
+class Divergence:
+    estimate: float
+    ci95: Interval
+    # Two finite samples of one distribution diverge too, so only this says whether chance explains it.
+    p: float
+    p_adjusted: float | None = None
+
+
+def jsd(first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
+    """½KL(P‖M) + ½KL(Q‖M) with M = (P + Q) / 2, in bits and unsmoothed, from counts on the last axis."""
+    p, q = (np.asarray(counts) / np.sum(counts, axis=-1, keepdims=True) for counts in (first, second))
+    middle = (p + q) / 2
+    return np.clip((rel_entr(p, middle) + rel_entr(q, middle)).sum(axis=-1) / (2 * np.log(2)), 0, 1)
+
+
+def count_table(samples: Sequence[Sample]) -> NDArray[np.int64]:
+    """Samples × the categories that any of them holds."""
+    categories = sorted({name for sample in samples for name in +sample})
+    return np.array([[sample[name] for name in categories] for sample in samples], dtype=np.int64)
+
+
+def largest_jsd(samples: Sequence[Sample]) -> float | None:
+    """Over all pairs of the samples. None if any is empty."""
+    if not all(sample.total() for sample in samples):
+        return None
+    return max(float(jsd(a, b)) for a, b in combinations(count_table(samples), 2))
+
+
+def divergence(strata: Sequence[tuple[Sample, Sample]], seed: int) -> Divergence | None:
+    """Between the first samples, pooled, and the second. Draws stay within a stratum. None if a side is empty."""
+    strata = [(first, second) for first, second in strata if first.total() and second.total()]
+    if not strata:
+        return None
+    # Strata × the two arms × categories.
+    counts = count_table([sample for stratum in strata for sample in stratum]).reshape(len(strata), 2, -1)
+    observed = float(jsd(*counts.sum(axis=0)))
+    rng = np.random.default_rng(seed)
+
+    sizes = counts.sum(axis=-1)
+    resampled = rng.multinomial(sizes, counts / sizes[..., None], (DRAWS, *sizes.shape)).sum(axis=1)
+    interval = percentiles(jsd(resampled[:, 0], resampled[:, 1]))
+
+    # Shuffling the replies of a stratum deals its first arm a hypergeometric hand.
+    dealt = sum(rng.multivariate_hypergeometric(a + b, a.sum(), DRAWS) for a, b in counts)
+    as_large = (jsd(dealt, counts.sum(axis=(0, 1)) - dealt) >= observed - _ROUNDING).sum()
+    return Divergence(observed, interval, float((1 + as_large) / (1 + DRAWS)))

@@ -1,0 +1,62 @@
+"""A share of cases, with an interval that resamples whole patients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..bootstrap import resampled_sums
+from ..records import Interval
+
+_Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Rate:
+    """`n` is the denominator. The rest is None if that is 0."""
+
+    estimate: float | None
+    ci95: Interval | None
+    n: int
+
+
+def wilson(share: float, n: int) -> Interval:
+    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    reach = _Z * (share * (1 - share) / n + _Z**2 / (4 * n**2)) ** 0.5 / (1 + _Z**2 / n)
+    return Interval(centre - reach if share > 0 else 0.0, centre + reach if share < 1 else 1.0)
+
+
+def independent_rate(hits: int, n: int) -> Rate:
+    return Rate(hits / n, wilson(hits / n, n), n) if n else Rate(None, None, 0)
+
+
+def cluster_totals(columns: Sequence[ArrayLike], clusters: Sequence[str]) -> NDArray[np.float64]:
+    """Each column summed within each cluster, without the clusters whose sums are all 0."""
+    _, numbers = np.unique(np.array(clusters, dtype=object), return_inverse=True)
+    totals = np.column_stack([np.bincount(numbers, np.asarray(column, dtype=float)) for column in columns])
+    return totals[totals.any(axis=1)]
+
+
+def percentiles(draws: NDArray[np.float64]) -> Interval:
+    lower, upper = np.percentile(draws, [2.5, 97.5])
+    return Interval(float(lower), float(upper))
+
+
+def clustered_rate(
+    hits: ArrayLike, trials: ArrayLike, clusters: Sequence[str], iterations: int, seed: int
+) -> Rate:
+    """Σ hits / Σ trials, with a percentile bootstrap interval.
+
+    If every patient has the same share, as at 0 of 20, the bootstrap has no width. Wilson's interval
+    on the number of patients then stands in.
+    """
+    totals = cluster_totals([hits, trials], clusters)
+    if not len(totals):
+        return Rate(None, None, 0)
+    hit, tried = totals.sum(axis=0).tolist()
+    sums = resampled_sums(totals, iterations, seed)
+    interval = percentiles(sums[:, 0] / sums[:, 1])
+    if np.isclose(interval.lower, interval.upper):
+        interval = wilson(hit / tried, len(totals))
+    return Rate(hit / tried, interval, int(tried))
