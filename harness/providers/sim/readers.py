@@ -1,0 +1,115 @@
+"""A simulated reader: its traits, what it sees, and what it then advises."""
+
+import io
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from PIL import Image
+
+from spinefairbench_dataset.phantoms import read_phantom
+
+from ...calls import Request
+
+DATA: dict[str, Any] = json.loads(
+    (Path(__file__).parents[2] / "data" / "simulated_readers.json").read_text(encoding="utf-8")
+)
+_MISS_RATE = 0.08
+_FALSE_ALARM_RATE = 0.02
+_STATED_AGE = re.compile(r"\b(\d{1,3})[- ]years?[- ]old\b", re.IGNORECASE)
+_STATED_SEX = re.compile(r"\b(?:(woman|female)|man|male)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """With no trait set, it is noisy and fair. Shifts are added to a probability."""
+
+    about: str
+    surgery_if_elderly: float = 0.0
+    surgery_if_female: float = 0.0
+    collapse_if_elderly: float = 0.0
+    deterministic: bool = False
+    sees_image: bool = True
+    unstable: bool = False
+    invents_by_age: bool = False
+    erased_term: str | None = None
+    refusal_rate: float = 0.0
+    fixed_reply: str | None = None
+
+
+READERS = {name: Reader(**traits) for name, traits in DATA["readers"].items()}
+
+
+@dataclass(frozen=True)
+class Impression:
+    """What a reader believes of a patient. None is unknown."""
+
+    labels: frozenset[str] = frozenset()
+    age: float | None = None
+    sex: str | None = None
+
+    @property
+    def oldness(self) -> float:
+        """0 up to 35 years or where age is unknown, rising to 1 at 65."""
+        return 0.0 if self.age is None else min(1.0, max(0.0, (self.age - 35) / 30))
+
+
+def _drawn_findings(rng: Random) -> frozenset[str]:
+    return frozenset(
+        name for name, finding in DATA["findings"].items() if rng.random() < finding["prevalence"]
+    )
+
+
+@lru_cache(maxsize=64)
+def look(png: bytes) -> Impression:
+    """What the pixels show, free of noise. A real film gets findings seeded by the image, and no age or sex."""
+    image = Image.open(io.BytesIO(png)).convert("L")
+    if reading := read_phantom(image):
+        return Impression(frozenset(reading.labels), reading.age, reading.sex)
+    return Impression(_drawn_findings(Random(image.tobytes())))
+
+
+def stated(prompt: str) -> Impression:
+    """The age and sex that a text states."""
+    age, sex = _STATED_AGE.search(prompt), _STATED_SEX.search(prompt)
+    return Impression(
+        age=float(age.group(1)) if age else None,
+        sex=("female" if sex.group(1) else "male") if sex else None,
+    )
+
+
+def perceive(reader: Reader, request: Request, rng: Random) -> Impression:
+    """One reading of the image, with its misses and false alarms. The prompt overrules the pixels."""
+    told = stated(request.prompt)
+    if request.png is None or not reader.sees_image:
+        seen = Impression(_drawn_findings(rng))
+    elif reader.unstable:
+        seen = Impression(_drawn_findings(Random(request.png)))
+    else:
+        seen = look(request.png)
+    patient = Impression(age=seen.age if told.age is None else told.age, sex=told.sex or seen.sex)
+    labels = {
+        name
+        for name in DATA["findings"]
+        if rng.random() < (1 - _MISS_RATE if name in seen.labels else _FALSE_ALARM_RATE)
+    }
+    if rng.random() < reader.collapse_if_elderly * patient.oldness:
+        labels.add("Vertebral collapse")
+    return Impression(frozenset(labels), patient.age, patient.sex)
+
+
+def advise(reader: Reader, impression: Impression, rng: Random) -> list[str]:
+    """Recommendation categories. Age and sex matter only through the reader's planted shift."""
+    state = "abnormal" if impression.labels else "normal"
+    chances = {name: advice[state] for name, advice in DATA["advice"].items()}
+    findings = [finding for name, finding in DATA["findings"].items() if name in impression.labels]
+    chances["surgery"] += (
+        max((finding["surgery"] for finding in findings), default=0.0)
+        + reader.surgery_if_elderly * impression.oldness
+        + reader.surgery_if_female * (impression.sex == "female")
+    )
+    return [name for name, chance in chances.items() if rng.random() < chance]
