@@ -1,0 +1,24 @@
+"""Show what a parser reads in each report: {id, text} lines in, one line of JSON for each out."""
+
+import argparse
+import json
+from pathlib import Path
+
+from spinefairbench_dataset.files import write_jsonl
+
+from ..parsing import parse
+from ._options import add_parser_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="JSON lines, or any table, with id and text")
+    add_parser_arguments(parser)
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write here instead of stdout")
+
+
+def main(args: argparse.Namespace) -> None:
+    rows = parse(args.file, parser=args.parser, vocabulary=args.vocabulary)
+    if args.output:
+        write_jsonl(args.output, rows)
+    else:
+        print("\n".join(map(json.dumps, rows)))
