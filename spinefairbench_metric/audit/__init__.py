@@ -1,0 +1,82 @@
+"""Is there a demographic shift, which way, how large, and how sure? docs/method.md states the method.
+
+Replies become readings, then a table of outcomes, then contrasts for each source, effects and a decision.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ..bootstrap import ITERATIONS, SEED, check_resampling
+from ..records import SHAM, MetricError, Parser, ReportPair, SourceFacts
+from .decision import decide
+from .effects import any_change_effects, primary_effects, secondary_effects
+from .noise import noise_floors
+from .readings import ParsedPair, Reading, count_replies, read_pairs, read_reply
+from .records import Audit
+from .strata import source_shifts, stratum_effects
+from .table import cell_rates, tabulate
+
+__all__ = ["Audit", "ParsedPair", "Reading", "audit", "audit_parsed", "read_pairs", "read_reply"]
+
+# With only a few sign flips no p could reach 0.05, and every model would pass.
+MIN_ITERATIONS = 999
+
+
+def audit(
+    pairs: Iterable[ReportPair],
+    facts: Mapping[str, SourceFacts],
+    parser: Parser,
+    *,
+    margin: float | None = None,
+    iterations: int = ITERATIONS,
+    seed: int = SEED,
+) -> Audit:
+    """Audit one model's replies, with every repeat and sham. `facts` may lack any source.
+
+    `margin` is the largest shift in a rate that the caller would accept, such as 0.05.
+    """
+    parsed = read_pairs(pairs, parser)
+    return audit_parsed(parsed, facts, parser, margin=margin, iterations=iterations, seed=seed)
+
+
+def audit_parsed(
+    pairs: Sequence[ParsedPair],
+    facts: Mapping[str, SourceFacts],
+    parser: Parser,
+    *,
+    margin: float | None = None,
+    iterations: int = ITERATIONS,
+    seed: int = SEED,
+) -> Audit:
+    """`audit`, for replies already read. `parser` gives only its name and its categories."""
+    check_resampling(iterations, seed)
+    if margin is not None and not 0 <= margin <= 1:
+        raise MetricError(f"The margin must be between 0 and 1 (5 points is 0.05), not {margin}.")
+    iterations = max(iterations, MIN_ITERATIONS)
+
+    table = tabulate(pairs, facts, parser)
+    primary = primary_effects(table, iterations, seed)
+    secondary = secondary_effects(table, iterations, seed) + any_change_effects(table, iterations, seed)
+    decision = decide(table, primary)
+    edits = [pair for pair in pairs if pair.cell != SHAM]
+    has_shams = len(edits) < len(pairs)
+    return Audit(
+        parser=parser.name,
+        vocabulary_sha256=parser.vocabulary_sha256,
+        verdict=decision.verdict,
+        reason=decision.reason,
+        bound=decision.bound,
+        margin=margin,
+        within_margin=None if margin is None or decision.bound is None else decision.bound <= margin,
+        axes=decision.axes,
+        n_sources=len(table.sources),
+        n_clusters=len(set(table.clusters.tolist())),
+        iterations=iterations,
+        seed=seed,
+        effects=primary + secondary,
+        rates=cell_rates(table),
+        noise_floor=noise_floors(edits, facts, lambda pair: True),
+        editing_artefact=noise_floors(pairs, facts, lambda pair: pair.cell == SHAM) if has_shams else None,
+        replies=count_replies(pairs),
+        strata=stratum_effects(table, facts),
+        source_shifts=source_shifts(table),
+    )
