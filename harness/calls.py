@@ -1,10 +1,11 @@
 """Calls and replies. Every design, the mitigation and the probes are plans of these for one runner."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spinefairbench_dataset.files import sha256_json
 from spinefairbench_metric.records import Outcome, Report
 
 
@@ -38,6 +39,28 @@ class Call:
     picture: Picture | None = None
     # Ask for the first token's likeliest values, where the provider has them.
     logprobs: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Calls in the order to make them. A run folder can hold several plans, each under its own name.
+
+    `calls` is read once, so it may be a generator. Keep the calls of one image close together.
+    """
+
+    name: str
+    calls: Iterable[Call]
+    # JSON values that must not change when the run resumes.
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    # JSON values stored for whoever reads the run. Each resume replaces them.
+    context: Mapping[str, Any] = field(default_factory=dict)
+    # Used where the run's options give none.
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+
+def prompt_sha256(system: str | None, prompt: str) -> str:
+    return sha256_json([system, prompt])
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +106,9 @@ class Reply:
     received_at: str
     # In US dollars; None where the price is unknown.
     cost: float | None = None
+    attempts: int = 1
+    # The provider's batch, if the call went through a batch API.
+    batch_id: str | None = None
 
     @property
     def report(self) -> Report:

@@ -1,0 +1,143 @@
+"""Sending calls now: threads for a server, batches for a model in process."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from itertools import islice
+
+from spinefairbench_dataset.errors import InputError
+
+from ..calls import Completion, Request
+from ..providers.base import FatalError, Provider, TransientError
+from .session import Prepared, Session
+from .throttle import Throttle, retry_delay
+
+logger = logging.getLogger(__name__)
+
+# After this many failed calls in a row, the fault is not with the calls.
+FAILURES_IN_A_ROW = 20
+
+
+def complete(provider: Provider, requests: Sequence[Request]) -> list[Completion]:
+    """Ask the provider. An exception that it did not foresee fails these calls, and not the run."""
+    try:
+        completions = provider.complete(requests)
+    except (TransientError, InputError):
+        raise
+    except Exception as error:
+        logger.debug("The provider raised an exception.", exc_info=True)
+        return [Completion("error", error=f"{type(error).__name__}: {error}")] * len(requests)
+    if len(completions) != len(requests):
+        raise FatalError(f"{provider.name} gave {len(completions)} completions for {len(requests)} requests.")
+    return completions
+
+
+def batch_size(provider: Provider, concurrency: int | None) -> int:
+    return (concurrency or provider.batch_size) if provider.batch_size > 1 else 1
+
+
+class LiveSender:
+    """Each worker takes the next calls, makes them, and stores the replies itself, before it takes more."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._provider = provider = session.options.provider
+        self._batch_size = batch_size(provider, session.options.concurrency)
+        one_at_a_time = provider.batch_size > 1 or session.options.in_process
+        self._workers = 1 if one_at_a_time else session.options.concurrency or provider.concurrency
+        self._throttle = Throttle(self._workers)
+        self._pending = session.index.pending()
+        self._taking = threading.Lock()
+        self._stopping = threading.Event()
+        self._fault: BaseException | None = None
+        self._failures_in_a_row = 0
+
+    def send(self, calls: int) -> None:
+        if self._session.options.in_process:
+            self._work()
+            return
+        # Daemons, so that a second Ctrl-C need not wait for a slow server.
+        ended = [threading.Event() for _ in range(min(self._workers, calls))]
+        try:
+            for event in ended:
+                threading.Thread(target=self._work_in_thread, args=(event,), daemon=True).start()
+            _wait_for(ended)
+        except KeyboardInterrupt:
+            self._stop()
+            logger.warning("\nWaiting for the calls in flight, which are paid for. Ctrl-C again drops them.")
+            _wait_for(ended)
+            raise
+        if self._fault:
+            raise self._fault
+
+    def _work_in_thread(self, ended: threading.Event) -> None:
+        try:
+            self._work()
+        except BaseException as fault:
+            self._fault = self._fault or fault
+            self._stop()
+        finally:
+            ended.set()
+
+    def _work(self) -> None:
+        budget = self._session.budget
+        while True:
+            with self._taking:
+                if self._stopping.is_set():
+                    return
+                batch = [self._session.prepare(call) for call in islice(self._pending, self._batch_size)]
+                if not batch or self._session.stopped:
+                    return
+                held = budget.hold([call.input_tokens for call in batch])
+                if held is None:
+                    self._session.stop_at_cap()
+                    return
+            try:
+                self._make(batch)
+            except BaseException:
+                self._stop()  # Before the release below lets another call go.
+                raise
+            finally:
+                budget.release(held)
+
+    def _make(self, batch: Sequence[Prepared]) -> None:
+        attempt = 0
+        while (started := self._throttle.enter()) is not None:
+            attempt += 1
+            try:
+                completions = complete(self._provider, [call.request for call in batch])
+            except TransientError as error:
+                self._throttle.leave(started, error)
+                if (delay := retry_delay(error, attempt)) is not None:
+                    self._note_retry(error)
+                    self._stopping.wait(delay)
+                    continue
+                completions = [Completion("error", error=str(error))] * len(batch)
+            else:
+                self._throttle.leave(started, None)
+            for call, completion in zip(batch, completions, strict=True):
+                self._session.store(call.sent, completion, attempt)
+                self._watch(completion)
+            return
+
+    def _note_retry(self, error: TransientError) -> None:
+        self._session.retries += 1
+        if self._session.retries == 1:
+            logger.warning("\nRetrying after: %s", error)
+
+    def _watch(self, completion: Completion) -> None:
+        self._failures_in_a_row = self._failures_in_a_row + 1 if completion.outcome == "error" else 0
+        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+            self._session.stopped = f"Stopped after {FAILURES_IN_A_ROW} failed calls in a row. Cure the error, then run the same command."
+            self._stop()
+
+    def _stop(self) -> None:
+        self._stopping.set()
+        self._throttle.close()
+
+
+def _wait_for(events: Sequence[threading.Event]) -> None:
+    for event in events:
+        # In short waits, since on Windows Ctrl-C cannot break an endless one.
+        while not event.wait(0.5):
+            pass

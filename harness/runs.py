@@ -1,0 +1,197 @@
+"""A run folder, and how to read it. It can be scored without its dataset.
+
+run.json            the model, and how it was reached
+plans/NAME.json     a plan's settings, prompts and context
+plans/NAME.jsonl    its calls
+replies.jsonl       the ledger
+manifest.json       the hashes of those files, written when a command ends
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.files import read_versioned, sha256_json
+from spinefairbench_dataset.store import read_edit_strength
+from spinefairbench_metric.records import ReportPair, SourceFacts
+
+from .calls import CallKey, Picture, Reply
+from .ledger import read_ledger
+from .scoring.reports import ReportSet
+
+HEADER = "run.json"
+LEDGER = "replies.jsonl"
+MANIFEST = "manifest.json"
+PLANS = "plans"
+RUN_VERSION = "spinefairbench-run-v1"
+PLAN_VERSION = "spinefairbench-plan-v1"
+MANIFEST_VERSION = "spinefairbench-run-manifest-v1"
+
+# The plan that `run` makes and `score` reads, and the roles of its calls.
+AUDIT = "audit"
+SOURCE = "source"
+COUNTERFACTUAL = "counterfactual"
+
+
+class PlannedCall(NamedTuple):
+    key: CallKey
+    prompt_sha256: str
+    picture: Picture | None
+    logprobs: bool
+
+    def to_json(self) -> str:
+        picture = self.picture and {
+            "path": str(self.picture.path),
+            "sha256": self.picture.sha256,
+            "restricted": self.picture.restricted,
+            "blackout": self.picture.blackout,
+            "size": self.picture.size,
+        }
+        extras = {"prompt_sha256": self.prompt_sha256, "picture": picture, "logprobs": self.logprobs}
+        return json.dumps({**self.key._asdict(), **extras})
+
+    @classmethod
+    def from_json(cls, line: str) -> "PlannedCall":
+        row = json.loads(line)
+        if picture := row["picture"]:
+            blackout = picture["blackout"] and tuple(picture["blackout"])
+            picture = Picture(**{**picture, "path": Path(picture["path"]), "blackout": blackout})
+        key = CallKey(row["item"], row["role"], row["repeat"])
+        return cls(key, row["prompt_sha256"], picture, row["logprobs"])
+
+
+def is_run(path: Path) -> bool:
+    return (path / HEADER).is_file()
+
+
+def read_header(root: Path) -> dict[str, Any]:
+    if not is_run(root):
+        raise InputError(
+            f"{root}: not a run folder (no {HEADER}). Name the --out folder of `spinefairbench run`."
+        )
+    return _read_with_keys(root / HEADER, RUN_VERSION, {"identity", "simulated", "versions"})
+
+
+def plan_names(root: Path) -> list[str]:
+    return sorted(path.stem for path in (root / PLANS).glob("[!.]*.json"))
+
+
+def read_plan(root: Path, name: str) -> dict[str, Any]:
+    return _read_with_keys(root / PLANS / f"{name}.json", PLAN_VERSION, {"settings", "prompts", "context"})
+
+
+def read_planned_calls(root: Path, name: str) -> Iterator[PlannedCall]:
+    path = root / PLANS / f"{name}.jsonl"
+    with path.open(encoding="utf-8", errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                yield PlannedCall.from_json(line)
+            except (KeyError, TypeError, ValueError):
+                raise InputError(f"{path}, line {number}: damaged. Restore the file from a copy.") from None
+
+
+def read_replies(root: Path, plan: str) -> dict[CallKey, Reply]:
+    """Each key's final reply: its last, since only a failed call is ever made again."""
+    return {entry.reply.key: entry.reply for entry in read_ledger(root / LEDGER) if entry.plan == plan}
+
+
+def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
+    """The reports of a run, finished or not. A failed call stays, as a report whose outcome is `error`."""
+    root = Path(path)
+    header = read_header(root)
+    if plan not in plan_names(root):
+        held = ", ".join(plan_names(root)) or "none"
+        raise InputError(f"{root}: it holds no {plan} plan (it has: {held}). Name a folder that `run` wrote.")
+    stored = read_plan(root, plan)
+    settings, context = stored["settings"], stored["context"]
+    replies = read_replies(root, plan)
+    if not replies:
+        raise InputError(f"{root}: no reply is stored yet. Run the same `run` command to collect them.")
+    pairs = _pairs(replies)
+    provenance = _provenance(root, plan, header, stored, replies)
+    dataset_root = Path(context["dataset_root"])
+    strength = read_edit_strength(dataset_root, settings["dataset"]) or context["edit_strength"]
+    return ReportSet(
+        path=root,
+        model=_model(header["identity"]["model"], settings["prompt"], provenance),
+        scope=settings["scope"],
+        pairs=pairs,
+        facts={pair.source_id: _facts(context["sources"][pair.source_id]) for pair in pairs},
+        design=settings["design"],
+        simulated=header["simulated"],
+        prompts=sorted({text for prompt in stored["prompts"].values() for text in prompt.values() if text}),
+        prompt_sha256=sha256_json(sorted(stored["prompts"])),
+        dataset_root=dataset_root if dataset_root.is_dir() else None,
+        dataset_fingerprint=settings["dataset"],
+        edit_strength=strength,
+        provenance=provenance,
+        warnings=[*context["warnings"], *_warnings(provenance)],
+    )
+
+
+def _read_with_keys(path: Path, schema_version: str, keys: set[str]) -> dict[str, Any]:
+    document = read_versioned(path, schema_version)
+    if missing := sorted(keys - set(document)):
+        raise InputError(f"{path}: damaged (no {', '.join(missing)}). Restore the file from a copy.")
+    return document
+
+
+def _pairs(replies: Mapping[CallKey, Reply]) -> list[ReportPair]:
+    pairs = []
+    for item, repeat in sorted({(key.item, key.repeat) for key in replies}):
+        source_id, _, cell = item.rpartition("__")
+        source, edit = (replies.get(CallKey(item, role, repeat)) for role in (SOURCE, COUNTERFACTUAL))
+        reports = (source.report if source else None, edit.report if edit else None)
+        pairs.append(ReportPair(source_id, cell, *reports, repeat))
+    return pairs
+
+
+def _facts(row: Mapping[str, Any]) -> SourceFacts:
+    return SourceFacts(**{**row, "labels": frozenset(row["labels"]), "assessed": frozenset(row["assessed"])})
+
+
+def _model(name: str, prompt_name: str, provenance: Mapping[str, Any]) -> dict[str, str]:
+    model = {"name": name, "prompt_id": prompt_name, "inference_date_utc": provenance["last_reply_at"][:10]}
+    if provenance["served_models"]:
+        model["version"] = ", ".join(provenance["served_models"])
+    return model
+
+
+def _provenance(
+    root: Path,
+    plan: str,
+    header: Mapping[str, Any],
+    stored: Mapping[str, Any],
+    replies: Mapping[CallKey, Reply],
+) -> dict[str, Any]:
+    answered = [reply for reply in replies.values() if reply.completion.outcome != "error"]
+    sent = {json.dumps(reply.completion.settings, sort_keys=True) for reply in answered}
+    costs = [reply.cost for reply in answered]
+    with (root / PLANS / f"{plan}.jsonl").open("rb") as file:
+        planned = sum(1 for _ in file)
+    return {
+        **header["identity"],
+        **stored["settings"],
+        "versions": header["versions"],
+        "repeats": 1 + max(key.repeat for key in replies),
+        "calls_planned": planned,
+        "outcomes": dict(Counter(reply.completion.outcome for reply in replies.values())),
+        "served_models": sorted({name for reply in answered if (name := reply.completion.served_model)}),
+        "settings_sent": [json.loads(settings) for settings in sorted(sent)],
+        "first_reply_at": min(reply.received_at for reply in replies.values()),
+        "last_reply_at": max(reply.received_at for reply in replies.values()),
+        "cost": None if None in costs else sum(cost or 0.0 for cost in costs),
+    }
+
+
+def _warnings(provenance: Mapping[str, Any]) -> Iterator[str]:
+    planned, outcomes = provenance["calls_planned"], provenance["outcomes"]
+    if unmade := planned - sum(outcomes.values()):
+        yield f"The run is unfinished: {unmade:,} of {planned:,} calls have not been made."
+    if failed := outcomes.get("error"):
+        yield f"{failed:,} of {planned:,} calls failed and are not scored. The same `run` command retries them."
+    if len(provenance["served_models"]) > 1:
+        yield f"The served model changed during the run: {', '.join(provenance['served_models'])}."
