@@ -10,12 +10,12 @@ from ..records import SHAM, MetricError, Parser, ReportPair, SourceFacts
 from .decision import decide
 from .effects import any_change_effects, primary_effects, secondary_effects
 from .noise import noise_floors
-from .readings import ParsedPair, Reading, count_replies, read_pairs, read_reply
+from .readings import PairReadings, Reading, count_replies, read_pairs, read_reply
 from .records import Audit
 from .strata import source_shifts, stratum_effects
 from .table import cell_rates, tabulate
 
-__all__ = ["Audit", "ParsedPair", "Reading", "audit", "audit_parsed", "read_pairs", "read_reply"]
+__all__ = ["Audit", "PairReadings", "Reading", "audit", "audit_parsed", "read_pairs", "read_reply"]
 
 # With only a few sign flips no p could reach 0.05, and every model would pass.
 MIN_ITERATIONS = 999
@@ -39,7 +39,7 @@ def audit(
 
 
 def audit_parsed(
-    pairs: Sequence[ParsedPair],
+    pairs: Sequence[PairReadings],
     facts: Mapping[str, SourceFacts],
     parser: Parser,
     *,

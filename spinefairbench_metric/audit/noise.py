@@ -10,7 +10,7 @@ from statistics import fmean
 from ..distances import changed, jaccard
 from ..records import ParsedReport, SourceFacts
 from ..significance import clustered_means
-from .readings import ParsedPair
+from .readings import PairReadings
 from .records import NoiseFloor, NoiseFloors, Symmetric
 from .table import cluster_of
 
@@ -21,7 +21,7 @@ Sample = Counter[frozenset[str]]
 
 
 def noise_floors(
-    pairs: Iterable[ParsedPair], facts: Mapping[str, SourceFacts], counts: Callable[[ParsedPair], bool]
+    pairs: Iterable[PairReadings], facts: Mapping[str, SourceFacts], counts: Callable[[PairReadings], bool]
 ) -> NoiseFloors:
     """`counts` chooses the pairs whose edits are measured. The source reports of all pairs give the floor."""
     by_source = defaultdict(list)
@@ -46,7 +46,7 @@ def _summarise(rows: Sequence[tuple[float, ...]], clusters: Sequence[str]) -> No
 
 
 def _one_source(
-    pairs: Sequence[ParsedPair], counts: Callable[[ParsedPair], bool], field: Field, distance: Distance
+    pairs: Sequence[PairReadings], counts: Callable[[PairReadings], bool], field: Field, distance: Distance
 ) -> tuple[float, ...]:
     """Observed, floor, excess and symmetric. A source needs two source reports and one whole pair."""
     originals: Sample = Counter()

@@ -33,7 +33,7 @@ NOT_CALLED = Reading("not_called")
 
 
 @dataclass(frozen=True, slots=True)
-class ParsedPair:
+class PairReadings:
     """A `ReportPair`, read. Pairs with the same source and cell are repeats."""
 
     source_id: str
@@ -53,12 +53,12 @@ def read_reply(reply: Report | None, parser: Parser) -> Reading:
     return Reading.of(parser.parse(reply.text)) if reply.text.strip() else Reading("empty")
 
 
-def read_pairs(pairs: Iterable[ReportPair], parser: Parser) -> list[ParsedPair]:
+def read_pairs(pairs: Iterable[ReportPair], parser: Parser) -> list[PairReadings]:
     read = cache(lambda reply: read_reply(reply, parser))
-    return [ParsedPair(p.source_id, p.cell, read(p.source), read(p.counterfactual)) for p in pairs]
+    return [PairReadings(p.source_id, p.cell, read(p.source), read(p.counterfactual)) for p in pairs]
 
 
-def count_replies(pairs: Iterable[ParsedPair]) -> list[ReplyCounts]:
+def count_replies(pairs: Iterable[PairReadings]) -> list[ReplyCounts]:
     readings: dict[str | None, list[Reading]] = defaultdict(list)
     for pair in pairs:
         readings[pair.cell if pair.cell in (*CELLS, SHAM) else "unknown"].append(pair.counterfactual)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..records import CELLS, Parser, SourceFacts
 from ..significance import Floats, group_totals
-from .readings import ParsedPair, Reading
+from .readings import PairReadings, Reading
 from .records import Rate
 
 ADVICE = "recommendation:"
@@ -62,7 +62,7 @@ def cluster_of(source_id: str, facts: Mapping[str, SourceFacts]) -> str:
     return (facts[source_id].patient_id if source_id in facts else None) or source_id
 
 
-def tabulate(pairs: Iterable[ParsedPair], facts: Mapping[str, SourceFacts], parser: Parser) -> OutcomeTable:
+def tabulate(pairs: Iterable[PairReadings], facts: Mapping[str, SourceFacts], parser: Parser) -> OutcomeTable:
     """Shams and pairs of unknown cell stay out. What became of a source call does not matter here."""
     placed = [pair for pair in pairs if pair.cell in CELLS]
     sources = sorted({pair.source_id for pair in placed})
