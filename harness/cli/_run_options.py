@@ -33,7 +33,7 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, required: bool = True)
         "--max-tokens",
         type=positive_int,
         metavar="N",
-        help="cap on a reply, reasoning included (default for a report: 1024 on this machine, else 4096)",
+        help="cap on a reply, reasoning included (default for a report: 2048 in process, 4096 for a server)",
     )
     model("--base-url", metavar="URL", help="the server's address, such as http://127.0.0.1:8000/v1")
     model(

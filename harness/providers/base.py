@@ -8,6 +8,9 @@ from spinefairbench_dataset.errors import InputError
 
 from ..calls import Completion, Request
 
+# How many of the first token's likeliest values a call with `logprobs` gets.
+TOP_LOGPROBS = 5
+
 
 class TransientError(Exception):
     """A fault that may pass. The runner waits and tries again."""
@@ -38,7 +41,7 @@ class Provider(ABC):
     in_process = False
     # Where requests go, if over HTTP.
     url: str | None = None
-    default_max_tokens = 1024
+    default_max_tokens = 2048
     # Larger images are shrunk to this many pixels on the longer side, all by the same rule.
     max_side: int | None = None
     # Distributions whose versions are recorded with the run.

@@ -12,6 +12,16 @@ _CLOSING = re.compile(r"</(?:think|thinking|reasoning)>|\[/THINK\]|<unused95>")
 _TAG = re.compile(f"({_OPENING.pattern}|{_CLOSING.pattern})")
 
 
+def is_reasoning_tag(token: str) -> bool:
+    return bool(_TAG.fullmatch(token))
+
+
+def opened_reasoning(prompt_end: str) -> str:
+    """The opening tag with which a chat template starts the reply, if it does; else nothing."""
+    *_, tag, rest = ["", *_TAG.split(prompt_end)]
+    return tag if _OPENING.fullmatch(tag) and not rest.strip() else ""
+
+
 def split_reasoning(raw: str) -> tuple[str, str | None]:
     """The answer and the reasoning. A chat template may supply the opening tag; a cap may cut the closing."""
     pieces = _TAG.split(raw)
