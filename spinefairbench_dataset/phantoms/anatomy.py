@@ -3,7 +3,7 @@
 Anatomy lives in body coordinates (u, v): the unit square, with the belly on the left and the head on top.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -109,7 +109,7 @@ SPINE = (
 class Anatomy:
     """All that stays the same when age and sex change. The defaults are the average patient."""
 
-    pose: Pose = Pose()
+    pose: Pose = field(default_factory=Pose)
     vertebrae: tuple[Vertebra, ...] = SPINE
     findings: tuple[Finding, ...] = ()
     girth: float = 0.0

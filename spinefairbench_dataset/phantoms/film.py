@@ -105,7 +105,7 @@ def _back_skin(v: Array, anatomy: Anatomy) -> Array:
 
 
 def _grain(seed: int, size: int) -> Array:
-    """Mottle of overlying tissue, the same at every size, and quantum noise, which small films average out."""
+    """Mottle of overlying tissue, and quantum noise, which the large pixels of a small film average out."""
     rng = np.random.default_rng(seed)
     grain = np.zeros((size, size), np.float32)
     for cells, strength in ((7, 0.016), (20, 0.010), (56, 0.008), (128, 0.007)):

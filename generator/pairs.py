@@ -1,0 +1,51 @@
+"""The edited pairs of a dataset, for the steps that come after `generate`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from PIL import Image
+
+from spinefairbench_dataset.errors import InputError, Problems
+from spinefairbench_dataset.files import sha256_file
+from spinefairbench_dataset.records import ImageFile, Pair
+from spinefairbench_dataset.store import PreparedDataset, open_dataset
+
+
+def as_dataset(data: str | Path | PreparedDataset) -> PreparedDataset:
+    return data if isinstance(data, PreparedDataset) else open_dataset(data)
+
+
+def edits_by_source(dataset: PreparedDataset) -> dict[str, list[tuple[Pair, ImageFile]]]:
+    """Each source's pairs that have an image, the sham included."""
+    edits = defaultdict(list)
+    for pair in dataset.pairs:
+        if pair.image:
+            edits[pair.source_id].append((pair, pair.image))
+    return dict(edits)
+
+
+def require_edits(dataset: PreparedDataset) -> dict[str, list[tuple[Pair, ImageFile]]]:
+    edits = edits_by_source(dataset)
+    if not edits:
+        raise InputError(
+            f"{dataset.root}: it has no edited images. Make them with `spinefairbench generate`."
+        )
+    return edits
+
+
+def check_unchanged(dataset: PreparedDataset, images: Iterable[ImageFile]) -> None:
+    """A figure is stored under its images' hashes, so it must be measured on those very images."""
+    problems = Problems()
+    for image in dict.fromkeys(images):
+        path = dataset.path(image)
+        if not path.is_file():
+            problems.add(path, "missing", "Restore it, or make the dataset again")
+        elif sha256_file(path) != image.sha256:
+            problems.add(path, "changed since the dataset was made", "Restore it, or make the dataset again")
+    problems.raise_if_any()
+
+
+def load_image(dataset: PreparedDataset, image: ImageFile) -> Image.Image:
+    with Image.open(dataset.path(image)) as stored:
+        return stored.convert("L")
