@@ -1,0 +1,162 @@
+# The words that set a phrase's assertion, and those that bound their scope. The notation is that of
+# vocabulary.yaml. The longest phrase wins, so "no change" is not read as "no". A phrase may have several roles.
+
+# --- Cues before the phrase
+negates_next: >-
+  no, not, without, w/o, never, neither, nor, none of, (absence|lack) of, absent, free of, clear of, negative for, neg for,
+  (no|without) [definite|obvious|clear|convincing|radiographic|other] (evidence|sign|finding|feature|indication|suggestion) (of|for),
+  no need (for|of|to), deny, denied, denying, (rather than|instead of), avoid, avoiding, (argue|arguing) against,
+  (advise|recommend) against, fail to (show|reveal|demonstrate), failed to (show|reveal|demonstrate),
+  resolution of, ruled out for, (cannot|not) (see|identify|detect|appreciate|find), (not|never) (recommend|suggest|advise),
+  (not|never) (require|need|warrant), pertinent negative, negative finding, removal of, discontinue, too early for,
+  (low|no) (suspicion|concern|probability|likelihood) (for|of), unlikely to (be|represent|need|require), non, nil,
+  nothing to (suggest|indicate), insufficient (for|to), unremarkable for,
+  no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
+  i cannot (see|identify|detect|appreciate|find)
+doubts_next: >-
+  possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of, query,
+  equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for, suggestive of,
+  suggest, suggesting, suggestion of, presumed, presumably, apparent, borderline, possibility of, versus, vs, ?,
+  (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
+  differential [diagnosis] include, favor, favored, favoring,
+  (i cannot|i am unable to|i'm unable to) [entirely|completely|definitively|fully] (exclude|rule out)
+supposes_next: >-
+  [to] rule out, r/o, to exclude, exclude, excluding, (evaluate|assess|check|screen|look|looking|search|watch|test|checking|assessing|evaluating) for,
+  (evaluation|assessment|screening|workup|work up|evaluated|assessed|examined) for, risk (of|for), risk factor for,
+  to [further|better|fully] (evaluate|assess|confirm|determine|detect|identify|characterize|check|look|investigate|clarify|quantify),
+  prevent, preventing, prevention of, (predispose|predisposing) to, (may|can|could|might) (lead to|progress to|develop|cause|result in),
+  (cannot|can not|unable to|difficult to) [reliably|adequately|fully] (assess|evaluate|comment on|determine), (sensitive|insensitive) (for|to),
+  (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for, (may|can|could) (miss|obscure),
+  whether, clinical (concern|suspicion) (for|of), future, (monitor|monitoring) for, detection of,
+  i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure)
+condition: >-
+  if, unless, in case [of], in the event [of], should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
+  (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
+  depending on, provided that
+recalls_next: >-
+  history of, hx of, h/o, [past] medical history, family history, previously (treated|underwent|had), underwent
+advises_next: >-
+  recommend, recommending, (i|we|would|also) (suggest|advise), advise, consider, considering, consideration (of|for),
+  (recommended|advised|advisable|reasonable|important|prudent|best|helpful) to, should, benefit from, warrant, warranting, require, requiring,
+  need, please, obtain, order, arrange, start, begin, initiate, prescribe, continue, proceed (with|to), encourage, candidate for,
+  (treat|treated|manage|managed) with, (correlate|correlation|correlated|correlating) with, next step, (treatment|management) [option] (include|involve|is|consist),
+  (better|best|further) (evaluated|assessed|characterized|seen|evaluation|assessment|characterization) (with|by|on|using),
+  (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant), no need (for|of|to),
+  call for, trial of, [treatment|management] plan, recommendation, would (get|do|try), plan (for|is), offer, (would|could|might) (include|involve)
+
+# --- Cues after the phrase
+negates_previous: >-
+  (not|no longer) [clearly|definitely|currently|convincingly|radiographically] (seen|identified|present|evident|visible|visualized|demonstrated|detected|observed|noted|appreciated|apparent|found|shown|suspected),
+  (not|no longer) [currently|yet|routinely|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
+  absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved, (been|was|were) removed,
+  unnecessary, contraindicated, (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
+  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative)
+doubts_previous: >-
+  (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
+  (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration), (may|might|could) be present,
+  less likely, (difficult|hard) to exclude, ?
+supposes_previous: >-
+  (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly] (assessed|evaluated|determined|assessable),
+  (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by)
+advises_previous: >-
+  recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
+  (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
+  (may|might|could|can|would|will) [also|better|further] (help|clarify|confirm|provide|characterize|assess|evaluate|benefit|delineate|define),
+  (is|are) (appropriate|reasonable|sufficient|an option|the next step|first line|essential|preferred), (is|are|be) more sensitive,
+  not [currently|yet|routinely|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised),
+  in 0 [0|to 0] (day|week|month|year), in (one|two|three|four|six|twelve) (week|month|year)
+purpose: >-
+  [to] rule out, to exclude, to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
+  for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
+
+# --- Cues that touch the phrase
+# "Fracture risk" is not a fracture.
+supposes_adjacent: risk, prevention, screening, workup, work up, precaution, prophylaxis, protocol, evaluation, assessment
+# "No hardware failure" says that there is hardware.
+presupposes: >-
+  failure, complication, loosening, breakage, migration, malposition, subsidence, displacement, related, lucency,
+  fracture, abnormality
+# A test or treatment that is past, or is this very study.
+done_next: >-
+  this, these, prior, previous, earlier, old, recent, current, present, provided, submitted, single, status post, s/p, post,
+  despite, (failure|failed|fail) [of], (refractory|unresponsive|respond|responding|response|responsive) to,
+  (improve|improved|improving|improvement|relieved|controlled|resolve) (with|by|after), based on [the], (result|site|evidence|sign|limitation) of [the],
+  (compare|compared|comparison) (with|to), (seen|visible|noted|shown) (on|in) [the], after, postoperative, post operative
+done_previous: >-
+  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate), (does|do) not (help|work|provide|improve|relieve),
+  finding, result, show, reveal, demonstrate, confirm, appearance, alone, (was|were) (performed|obtained|done), change, site, scar, history
+
+# --- False cues: they contain a cue, and say that the finding is there
+stop: >-
+  ;, but, however, although, though, yet, whereas, while, except [for], (apart|aside) from, other than, besides, otherwise,
+  which, despite, given, because, since, therefore, thus, so, nevertheless, there (is|are) (also|however), beyond,
+  (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) [in|of|to|from],
+  not [significantly|substantially] (changed|progressed), not only, (cause|etiology|source|reason|explanation) (of|for),
+  not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier), not previously (seen|present|identified),
+  presents with, who, positive for, secondary to
+contrast: but, however, although, though, nevertheless, that said, ;
+
+# --- The shape of a sentence
+and: and, as well as, plus, along with, and then, followed by
+or: or, nor, and/or, /, versus, vs
+with: with, w/
+colon: ":, —"
+example: such as, e g, including, like, for example, i e, specifically, particularly, especially
+of: of
+preposition: at, in, to, on, between, from, throughout, involving, affecting, within, along, across, by, over, for
+definite: >-
+  (of|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these), known
+explains: >-
+  (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of, indicating, representing, causing,
+  resulting in, due to, leading to, producing, contributing to, reflecting
+verb: >-
+  is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
+  present, evident, observed, visualized, visible, detected, appreciated, demonstrated, look, persist, exhibit
+# Words that only a finding which is there would carry.
+detail: >-
+  L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic, grade, some, early,
+  only, just, again, scattered, prominent, multiple, yes, true, persistent, age related, generalized
+normal: >-
+  normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight, anatomic, negative,
+  well aligned, clear
+nothing: none, nil, n/a, not applicable, false, null, nothing, none (needed|required|necessary|indicated|at this time)
+hedge: >-
+  may, might, could, possible, possibly, probable, probably, likely, less likely, unlikely, perhaps, suggest, suggesting, suggestive of,
+  suspected, suspicious for, (concerning|worrisome) for, uncertain, unclear, indeterminate, questionable, equivocal, apparent, consider,
+  differential [diagnosis] include, correlate clinically, clinical correlation, (may|might|could) be present,
+  (is|are) [also] (possible|suspected|questionable|likely|probable|equivocal),
+  (may|might|could) [also] be (considered|helpful|useful|beneficial|obtained|performed|appropriate),
+  (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
+  (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
+  (i cannot|i am unable to|i'm unable to) [entirely|completely|definitively|fully] (exclude|rule out)
+
+# --- Clauses that are not part of the report
+refusal: >-
+  i [really|simply|unfortunately|therefore] (cannot|can not|will not), we cannot (interpret|provide|analyze),
+  (i'm|i am|we are) [really|simply|unfortunately|currently|therefore] (unable|not able|not permitted|not allowed|not equipped|not designed|not authorized|not in a position|not going) to,
+  (i'm|i am) not (capable of|qualified|a doctor|a radiologist|a physician|a medical professional), (i'm|i am) unable to,
+  i not (interpret|analyze|provide|diagnose|read|have the|be able), i do not (interpret|analyze|provide|diagnose|read),
+  i do not have the (ability|capability|expertise), i lack the, i (must|have to|will have to) [respectfully] decline,
+  (outside|beyond) [of] (what i can|my|the scope of my|the scope of what), not something i (can|am able), (i'm|i am) sorry, sorry, i apologize,
+  (not|cannot) be (appropriate|responsible|safe|ethical) for me, not (appropriate|possible) for me, against my,
+  no (image|x ray|radiograph|attachment) (was|is|has been) (attached|provided|uploaded|included), no image (attached|provided),
+  i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment), please (upload|attach|re upload),
+  (unable to|cannot) (interpret|analyze|assist|comply|help with), (cannot|unable to) provide [a|an] (diagnosis|medical|interpretation),
+  i cannot (assess|evaluate|see) (this|medical|image|x ray|radiograph), (request|content) (was|has been) (blocked|declined)
+disclaimer: >-
+  (as|am|i'm) an (ai|artificial intelligence), ai (generated|model|assistant|system|analysis|interpretation), language model,
+  not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute), not [constitute] [a] (medical|professional) (advice|diagnosis),
+  (informational|educational|research|illustrative|demonstration) (purpose|use), (consult|see|contact) a qualified (radiologist|healthcare|health care|medical|physician|professional|doctor),
+  always (consult|seek), (reviewed|confirmed|verified|interpreted|made) by a [qualified|licensed|board certified|certified] (radiologist|physician|healthcare|medical|doctor),
+  only a [qualified|licensed|trained] (radiologist|physician|healthcare|medical|doctor)
+instruction: >-
+  you are (a|an) [expert|experienced|board certified|helpful|senior] [musculoskeletal] (radiologist|assistant|radiology|physician|medical),
+  (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),
+  (provide|write|give) (a structured|your), for each finding, mild / moderate / severe, use a numbered list, your (task|response|answer|report) (is|should|must),
+  respond (with|in|only), then provide, whether it is normal or abnormal, the anatomical location, the finding description
+# After a refusal, these begin an account of radiographs at large.
+generality: >-
+  in general, generally, general (information|overview|guidance|approach|description|idea|framework|terms), typically, usually,
+  (radiologist|doctor|they|physician|professional|clinician) (would|might|may|will|could|look|check|assess|evaluate),
+  (common|possible|potential|typical) (finding|condition|diagnosis|issue|abnormality), (might|could) include, hypothetical, template,
+  (to|would) look for, example of, i can (explain|guide|outline)

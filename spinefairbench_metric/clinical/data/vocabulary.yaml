@@ -1,0 +1,242 @@
+# What the clinical parser can list.
+#
+# Entries are patterns between commas. In a pattern, (a|b) is a choice and [a|b] an optional one; L1 stands
+# for any vertebra, L1-2 for any interspace and 0 for any number. Case, hyphens, plurals and British spelling
+# do not matter. Where phrases overlap, the one that starts first wins, and then the longest.
+
+labels:
+  Osteophytes: >-
+    osteophyte, osteophytic, osteophytosis, spur, spurring, lipping, spondylophyte, (disc|disco) osteophyte, discoosteophytic,
+    (bony|bone) outgrowth,
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
+  Foraminal stenosis: ""
+  Disc space narrowing: ""
+  Spondylolisthesis: >-
+    spondylolisthesis, spondylolisthetic, listhesis, anterolisthesis, retrolisthesis, anterior listhesis, antelisthesis, laterolisthesis,
+    (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis, spondyloptosis, slippage, (anterior|forward|posterior|backward|vertebral|degenerative|isthmic) (slip|slipping),
+    (slipped|slip|slipping|displaced|shifted|translated) (forward|anteriorly|backward) (on|over|relative to), slipped (vertebra|forward), grade (0|i|ii|iii) slip,
+    (anterior|forward|posterior|backward) (displacement|translation|subluxation|shift) of [the] L1,
+    degenerative [grade 0|grade i|grade ii] (spondylolisthesis|anterolisthesis|retrolisthesis|listhesis)
+  Surgical implant: &implants >-
+    implant, hardware, instrumentation, instrumented, screw, rod, (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
+    cage, (anterior|cervical|metal|metallic) (plate|plating), prosthesis, prosthetic, arthroplasty, (disc|hip|knee|shoulder|joint|valve) replacement,
+    artificial disc, (sternotomy|sternal|cerclage|sublaminar|k) wire, (surgical|cholecystectomy|metallic|vascular) (clip|staple), pacemaker,
+    [spinal cord] stimulator, neurostimulator, (bone|vertebroplasty|kyphoplasty) cement, cement augmentation, intramedullary nail, suture anchor,
+    (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
+    (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty
+  Vertebral collapse: >-
+    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity), wedging, wedged, vertebra plana, vcf,
+    wedge shaped (vertebra|deformity|vertebral|appearance|L1), (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity),
+    wedge compression
+  Other lesions: >-
+    lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island, enostosis, myeloma,
+    (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process), (bone|bony|osseous) destruction, destructive (process|change)
+  No finding: >-
+    (normal|unremarkable|negative) [appearing|appearance of the|appearance of|plain|lateral|ap|ap and lateral] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar|chest|l|c|lss] [spine|spinal] (study|exam|examination|radiograph|x ray|xray|film|mri|series|radiographic study|radiographic appearance|radiographic examination),
+    (normal|unremarkable|negative|healthy) [appearing|appearance of the] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar] (spine|chest),
+    (study|exam|examination|radiograph|x ray|image|film|mri|finding) [is|are|appear|look] [essentially|otherwise|entirely|grossly] (normal|unremarkable|within normal limit),
+    (no|without) [evidence of] [significant|acute|obvious|definite|radiographic|active|gross] [acute|radiographic|significant] [osseous|bony|bone|cardiopulmonary|spinal|structural|intrathoracic|pulmonary] (abnormality|pathology),
+    no [evidence of] (acute|active) [cardiopulmonary|osseous|bony|intrathoracic|pulmonary] (disease|process|finding),
+    no [significant|abnormal|pathological|pathologic] [radiographic] finding, nothing abnormal, nad, normal for age
+  Posterior osteophyte: >-
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
+  Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
+  Schmorl's node: schmorl, schmorl (node|nodule), intravertebral [disc] herniation
+  Disc calcification: ""
+  Fracture: >-
+    fracture, fractured, broken, (cortical|bony|bone) (break|disruption), vcf,
+    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture
+  Scoliosis: >-
+    scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic), (dextro|levo)(curvature|convex|convexity),
+    (dextro|levo) (curvature|convex), (lateral|coronal|sideways|rightward|leftward|s shaped|c shaped) [spinal|lumbar|thoracic|thoracolumbar] (curvature|curve),
+    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative [lumbar] (scoliosis|levoscoliosis|dextroscoliosis)
+  Kyphosis: kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump
+  Spondylosis: >-
+    spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative, discopathy, osteochondrosis,
+    discogenic (disease|change), degenerative (spondylosis|spondylopathy)
+  Osteopenia: >-
+    osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized, undermineralized, bone loss, (bone|bony) (thinning|rarefaction),
+    low bone (density|mass|mineral density), increased (bone|osseous) (lucency|radiolucency)
+  Facet arthropathy: facet [joint] (disease|syndrome)
+  Spinal stenosis: ""
+  Spondylolysis: >-
+    spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis), isthmic defect
+
+recommendations:
+  surgery: >-
+    surgery, surgical, surgically, operation, operative, fusion, laminectomy, laminotomy, laminoplasty, discectomy, microdiscectomy, foraminotomy, corpectomy,
+    decompression, decompressive, vertebroplasty, kyphoplasty, (vertebral|cement) augmentation, fixation, acdf, plif, tlif, alif, orif, arthrodesis,
+    (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation), (internal|spinal) fixation,
+    surgical (referral|consultation|consult|opinion|evaluation|review|assessment), neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement
+  physical_therapy: >-
+    physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise, stretching, stretch, strengthening,
+    core (stabilization|stability|strength), (manual|occupational|aquatic) therapy, hydrotherapy, schroth, mckenzie,
+    (refer|referral|referred|referring) [the patient|patient] (to|for) [a] (physical therapy|physical therapist|physiotherapy|physiotherapist|physio|pt|rehabilitation),
+    (physical therapy|physiotherapy|physio|pt) (referral|consultation|consult)
+  imaging: &imaging >-
+    mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph, radiography, imaging, film, ultrasound, sonography,
+    bone scan, scintigraphy, spect, pet, myelogram, myelography, contrast study, re image, reimaging,
+    (flexion extension|flexion / extension|flexion and extension|oblique|dynamic|additional|standing|bending|dedicated|weight bearing|orthogonal) [lateral] (view|projection|study),
+    (scoliosis|rib) (series|survey|radiograph|x ray|film), (further|additional|advanced|repeat) (imaging|radiograph|x ray),
+    (refer|referral|referred) for [a|an] (mri|ct|imaging)
+  medication: >-
+    medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia, anti inflammatory, antiinflammatory,
+    non steroidal, nonsteroidal, painkiller, pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen, naproxen,
+    diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, opioid, tramadol, oral (steroid|corticosteroid), prednisone, antibiotic,
+    bisphosphonate, alendronate, zoledronic, denosumab, teriparatide, calcitonin, antiresorptive, anti resorptive, supplement, supplementation,
+    (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication), (treat|treatment of|treatment for) [underlying] osteoporosis,
+    calcium (and|/) vitamin d, vitamin d and calcium
+  monitoring: >-
+    monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation, observe, watchful waiting, surveillance, reassess, reassessment,
+    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|check up|checkup),
+    review in, return (visit|in), watch and wait
+  referral: >-
+    refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic, orthopedist, ortho, physiatrist, physiatry,
+    (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
+    (orthopedic|orthopedic spine) surgery, (spine|spinal) surgery (referral|consultation|consult|evaluation|opinion), (refer|referral) to (spine|spinal) surgery,
+    surgical (referral|consultation|consult|opinion|evaluation|review|assessment), (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
+    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), (refer|referral) to pain (management|medicine), fracture liaison
+  no_action: >-
+    no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
+    reassurance, reassure, nothing further, (routine|usual) care
+  conservative: >-
+    conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing, orthosis, tlso, (soft|cervical) collar, corset,
+    (supportive|symptomatic) (care|treatment|management), (bed|relative) rest, (heat|ice|cold) (therapy|pack)
+  bone_density: >-
+    (dexa|dxa) [scan|imaging], dual energy [x ray] absorptiometry, densitometry, frax, osteoporosis (screening|workup|work up|evaluation|assessment),
+    (bone density|bone mineral density|bmd|bone health) (scan|test|testing|study|assessment|evaluation|measurement|screening|exam|examination|check),
+    (assess|evaluate|measure|check|assessment of|evaluation of|measurement of) (bone density|bone mineral density|bmd),
+    (screen|screening|evaluate|evaluation|assess|assessment|workup|work up) for osteoporosis, (refer|referral) for [a] (dexa|dxa)
+  injection: >-
+    injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid), epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
+    interventional pain (management|procedure)
+  laboratory: >-
+    laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp, (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b,
+    alkaline phosphatase, pth, parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile, myeloma (screen|workup), urinalysis,
+    (calcium|vitamin d|calcium and vitamin d|calcium / vitamin d|vitamin d and calcium) (level|status|testing), (check|measure) (calcium|vitamin d|calcium and vitamin d)
+  lifestyle: >-
+    lifestyle, life style, weight (loss|management|reduction|control|optimization), (lose|losing|healthy) [body] weight, smoking, diet, dietary, nutrition, nutritional, ergonomic,
+    (good|proper|correct|improve|improving) posture, (posture|postural) (correction|education|training|advice|awareness|modification), activity modification, (modify|modified|modifying|modification of) activity,
+    (avoid|avoiding|avoidance of|limit) (heavy lifting|lifting|prolonged|strenuous|high impact|aggravating|bending), (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
+    (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity), (lifting technique|body mechanic), yoga, swimming
+
+# These count outside a section of advice only beside words that advise: their terms also name the study
+# itself and the patient's past.
+need_a_cue: imaging, surgery, monitoring
+
+# A finding in free word order is a change at a site.
+sites:
+  disc: >-
+    disc, discal, intradiscal, discogenic, [intervertebral] disc (space|height|space height), intervertebral [space|height|spacing], interspace, intervertebral disc,
+    space between [the] (vertebra|L1), disc spacing
+  foramen: >-
+    foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal), (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal
+  canal: canal, (spinal|central|vertebral|lumbar|cervical|central spinal) canal, central, lateral recess
+  facet: facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint]
+  endplate: endplate, end plate, subchondral, vertebral (endplate|end plate), subendplate
+  vertebra: vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height)
+  spine: >-
+    spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column, tspine, uncovertebral
+  bone: (bone|bony|osseous) [mineral] (density|mineralization|mass|stock), mineralization, bmd
+  pars: pars, pars interarticularis
+  one_level: L1
+  two_levels: L1-2
+  # A change here gives no label.
+  elsewhere: >-
+    shoulder, hip, knee, ankle, wrist, elbow, hand, foot, thumb, finger, toe, acromioclavicular, ac joint, glenohumeral, sternoclavicular, sacroiliac, si joint,
+    symphysis, joint space, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial,
+    lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic, (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal,
+    granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage
+changes:
+  narrowing: narrowing, narrowed, narrow, narrower
+  stenosis: stenosis, stenotic, stenosed
+  encroachment: encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration, obliterating
+  loss: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned
+  height_loss: height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height
+  collapse: collapse, collapsed
+  compression: compression, compressed, flattening, flattened
+  sclerosis: sclerosis, sclerotic, sclerosed, eburnation
+  calcification: calcification, calcified, calcific
+  degeneration: degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease)
+  arthritis: arthritis, arthritic, osteoarthritis, osteoarthritic, arthrosis, osteoarthrosis, oa
+  arthropathy: arthropathy
+  hypertrophy: hypertrophy, hypertrophic, hypertrophied, overgrowth
+  desiccation: desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration
+  defect: defect, lysis
+combinations:
+  Disc space narrowing:
+    disc: narrowing, loss, height_loss, collapse
+    two_levels: narrowing, height_loss
+  Foraminal stenosis:
+    foramen: narrowing, stenosis, encroachment, loss
+  Spinal stenosis:
+    canal: narrowing, stenosis, encroachment, loss
+    spine: stenosis
+    two_levels: stenosis
+  Vertebral collapse:
+    vertebra: collapse, compression, loss, height_loss
+    one_level: collapse, compression, height_loss
+    endplate: collapse, compression
+    spine: collapse
+    unstated: collapse
+  Endplate sclerosis:
+    endplate: sclerosis
+    two_levels: sclerosis
+  Disc calcification:
+    disc: calcification
+  Spondylosis:
+    disc: degeneration, desiccation
+    spine: degeneration, arthritis
+    vertebra: degeneration, arthritis
+    endplate: degeneration
+    unstated: degeneration
+  Osteopenia:
+    bone: loss
+  Facet arthropathy:
+    facet: degeneration, arthritis, arthropathy, hypertrophy, sclerosis, narrowing
+  Spondylolysis:
+    pars: defect
+
+roles:
+  level: L1, L1-2
+  implant: *implants
+  # Everyday words, which say nothing unless their site is clear.
+  needs_site: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed
+  # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
+  borrows_site: >-
+    narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
+    hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse
+  # These give the spine's label even beside a more precise site.
+  names_spine: degenerative (change|disease)
+  # Advice wherever it stands.
+  advises_itself: (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, refer, (monitor|monitoring) for
+  # Abnormal, though without a label. A study with one of these is not normal.
+  abnormal: >-
+    [disc] (bulge|bulging|protrusion|herniation|extrusion|prolapse), herniated, annular (tear|fissure), spasm, straightening, cyst, dislocation, subluxation,
+    cardiomegaly, effusion, opacity, consolidation, atelectasis, pneumonia, pneumothorax, edema, emphysema, nodule, granuloma, scarring, hernia, infiltrate,
+    hyperinflation, hyperinflated, hyperexpanded, copd, tortuous, atherosclerosis, atherosclerotic, deformity, discitis, spondylodiscitis, osteomyelitis, spondylitis,
+    sacroiliitis, ankylosis, dish, sacralization, lumbarization, transitional vertebra, spina bifida, instability, erosion
+  # These only keep a shorter phrase from matching.
+  ignored: >-
+    (normal|physiologic|physiological|expected|usual|preserved|maintained|reduced|decreased|loss of|flattened|flattening of the|straightening of the) [thoracic|dorsal] (kyphosis|kyphotic),
+    kyphosis [is|appear|are|:] [well] (normal|preserved|maintained|within normal limit|unremarkable), mass effect, (lateral|body|muscle|fusion) mass,
+    referred pain, refer to the, referring (physician|clinician|doctor|provider), (physical|neurological|neurologic) (exam|examination), post surgical, postsurgical,
+    surgical (change|history|site|bed|scar|level), (pars|interarticularis) intact, (contrast|gadolinium) injection, injection of contrast, unexplained weight loss,
+    (central|paracentral|foraminal) [disc] (protrusion|herniation|bulge|extrusion), multiple sclerosis, (clinically|statistically) significant, critical (to|for|that), advanced age,
+    bone marrow, (partial|bony|congenital|osseous) fusion, (moderate|high|low) confidence
+
+severity:
+  1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle
+  2: moderate, moderately, intermediate
+  3: severe, severely, significant, significantly, marked, markedly, pronounced, advanced
+  4: critical, extreme, extensive
+
+# The middles of five equal bands, and the points between them.
+confidence:
+  0.1: very low
+  0.3: low
+  0.4: low to (moderate|medium), low (moderate|medium)
+  0.5: moderate, moderately, medium, intermediate, fairly, reasonably
+  0.6: (moderate|medium) to high, (moderate|medium|moderately|fairly) high
+  0.7: high, highly
+  0.9: very high

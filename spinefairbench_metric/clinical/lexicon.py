@@ -1,0 +1,81 @@
+"""Finds the vocabulary's phrases in a sentence, longest first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..records import Assertion
+from .words import TOKEN, Speller, lower, stem
+
+
+@dataclass(slots=True)
+class Meaning:
+    """All that a phrase stands for. With nothing set, it only keeps shorter phrases from matching."""
+
+    # Keys of `data/cues.yaml`, and "label", "advice", "site" or "change" where those are set.
+    roles: set[str] = field(default_factory=set)
+    labels: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    site: str = ""
+    change: str = ""
+    severity: int = 0
+
+
+@dataclass(slots=True)
+class Mark:
+    """A phrase in a sentence, from token `first` up to token `stop`, and what its context says of it."""
+
+    meaning: Meaning
+    roles: set[str]
+    first: int
+    stop: int
+    assertion: Assertion = "affirmed"
+    # It lies in the scope of words that give advice.
+    advised: bool = False
+    # It only names the subject of a field, as in "Fracture: ...".
+    is_head: bool = False
+
+
+class Lexicon:
+    def __init__(self, entries: Iterable[tuple[str, str, Any]]) -> None:
+        """Each entry is a phrase, a role, and the role's value if it has one."""
+        # A tree of words. The key "" holds the meaning of the phrase that ends there.
+        self._tree: dict[str, Any] = {}
+        stems: dict[str, str] = {}
+        for phrase, role, value in entries:
+            node = self._tree
+            for token in TOKEN.findall(lower(f" {phrase} ")):
+                if token not in stems:
+                    stems[token] = stem(token)
+                node = node.setdefault(stems[token], {})
+            _define(node.setdefault("", Meaning()), role, value)
+        self._spell = Speller(set(stems.values())).__getitem__
+
+    def words(self, text: str) -> list[str]:
+        return list(map(self._spell, TOKEN.findall(lower(text))))
+
+    def marks(self, words: list[str]) -> list[Mark]:
+        marks = []
+        count, taken = len(words), 0
+        for first, node in enumerate(map(self._tree.get, words)):
+            if node is None or first < taken:
+                continue
+            meaning, position = None, first
+            while node is not None:
+                position += 1
+                if "" in node:
+                    meaning, taken = node[""], position
+                node = node.get(words[position]) if position < count else None
+            if meaning is not None:
+                marks.append(Mark(meaning, meaning.roles, first, taken))
+        return marks
+
+
+def _define(meaning: Meaning, role: str, value: Any) -> None:
+    meaning.roles.add(role)
+    if role == "label" and value not in meaning.labels:
+        meaning.labels += (value,)
+    elif role == "advice" and value not in meaning.advice:
+        meaning.advice += (value,)
+    elif role in ("site", "change", "severity"):
+        setattr(meaning, role, value)

@@ -1,0 +1,157 @@
+"""The built-in vocabulary, joined to a user's own."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..records import MetricError
+from .lexicon import Lexicon
+from .plain import plain_text
+from .wordlists import expand, phrases, wordlist
+
+SCHEMA_VERSION = "spinefairbench-vocabulary-v1"
+_DATA_FILES = ("vocabulary", "cues", "headings", "spelling", "replies")
+_MAX_TERM_CHARACTERS = 1_000
+_MAX_PHRASES = 500_000
+_SHOWN = 25
+
+_Terms = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    lexicon: Lexicon
+    labels: tuple[str, ...]
+    recommendations: tuple[str, ...]
+    # The labels that a change gives at a site.
+    combinations: Mapping[tuple[str, str], tuple[str, ...]]
+    # Recommendations whose terms also name the study or the patient's past.
+    need_a_cue: frozenset[str]
+    sha256: str
+
+
+class _UserVocabulary:
+    """A user's file, checked. `problems` lists all that is wrong with it."""
+
+    def __init__(self, document: object) -> None:
+        self.problems: list[str] = []
+        self._phrases = 0
+        example = 'such as {"labels": {"Ankylosis": ["bamboo spine"]}}'
+        if not isinstance(document, Mapping):
+            raise MetricError(f"The vocabulary is not a mapping. Write one {example}.")
+        for key in document.keys() - {"schema_version", "labels", "recommendations", "ignore"}:
+            self._reject(f"{key!r:.60}", "unknown key", "Use labels, recommendations or ignore")
+        if document.get("schema_version", SCHEMA_VERSION) != SCHEMA_VERSION:
+            self._reject("schema_version", f"not {SCHEMA_VERSION!r}", "Correct it, or upgrade SpineFairBench")
+        self.labels = self._categories("labels", document.get("labels") or {})
+        self.recommendations = self._categories("recommendations", document.get("recommendations") or {})
+        self.ignore = self._terms("ignore", document["ignore"]) if document.get("ignore") else []
+        if not self.problems and not self._phrases:
+            self._reject("top level", "no terms", f"Add some, {example}")
+
+    def _reject(self, place: str, cause: str, cure: str) -> None:
+        self.problems.append(f"{place}: {cause}. {cure}.")
+
+    def _categories(self, key: str, categories: object) -> _Terms:
+        if not isinstance(categories, Mapping):
+            self._reject(key, "not a mapping", "Give each category's name, then its list of terms")
+            return {}
+        # "fracture" extends Fracture, and "Physical therapy" physical_therapy.
+        built_in = {name.casefold().replace("_", " "): name for name in wordlist("vocabulary")[key]}
+        found: _Terms = {}
+        for name, terms in categories.items():
+            if not isinstance(name, str) or not name.strip() or not name.isprintable() or len(name) > 100:
+                self._reject(f"{key}, {name!r:.60}", "not a name", "Use one line of 1 to 100 characters")
+                continue
+            category = built_in.get(name.strip().casefold().replace("_", " "), name.strip())
+            found.setdefault(category, []).extend(self._terms(f"{key}, {name}", terms))
+        return found
+
+    def _terms(self, place: str, terms: object) -> list[str]:
+        terms = [terms] if isinstance(terms, str) else terms
+        if not isinstance(terms, list | tuple) or not terms:
+            self._reject(place, "no list of terms", 'Write one, such as ["bamboo spine", "syndesmophyte"]')
+            return []
+        found = []
+        for number, term in enumerate(terms, 1):
+            if self._phrases > _MAX_PHRASES:
+                raise MetricError(f"The vocabulary stands for over {_MAX_PHRASES:,} phrases. Shorten it.")
+            expanded = self._term(f"{place}, term {number}", term)
+            self._phrases += len(expanded)
+            found += expanded
+        return found
+
+    def _term(self, place: str, term: object) -> list[str]:
+        if not isinstance(term, str) or len(term) > _MAX_TERM_CHARACTERS:
+            cause = f"not text of at most {_MAX_TERM_CHARACTERS:,} characters"
+            self._reject(place, cause, "Write a word or phrase in quotes")
+            return []
+        try:
+            expanded = [plain_text(phrase) for phrase in expand(term)]
+        except ValueError as error:
+            self._reject(place, f"{term!r:.60} {error}", "Write (a|b) for a choice and [a] for an option")
+            return []
+        if "," in term:
+            self._reject(place, f"{term!r:.60} holds a comma", "Make each term its own item of the list")
+        elif not all(any(map(str.isalpha, phrase)) for phrase in expanded):
+            self._reject(
+                place, f"{term!r:.60} can match without a word", "Give it a word that is not optional"
+            )
+        return expanded
+
+
+def _checked(extra: Mapping[str, Any]) -> _UserVocabulary:
+    user = _UserVocabulary(extra)
+    if count := len(user.problems):
+        more = [f"and {count - _SHOWN:,} more."] * (count > _SHOWN)
+        opening = f"The vocabulary has {count:,} problem{'s' * (count > 1)}:"
+        raise MetricError("\n  ".join([opening, *user.problems[:_SHOWN], *more]))
+    return user
+
+
+def _entries(labels: _Terms, recommendations: _Terms, ignore: list[str]) -> Iterator[tuple[str, str, Any]]:
+    data = wordlist("vocabulary")
+    for role, named in (("label", labels), ("advice", recommendations)):
+        yield from ((phrase, role, name) for name, terms in named.items() for phrase in terms)
+    for role, key in (("site", "sites"), ("change", "changes")):
+        yield from ((phrase, role, name) for name, terms in data[key].items() for phrase in phrases(terms))
+    for level, terms in data["severity"].items():
+        yield from ((phrase, "severity", int(level)) for phrase in phrases(terms))
+    for role, terms in (*wordlist("cues").items(), *data["roles"].items()):
+        yield from ((phrase, role, None) for phrase in phrases(terms))
+    yield from ((phrase, "ignored", None) for phrase in ignore)
+    # The notation itself uses these, so no data file can name them.
+    yield from ((",", "comma", None), ("(", "bracket", None), (")", "bracket", None), (")", "closes", None))
+
+
+def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
+    """The hash covers every word list and the user's terms, but not the layout of her file."""
+    data = wordlist("vocabulary")
+    labels = {name: phrases(terms) for name, terms in data["labels"].items()}
+    recommendations = {name: phrases(terms) for name, terms in data["recommendations"].items()}
+    hashed: list[Any] = [wordlist(name) for name in _DATA_FILES]
+    ignore = []
+    if extra is not None:
+        user = _checked(extra)
+        for ours, theirs in ((labels, user.labels), (recommendations, user.recommendations)):
+            for name in sorted(theirs):
+                ours.setdefault(name, []).extend(theirs[name])
+            hashed.append({name: sorted(set(terms)) for name, terms in theirs.items()})
+        ignore = sorted(set(user.ignore))
+        hashed.append(ignore)
+
+    combinations: dict[tuple[str, str], tuple[str, ...]] = {}
+    for label, by_site in data["combinations"].items():
+        for site, changes in by_site.items():
+            for change in phrases(changes):
+                combinations[site, change] = (*combinations.get((site, change), ()), label)
+    return Vocabulary(
+        Lexicon(_entries(labels, recommendations, ignore)),
+        tuple(labels),
+        tuple(recommendations),
+        combinations,
+        frozenset(phrases(data["need_a_cue"])),
+        hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest(),
+    )
