@@ -1,0 +1,1 @@
+"""The paper's figures, recomputed from the released reports."""
