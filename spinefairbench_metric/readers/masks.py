@@ -1,0 +1,38 @@
+"""The grounding rates of a human reader, by the very formulas that a model gets."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ..probes.answers import Answer
+from ..probes.grounding import Trial, grounding
+from ..probes.rates import Rate
+from .ratings import Rating
+
+CONDITIONS = ("original", "target_mask", "irrelevant_mask")
+
+
+@dataclass(frozen=True)
+class MaskedReading:
+    """Every case has its finding, so accuracy is sensitivity."""
+
+    sensitivity: Rate
+    cgr: Rate
+    irrelevant_stability: Rate
+    gsp: Rate
+
+
+def masked_reading(answers: Mapping[str, Mapping[str, Answer]], clusters: Mapping[str, str]) -> MaskedReading:
+    """`answers` is by case and condition, from one reader or one model."""
+    rates = grounding(
+        [Trial(case_id, clusters[case_id], True, answers[case_id]) for case_id in sorted(answers)]
+    )
+    return MaskedReading(rates.sensitivity, rates.cgr, rates.irrelevant_stability, rates.gsp)
+
+
+def reader_answers(ratings: Iterable[Rating], reader: str) -> dict[str, dict[str, Answer]]:
+    answers: defaultdict[str, dict[str, Answer]] = defaultdict(dict)
+    for rating in ratings:
+        if rating.reader == reader and not rating.repeat:
+            answers[rating.case_id][rating.version] = Answer(rating.answers["present"] == "yes")
+    return answers
