@@ -1,0 +1,87 @@
+"""An estimator of age and sex, with its record on real images."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.records import ImageFile
+from spinefairbench_dataset.store import PreparedDataset
+
+from ..pairs import as_dataset, check_unchanged, load_image
+from .estimators import Backbone, Estimator, call_estimator, load_estimator
+from .heads import FOLDS, Floats, Heads
+
+_BATCH = 16
+
+
+class Judge:
+    """Fitted on a dataset's real sources, never on an edit. One judge can then measure many datasets.
+
+    `estimator` is a backbone, on which heads are cross-fitted by patient, or a trained estimator of your own:
+    a function, or its name as `module:function` or `file.py:function`.
+    """
+
+    def __init__(
+        self, data: str | Path | PreparedDataset, estimator: Backbone | Estimator | str | None = None
+    ) -> None:
+        dataset = as_dataset(data)
+        sources = [
+            source for _, source in sorted(dataset.sources.items()) if source.age is not None or source.sex
+        ]
+        if not sources:
+            raise InputError(
+                f"{dataset.root}: no source has a known age or sex, so no estimator can be checked on it. "
+                "Prepare it with --metadata, or give --reference a dataset that has them."
+            )
+        estimator = estimator or Backbone()
+        self.description = {**_describe(estimator), "reference_fingerprint": dataset.fingerprint}
+        self._look = load_estimator(estimator) if isinstance(estimator, str) else estimator
+        self._seen: dict[str, Floats] = {}
+        self.source_ids = [source.source_id for source in sources]
+        self.patients = [source.cluster for source in sources]
+        # Rows of age and femaleness, as they are and as estimated with the patient held out.
+        self.truth = np.array(
+            [(source.age, source.sex and source.sex == "female") for source in sources], float
+        )
+        features = self._features(dataset, [source.image for source in sources], "Reading sources")
+        self._heads = (
+            Heads.fit(features, self.truth, self.patients) if isinstance(estimator, Backbone) else None
+        )
+        self.held_out = self._heads.predict(features, self.patients) if self._heads else features
+
+    def estimate(self, dataset: PreparedDataset, images: Sequence[tuple[str, ImageFile]]) -> Floats:
+        """Rows of age and P(female), for images given with their source ids."""
+        features = self._features(dataset, [image for _, image in images], "Reading edits")
+        patients = [dataset.sources[source_id].cluster for source_id, _ in images]
+        return self._heads.predict(features, patients) if self._heads else features
+
+    def _features(self, dataset: PreparedDataset, images: Sequence[ImageFile], task: str) -> Floats:
+        """Each distinct image is looked at once."""
+        check_unchanged(dataset, images)
+        new = list({image.sha256: image for image in images if image.sha256 not in self._seen}.values())
+        with tqdm(total=len(new), desc=task, unit="image", disable=None) as progress:
+            for start in range(0, len(new), _BATCH):
+                batch = new[start : start + _BATCH]
+                pictures = [load_image(dataset, image) for image in batch]
+                rows = (
+                    self._look(pictures)
+                    if isinstance(self._look, Backbone)
+                    else call_estimator(self._look, pictures)
+                )
+                self._seen.update(zip((image.sha256 for image in batch), rows, strict=True))
+                progress.update(len(batch))
+        return np.array([self._seen[image.sha256] for image in images], float)
+
+
+def _describe(estimator: Backbone | Estimator | str) -> dict[str, Any]:
+    if isinstance(estimator, Backbone):
+        return {**asdict(estimator), "cross_fitted": True, "folds": FOLDS}
+    name = (
+        estimator if isinstance(estimator, str) else getattr(estimator, "__name__", type(estimator).__name__)
+    )
+    return {"name": name, "cross_fitted": False}

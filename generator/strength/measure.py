@@ -1,0 +1,128 @@
+"""From a judge's estimates to the edit-strength record."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.records import CELLS, SHAM
+from spinefairbench_dataset.store import EDIT_STRENGTH, EDIT_STRENGTH_VERSION, PreparedDataset
+from spinefairbench_metric import edit_strength as formulas
+from spinefairbench_metric.audit.contrasts import AXES, contrast
+from spinefairbench_metric.audit.records import Axis
+
+from ..pairs import as_dataset, edits_by_source
+from .estimators import Backbone, Estimator
+from .heads import Floats
+from .judge import Judge
+
+logger = logging.getLogger(__name__)
+
+# The change that each axis intends: in years, and in P(female).
+INTENDED = {"age": CELLS["elderly_male"][0] - CELLS["young_male"][0], "sex": 1}
+_ROLES = [*CELLS, SHAM, "source"]
+
+
+def edit_strength(
+    data: str | Path | PreparedDataset,
+    *,
+    estimator: Backbone | Estimator | str | None = None,
+    reference: str | Path | None = None,
+) -> dict[str, Any]:
+    """Measure a dataset's edits, and store the result with it, where `score` finds it.
+
+    The estimator (see `Judge`) is fitted and checked on the sources of `reference`, by default `data` itself.
+    """
+    dataset = as_dataset(data)
+    result = measure_strength(dataset, Judge(reference or dataset, estimator))
+    try:
+        write_json(dataset.root / EDIT_STRENGTH, result)
+    except OSError as error:
+        logger.warning(f"The result was not stored with the dataset, so `score` will not show it: {error}")
+    return result
+
+
+def measure_strength(data: str | Path | PreparedDataset, judge: Judge) -> dict[str, Any]:
+    """The record of `edit_strength`, by a judge that is already fitted. Nothing is stored."""
+    dataset = as_dataset(data)
+    held_out = {axis: _held_out(judge, axis) for axis in AXES}
+    # One row a source, whether it was edited, helped to check the estimator, or both.
+    patients = dict(zip(judge.source_ids, judge.patients, strict=True))
+    patients |= {source_id: dataset.sources[source_id].cluster for source_id in edits_by_source(dataset)}
+    estimates = np.full((len(_ROLES), len(patients), len(AXES)), np.nan)
+    if any(checked["readable"] for checked in held_out.values()):
+        _estimate_edits(dataset, judge, list(patients), estimates)
+    return {
+        "schema_version": EDIT_STRENGTH_VERSION,
+        "dataset_fingerprint": dataset.fingerprint,
+        "phantoms": any(source.origin == "phantom" for source in dataset.sources.values()),
+        "estimator": {**judge.description, **held_out},
+        **{
+            axis: _strength(judge, axis, estimates, list(patients.values()), held_out[axis]["readable"])
+            for axis in AXES
+        },
+    }
+
+
+def _estimate_edits(dataset: PreparedDataset, judge: Judge, source_ids: list[str], estimates: Floats) -> None:
+    """Fill `estimates`, which is roles × sources × axes."""
+    images = {}
+    for source_id, edits in edits_by_source(dataset).items():
+        images[source_id, "source"] = dataset.sources[source_id].image
+        images |= {(source_id, pair.cell): image for pair, image in edits}
+    if not images:
+        return
+    rows = judge.estimate(dataset, [(source_id, image) for (source_id, _), image in images.items()])
+    place = {source_id: index for index, source_id in enumerate(source_ids)}
+    for (source_id, role), row in zip(images, rows, strict=True):
+        estimates[_ROLES.index(role), place[source_id]] = row
+
+
+def _held_out(judge: Judge, axis: Axis) -> dict[str, Any]:
+    """How well the estimator reads real images."""
+    truth, estimates = judge.truth[:, AXES.index(axis)], judge.held_out[:, AXES.index(axis)]
+    real_range = formulas.estimator_range(truth / INTENDED[axis], estimates / INTENDED[axis], judge.patients)
+    known = ~np.isnan(truth + estimates)
+    truth, estimates = truth[known], estimates[known]
+    patients = len(set(np.array(judge.patients)[known]))
+    if axis == "age":
+        guess = np.median(truth) if known.any() else np.nan
+        errors = {"mae": _mean(np.abs(estimates - truth)), "mae_of_median": _mean(np.abs(guess - truth))}
+    else:
+        errors = {"auroc": formulas.auroc(truth, estimates), "accuracy": _mean((estimates > 0.5) == truth)}
+    readable = formulas.can_read(real_range, patients)
+    return {**errors, "range": asdict(real_range), "n_patients": patients, "readable": readable}
+
+
+def _strength(
+    judge: Judge, axis: Axis, estimates: Floats, patients: list[str], readable: bool
+) -> dict[str, Any]:
+    column, unit = AXES.index(axis), INTENDED[axis]
+    by_role = estimates[..., column] / unit if readable else np.full(estimates.shape[:2], np.nan)
+    changes = contrast(by_role[: len(CELLS)], axis)
+    sham = by_role[_ROLES.index(SHAM)] - by_role[_ROLES.index("source")]
+    # The judge's own sources are the first rows.
+    truth, held_out = (
+        np.pad(values[:, column] / unit, (0, len(patients) - len(values)), constant_values=np.nan)
+        for values in (judge.truth, judge.held_out)
+    )
+    share = formulas.mean_share(changes, patients)
+    reason = "no_edits" if readable else "estimator_cannot_read"
+    return {
+        **asdict(share),
+        "unknown_because": reason if share.share is None else None,
+        "intended_change": unit,
+        "change": None if share.share is None else unit * share.share,
+        "of_range": asdict(formulas.share_of_range(changes, truth, held_out, patients)),
+        "sham": {
+            **asdict(formulas.mean_share(sham, patients)),
+            "mean_absolute_share": _mean(np.abs(sham[~np.isnan(sham)])),
+        },
+    }
+
+
+def _mean(values: Floats) -> float | None:
+    return float(values.mean()) if len(values) else None
