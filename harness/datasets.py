@@ -1,0 +1,69 @@
+"""Making a dataset, whatever its origin, and leaving it ready for `load_dataset` and mlcroissant."""
+
+from pathlib import Path
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.export import write_rows
+from spinefairbench_dataset.output import Preparation
+from spinefairbench_dataset.store import PreparedDataset
+
+_PathLike = str | Path | None
+
+# Each way to prepare a dataset: the options that choose it, and the others that it takes.
+_ORIGINS = {
+    ("images",): ("metadata", "size"),
+    ("phantoms",): ("seed", "size"),
+    ("artifacts", "vindr", "buu"): ("scope",),
+}
+
+
+def prepare(
+    out: str | Path,
+    *,
+    images: _PathLike = None,
+    metadata: _PathLike = None,
+    phantoms: int | None = None,
+    seed: int | None = None,
+    size: int | None = None,
+    artifacts: _PathLike = None,
+    vindr: _PathLike = None,
+    buu: _PathLike = None,
+    scope: str | None = None,
+) -> Preparation:
+    """Make a dataset in `out` from your `images`, from `phantoms`, or from the release and its sources."""
+    _check_options({name for name, value in locals().items() if value is not None} - {"out"})
+    if images is not None:
+        from spinefairbench_dataset.own import prepare_images
+
+        preparation = prepare_images(images, out, metadata=metadata, size=size)
+    elif phantoms is not None:
+        from spinefairbench_dataset.phantoms import prepare_phantoms
+
+        options = {name: value for name, value in (("seed", seed), ("size", size)) if value is not None}
+        preparation = Preparation(prepare_phantoms(phantoms, out, **options), rendered=phantoms)
+    else:
+        from spinefairbench_dataset.release.join import prepare_release
+
+        preparation = prepare_release(artifacts, out, vindr=vindr, buu=buu, scope=scope)
+    finish_dataset(preparation.dataset)
+    return preparation
+
+
+def finish_dataset(dataset: PreparedDataset) -> None:
+    """Write the card, the Parquet rows and `croissant.json` of a dataset that has been saved."""
+    from spinefairbench_croissant import write_croissant
+
+    write_rows(dataset)
+    write_croissant(dataset)
+
+
+def _check_options(given: set[str]) -> None:
+    chosen = [names for names in _ORIGINS if given.intersection(names)]
+    if len(chosen) != 1:
+        raise InputError(
+            "Choose one origin: --images for your radiographs, --phantoms for simulated ones, or --vindr "
+            "and --buu (with --artifacts, or else a download) for the released benchmark."
+        )
+    if stray := sorted(given - {*chosen[0], *_ORIGINS[chosen[0]]}):
+        origin = next(name for name in chosen[0] if name in given)
+        raise InputError(f"--{origin} does not take --{' or --'.join(stray)}. Leave it out.")

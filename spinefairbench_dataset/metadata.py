@@ -1,0 +1,167 @@
+"""A user's table of facts about their radiographs, matched to the files."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from .demographics import MAX_AGE, means_no_age, means_no_sex, parse_age, parse_sex, parse_view
+from .errors import Problems
+from .labels import LABELS, NO_FINDING, find_label
+from .records import Sex
+from .tables import Columns, Row, read_rows
+
+_ALIASES = {
+    "file": "filename file_name filepath file_path path image image_file image_name image_path",
+    "patient_id": "patient patientid subject subject_id",
+    "age": "age_years age_yrs age_y age_in_years patient_age",
+    "sex": "gender patient_sex patient_gender sex_m_f",
+    "view": "projection view_position",
+    "labels": "label finding findings finding_labels",
+}
+COLUMNS = Columns(
+    required=["file"],
+    optional=["patient_id", "age", "sex", "view", "labels", "assessed"],
+    aliases={alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()},
+)
+# A level, a grade or a remark in brackets may follow a label, unless the remark doubts or denies it.
+_DETAIL = re.compile(
+    r"\b(?:at\s)?[CTLS]\d\d?(?:\s?[-–/]\s?[CTLS]?\d\d?)?\b|\bgrade\s(?:[1-5]|[IV]{1,3})\b"
+    r"|\((?![^()]*(?:\?|\b(?:no|not|absent|negative|excluded|ruled?|possibl\w+|suspect\w*|uncertain)\b))[^()]*\)",
+    re.IGNORECASE,
+)
+_LONGEST_LABEL = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """What the table says of one image. None means that it does not say."""
+
+    patient_id: str | None = None
+    age: float | None = None
+    sex: Sex | None = None
+    view: str | None = None
+    labels: tuple[str, ...] = ()
+    assessed: tuple[str, ...] = ()
+
+
+@dataclass
+class Metadata:
+    facts: dict[Path, Facts] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_metadata(path: Path, root: Path, files: Sequence[Path], problems: Problems) -> Metadata:
+    """Read the table at `path`, whose rows name some of `files`, the images under `root`."""
+    index = _FileIndex(root, files)
+    facts: dict[Path, Facts] = {}
+    places: dict[Path, str] = {}
+    unknown_labels: set[str] = set()
+    unused: set[str] = set()
+    for row in read_rows(path, COLUMNS, problems):
+        file = index.find(row, problems)
+        found = _read_facts(row, unknown_labels, problems)
+        unused.update(row.values.keys() - {*COLUMNS.required, *COLUMNS.optional})
+        if file and facts.setdefault(file, found) != found:
+            cause = f"{file.name} has another row, with other values ({places[file]})"
+            problems.add(row.place, cause, "Keep one row for each image, with `;` between its labels")
+        elif file:
+            places.setdefault(file, row.place)
+    if not facts and not problems:
+        problems.add(path, "it has no rows", "Add a row for each image, or leave out --metadata")
+    notes = []
+    if unused:
+        notes.append(f"Columns not used: {_some(unused)}. We read: {', '.join(COLUMNS.optional)}.")
+    if unknown_labels:
+        notes.append(
+            f"Labels not understood, so left out: {_some(unknown_labels)}. Use: {', '.join(LABELS)}."
+        )
+    return Metadata(_normals_lack_the_rest(facts), notes)
+
+
+class _FileIndex:
+    """Finds a file by its path or any tail of it, with or without the extension, in any letter case."""
+
+    def __init__(self, root: Path, files: Sequence[Path]) -> None:
+        self._root = root
+        self._exact = {_parts(str(file.relative_to(root))): file for file in files}
+        self._whole: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+        self._tails: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+        for file in files:
+            parts = _parts(str(file.relative_to(root)).casefold())
+            self._whole[parts].append(file)
+            stem = PurePosixPath(parts[-1]).stem
+            # A spreadsheet turns the name 007 into 7.
+            for last in {parts[-1], stem, stem.lstrip("0") if stem.isdecimal() else stem}:
+                for start in range(len(parts)):
+                    self._tails[(*parts[start:-1], last)].append(file)
+
+    def find(self, row: Row, problems: Problems) -> Path | None:
+        name = row.text("file").strip()
+        if exact := self._exact.get(_parts(name)):
+            return exact
+        parts = _parts(name.casefold())
+        # A path from further up, or from another machine, ends with the path from the folder of images.
+        from_above = (self._whole.get(parts[start:]) for start in range(max(len(parts) - 64, 0), len(parts)))
+        matches = self._tails.get(parts) or next(filter(None, from_above), [])
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            choices = ", ".join(match.relative_to(self._root).as_posix() for match in matches[:3])
+            problems.add(row.place, f"{name!r} fits {len(matches)} files", f"Give its whole path: {choices}")
+        else:
+            cause = f"no image named {name[:200]!r} under {self._root}" if name else "its file is blank"
+            problems.add(row.place, cause, "Correct the name, or remove the row")
+        return None
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    # macOS stores accented letters in pieces, and Windows writes backslashes.
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).parts
+
+
+def _read_facts(row: Row, unknown_labels: set[str], problems: Problems) -> Facts:
+    age, sex = row.known("age") or "", row.known("sex") or ""
+    if parse_age(age) is None and not means_no_age(age):
+        problems.add(row.place, f"age is {age[:40]!r}", f"Write years up to {MAX_AGE}, or leave it blank")
+    if parse_sex(sex) is None and not means_no_sex(sex):
+        problems.add(row.place, f"sex is {sex[:40]!r}", "Write F, M, female or male, or leave it blank")
+    labels, assessed = (_read_labels(row, column, unknown_labels) for column in ("labels", "assessed"))
+    if NO_FINDING in labels and len(labels) > 1:
+        problems.add(row.place, "it is labelled both normal and with a finding", "Keep one of the two")
+    return Facts(
+        patient_id=row.known("patient_id"),
+        age=parse_age(age),
+        sex=parse_sex(sex),
+        view=parse_view(row.known("view") or ""),
+        labels=tuple(sorted(labels)),
+        assessed=tuple(sorted(labels | assessed)),
+    )
+
+
+def _read_labels(row: Row, column: str, unknown: set[str]) -> set[str]:
+    cell = row.values.get(column)
+    text = ";".join(map(str, cell)) if isinstance(cell, list) else row.known(column) or ""
+    labels = set()
+    for item in re.split(r"[;|,\n]", text):
+        name = _DETAIL.sub(" ", item[:_LONGEST_LABEL]).strip()
+        if "?" not in name and (label := find_label(name)):
+            labels.add(label)
+        elif name:
+            unknown.add(repr(item.strip()[:40]))
+    return labels
+
+
+def _normals_lack_the_rest(facts: dict[Path, Facts]) -> dict[Path, Facts]:
+    """A film called normal was assessed for every finding that the table uses."""
+    used = tuple(sorted({label for found in facts.values() for label in found.assessed}))
+    return {
+        file: replace(found, assessed=used) if NO_FINDING in found.labels else found
+        for file, found in facts.items()
+    }
+
+
+def _some(names: set[str]) -> str:
+    return ", ".join(sorted(names)[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")

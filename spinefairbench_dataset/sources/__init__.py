@@ -1,0 +1,1 @@
+"""The two public collections behind the release, as users download them."""
