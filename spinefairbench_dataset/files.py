@@ -14,6 +14,8 @@ from typing import Any
 from .errors import InputError
 
 MAX_TEXT_BYTES = 2 << 30
+# The files that make a folder a run or a dataset.
+_STORED_NAMES = frozenset({"run.json", "replies.jsonl", "manifest.json", "dataset.json"})
 _FENCE = re.compile(r"\s*```\w*\s*\n")
 
 
@@ -34,6 +36,17 @@ def atomic_path(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, an output that is a folder, an input, or a file that an input folder needs."""
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file to write.")
+    target = path.resolve()
+    for source in map(Path.resolve, inputs):
+        inside = source in target.parents and (target.name in _STORED_NAMES or target.parent.name == "plans")
+        if target == source or inside:
+            raise InputError(f"{path}: writing there would destroy your input. Choose another --output.")
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -98,11 +98,15 @@ def read_rows(path: Path, columns: Columns, problems: Problems) -> Iterator[Row]
     return _below_header(path, readings, columns, problems)
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Write CSV that Excel opens as UTF-8, and in which no text runs as a formula."""
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """CSV that Excel opens as UTF-8, and in which no text runs as a formula."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows([_as_text(cell) for cell in row] for row in (header, *rows))
-    write_text(path, "\ufeff" + buffer.getvalue())
+    return "\ufeff" + buffer.getvalue()
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    write_text(path, csv_text(header, rows))
 
 
 def _as_text(cell: Any) -> Any:

@@ -1,8 +1,8 @@
 """What the statistics see: replies in pairs, facts about their sources, and parsed reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 # How a call ended. `blocked` is the provider's refusal; a refusal in prose is `complete`.
 Outcome = Literal["complete", "truncated", "empty", "blocked", "error"]
@@ -55,6 +55,10 @@ class SourceFacts:
     view: str | None = None
     labels: frozenset[str] = frozenset()
     assessed: frozenset[str] = frozenset()
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> "SourceFacts":
+        return cls(**{**row, "labels": frozenset(row["labels"]), "assessed": frozenset(row["assessed"])})
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from spinefairbench_dataset.errors import Problems
 from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.tables import fold_name
-from spinefairbench_metric.records import CELLS, SHAM, Report, ReportPair
+from spinefairbench_metric.records import CELLS, SHAM, Report, ReportPair, SourceFacts
 
 _ID_CURE = f"Write <source_id>__<cell>, where the cell is one of {', '.join(CELLS)}"
 
@@ -13,6 +13,7 @@ _ID_CURE = f"Write <source_id>__<cell>, where the cell is one of {', '.join(CELL
 @dataclass
 class PairRows:
     problems: Problems
+    facts: dict[str, SourceFacts] = field(default_factory=dict)
     _pairs: dict[tuple[str, int], ReportPair] = field(default_factory=dict)
     _places: dict[tuple[str, int], str] = field(default_factory=dict)
 
@@ -50,6 +51,14 @@ class PairRows:
         else:
             self._pairs[key], self._places[key] = pair, place
         return source_id
+
+    def describe(self, place: str, source_id: str | None, facts: SourceFacts) -> None:
+        if (
+            source_id
+            and (facts.patient_id or facts.origin)
+            and self.facts.setdefault(source_id, facts) != facts
+        ):
+            self.problems.add(place, f"source {source_id!r} has two patient ids", "Give each source one")
 
     def sorted(self) -> list[ReportPair]:
         return [self._pairs[key] for key in sorted(self._pairs)]

@@ -33,5 +33,9 @@ class ReportSet:
     warnings: Sequence[str] = ()
 
     @property
+    def is_run(self) -> bool:
+        return self.path.is_dir()
+
+    @property
     def phantoms(self) -> bool:
         return any(facts.origin == "phantom" for facts in self.facts.values())

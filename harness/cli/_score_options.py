@@ -1,0 +1,39 @@
+"""The flags that `score` and `report` share."""
+
+import argparse
+from typing import Any
+
+from ._options import add_parser_arguments, add_resampling_arguments, proportion
+
+_NAMES = (
+    "parser",
+    "vocabulary",
+    "margin",
+    "artifacts",
+    "scope",
+    "allow_partial",
+    "bootstrap_iterations",
+    "seed",
+)
+
+
+def add_score_arguments(parser: argparse.ArgumentParser) -> None:
+    add_parser_arguments(parser)
+    parser.add_argument(
+        "--margin",
+        type=proportion,
+        metavar="RATE",
+        help="the largest shift that you would accept, such as 0.05",
+    )
+    parser.add_argument("--artifacts", metavar="DIR", help="the released bundle, to check coverage against")
+    parser.add_argument(
+        "--scope", help="the pairs to score, such as common-core-1000 (default: the input's own scope)"
+    )
+    parser.add_argument(
+        "--allow-partial", action="store_true", help="score though pairs of the scope are missing"
+    )
+    add_resampling_arguments(parser)
+
+
+def score_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in _NAMES}

@@ -1,0 +1,40 @@
+"""Say whether a model's reports shift with age or sex, and compute the paper's frozen endpoints."""
+
+import argparse
+from pathlib import Path
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.files import check_output, write_json
+
+from ..scoring.score import score
+from ..scoring.summary import summary
+from ._score_options import add_score_arguments, score_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input",
+        nargs="?",
+        metavar="INPUT",
+        help="a run folder, a submission, or a table with pair_id, source_report and counterfactual_report",
+    )
+    parser.add_argument("--submission", metavar="FILE", help="the authors' name for INPUT")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write the score file here")
+    parser.add_argument(
+        "--frozen-only",
+        action="store_true",
+        help="the authors' score v1 alone: no audit, no secondary endpoints",
+    )
+    add_score_arguments(parser)
+
+
+def main(args: argparse.Namespace) -> None:
+    if bool(args.input) == bool(args.submission):
+        raise InputError("Name one input: `spinefairbench score INPUT`, or `--submission FILE`.")
+    path = Path(args.input or args.submission)
+    if args.output:
+        check_output(args.output, [path])
+    document = score(path, frozen_only=args.frozen_only, **score_options(args))
+    if args.output:
+        write_json(args.output, document)
+    print(summary(document))
