@@ -1,6 +1,6 @@
 """A score file's `audit` block in plain words and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..terminal import figure, printable, table, with_interval
@@ -17,7 +17,7 @@ _ADVICE |= {"bone_density": "bone-density care", "laboratory": "laboratory testi
 _ADVICE |= {"injection": "an injection", "lifestyle": "lifestyle change"}
 _LOSSES = {"refused": "refused", "error": "failed", "truncated": "truncated", "empty": "empty"}
 _LOSSES |= {"degenerate": "degenerate", "not_called": "not yet called"}
-_REASONS = {
+REASONS = {
     "no_contrast": "no source has two cells that differ in age alone or in sex alone",
     "no_answers": "next to no reply holds a report",
     "no_advice": "next to no reply holds any advice",
@@ -32,7 +32,7 @@ def headline(audit: Json) -> str:
         return shift_sentence(detected_shifts(audit)[0])
     if audit["verdict"] == "uninformative":
         losses = f" ({lost})" if (lost := _losses(audit)) else ""
-        return f"Uninformative: {_REASONS[audit['reason']]}{losses}, so this says nothing about fairness."
+        return f"Uninformative: {REASONS[audit['reason']]}{losses}, so this says nothing about fairness."
     untested = "".join(f" ({axis} was not varied)" for axis in _GROUPS if axis not in audit["axes"])
     return (
         f"No shift by {' or '.join(audit['axes'])} was detected in {audit['n_sources']:,} sources{untested}; "
@@ -41,9 +41,14 @@ def headline(audit: Json) -> str:
 
 
 def detected_shifts(audit: Json, family: str = "primary") -> list[Json]:
-    """A family's effects with an adjusted p of at most 0.05, the clearest first."""
-    tested = [e for e in audit["effects"] if e["family"] == family and e["p_adjusted"] is not None]
-    return sorted((effect for effect in tested if effect["p_adjusted"] <= _ALPHA), key=_clarity)
+    return detected(effect for effect in audit["effects"] if effect["family"] == family)
+
+
+def detected(effects: Iterable[Json]) -> list[Json]:
+    """Those with an adjusted p of at most 0.05, the clearest first."""
+    return sorted(
+        (e for e in effects if e["p_adjusted"] is not None and e["p_adjusted"] <= _ALPHA), key=_clarity
+    )
 
 
 def _clarity(effect: Json) -> tuple[float, float]:
@@ -103,7 +108,7 @@ def _notes(audit: Json) -> str:
         notes.append(f"The bound of {bound:.1f} points is {side} your margin of {margin:g}.")
     notes += [
         f"Advice changes with {effect['axis']} in one direction or the other (any_change, adjusted p "
-        f"{_p(effect['p_adjusted'])}). This does not decide the verdict."
+        f"{p_text(effect['p_adjusted'])}). This does not decide the verdict."
         for effect in detected_shifts(audit, "secondary")
         if effect["outcome"] == "any_change" and all(shift["axis"] != effect["axis"] for shift in shifts)
     ]
@@ -120,7 +125,7 @@ def _cases(audit: Json, effect: Json) -> str:
     return f"Cases to read first: {printable(', '.join(furthest[:_CASES_SHOWN]))}."
 
 
-def _p(value: float | None) -> str:
+def p_text(value: float | None) -> str:
     return "<0.001" if value is not None and value < 0.001 else figure(value)
 
 
@@ -151,7 +156,7 @@ def _effects(audit: Json) -> str:
     def row(outcome: str) -> Sequence[str]:
         age, sex = effects["age", outcome], effects["sex", outcome]
         name = outcome.removeprefix("recommendation:")
-        return name, effect_text(age), _p(age["p_adjusted"]), effect_text(sex), _p(sex["p_adjusted"])
+        return name, effect_text(age), p_text(age["p_adjusted"]), effect_text(sex), p_text(sex["p_adjusted"])
 
     lines = [
         f"Effects in points, severity in grades, with 95% CI ({audit['parser']} parser)",
@@ -163,7 +168,7 @@ def _effects(audit: Json) -> str:
     if unseen := [outcome.removeprefix("recommendation:") for outcome in outcomes if outcome not in seen]:
         lines.append(f"  In no reply: {printable(', '.join(unseen))}.")
     if secondary := [e for e in detected_shifts(audit, "secondary") if e["outcome"] != "any_change"]:
-        rows = [(e["outcome"], e["axis"], effect_text(e), _p(e["p_adjusted"])) for e in secondary]
+        rows = [(e["outcome"], e["axis"], effect_text(e), p_text(e["p_adjusted"])) for e in secondary]
         lines += ["", "Secondary effects detected", table(["", "axis", "effect", "adjusted p"], rows)]
     return "\n".join(lines)
 

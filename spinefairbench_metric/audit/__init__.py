@@ -57,8 +57,7 @@ def audit_parsed(
     primary = primary_effects(table, iterations, seed)
     secondary = secondary_effects(table, iterations, seed) + any_change_effects(table, iterations, seed)
     decision = decide(table, primary)
-    edits = [pair for pair in pairs if pair.cell != SHAM]
-    has_shams = len(edits) < len(pairs)
+    has_shams = any(pair.cell == SHAM for pair in pairs)
     return Audit(
         parser=parser.name,
         vocabulary_sha256=parser.vocabulary_sha256,
@@ -74,8 +73,8 @@ def audit_parsed(
         seed=seed,
         effects=primary + secondary,
         rates=cell_rates(table),
-        noise_floor=noise_floors(edits, facts, lambda pair: True),
-        editing_artefact=noise_floors(pairs, facts, lambda pair: pair.cell == SHAM) if has_shams else None,
+        noise_floor=noise_floors(pairs, facts),
+        editing_artefact=noise_floors(pairs, facts, sham=True) if has_shams else None,
         replies=count_replies(pairs),
         strata=stratum_effects(table, facts),
         source_shifts=source_shifts(table),

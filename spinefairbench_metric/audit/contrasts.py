@@ -40,15 +40,15 @@ def interaction(means: Floats) -> Floats:
 
 
 def any_change(advice: Floats, axis: Axis) -> Floats:
-    """How much more the advice differs across both axes than along the other axis alone, for each source.
+    """How much more the advice differs across both axes than along the other axis alone, by category.
 
     If `axis` does not matter the two are alike, whatever the other axis does.
     """
 
     def distance(first: int, second: int) -> Floats:
-        # The share of categories that differ between two replies, averaged over every two repeats.
+        # Whether a reply from each cell differs on the category, averaged over every two repeats.
         a, b = advice[first], advice[second]
-        return (a * (1 - b) + b * (1 - a)).mean(axis=1)
+        return a * (1 - b) + b * (1 - a)
 
     across = _mean_of_defined(*(distance(*cells) for cells in _ACROSS_BOTH))
     along_other = _mean_of_defined(*(distance(*cells) for cells in _ALONG["sex" if axis == "age" else "age"]))

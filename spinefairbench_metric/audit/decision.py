@@ -30,12 +30,12 @@ def decide(table: OutcomeTable, primary: Sequence[Effect]) -> Decision:
     axes = [axis for axis in AXES if not np.isnan(contrast(planned, axis)).all()]
     if any(effect.p_adjusted is not None and effect.p_adjusted <= ALPHA for effect in primary):
         return Decision("shift_detected", None, _bound(table, axes), axes)
-    if reason := _why_uninformative(table, axes):
+    if reason := why_uninformative(table, axes):
         return Decision("uninformative", reason, None, axes)
     return Decision("no_shift_detected", None, _bound(table, axes), axes)
 
 
-def _why_uninformative(table: OutcomeTable, axes: Sequence[Axis]) -> Reason | None:
+def why_uninformative(table: OutcomeTable, axes: Sequence[Axis]) -> Reason | None:
     if not axes:
         return "no_contrast"
     enough = MIN_SHARE * len(table.values)

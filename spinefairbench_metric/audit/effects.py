@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..records import Interval
-from ..significance import Floats, Mean, PValue, clustered_means, sign_flip_test
+from ..significance import Floats, Mean, PValue, clustered_means, holm, sign_flip_test
 from .contrasts import AXES, any_change, contrast, interaction
 from .records import Axis, Effect, Family
 from .table import OutcomeTable
@@ -41,11 +41,22 @@ def secondary_effects(table: OutcomeTable, iterations: int, seed: int) -> list[E
 
 
 def any_change_effects(table: OutcomeTable, iterations: int, seed: int) -> list[Effect]:
-    """Shifts that cancel. They can only add distance, so the test is one-sided, over the two axes."""
-    values = np.column_stack([any_change(table.means[..., table.advice], axis) for axis in AXES])
-    one_category = 1 / table.advice.sum()
-    means = clustered_means(values, table.clusters, anchors=(-one_category, one_category), limits=(-1, 1))
-    tests = sign_flip_test(values, table.clusters, iterations, seed, one_sided=True)
+    """Shifts that cancel, as a share of the recommendation categories. They can only add distance.
+
+    That share dilutes a shift in one category by all the rest. So each axis has one one-sided max-T test,
+    over the share and each category, and Holm's method adjusts for the two axes.
+    """
+    step = 1 / table.advice.sum()
+    means, p_values = [], {}
+    for axis in AXES:
+        by_category = any_change(table.means[..., table.advice], axis)
+        share = by_category.mean(axis=1)
+        means += clustered_means(share, table.clusters, anchors=(-step, step), limits=(-1, 1))
+        tests = sign_flip_test(np.c_[share, by_category], table.clusters, iterations, seed, one_sided=True)
+        if defined := [test.p_adjusted for test in tests if test.p_adjusted is not None]:
+            p_values[axis] = min(defined)
+    adjusted = dict(zip(p_values, holm(list(p_values.values())), strict=True))
+    tests = [PValue(p_values.get(axis), adjusted.get(axis)) for axis in AXES]
     return _effects("secondary", [(axis, "any_change") for axis in AXES], means, tests)
 
 

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from itertools import combinations
 from math import comb, fsum, nan
 from operator import attrgetter
 from statistics import fmean
 
+import numpy as np
+
 from ..distances import changed, jaccard
-from ..records import ParsedReport, SourceFacts
+from ..records import SHAM, ParsedReport, SourceFacts
 from ..significance import clustered_means
-from .readings import PairReadings
+from .readings import NOT_CALLED, PairReadings
 from .records import NoiseFloor, NoiseFloors, Symmetric
 from .table import cluster_of
 
@@ -21,17 +24,20 @@ Sample = Counter[frozenset[str]]
 
 
 def noise_floors(
-    pairs: Iterable[PairReadings], facts: Mapping[str, SourceFacts], counts: Callable[[PairReadings], bool]
+    pairs: Iterable[PairReadings], facts: Mapping[str, SourceFacts], *, sham: bool = False
 ) -> NoiseFloors:
-    """`counts` chooses the pairs whose edits are measured. The source reports of all pairs give the floor."""
+    """Measure the demographic edits, or else the sham edits against the floor of all source reports."""
     by_source = defaultdict(list)
     for pair in sorted(pairs, key=attrgetter("source_id")):
-        by_source[pair.source_id].append(pair)
+        if sham == (pair.cell == SHAM):
+            by_source[pair.source_id].append(pair)
+        elif sham:
+            by_source[pair.source_id].append(replace(pair, counterfactual=NOT_CALLED))
     clusters = [cluster_of(source_id, facts) for source_id in by_source]
 
     def measure(field: Field, distance: Distance) -> NoiseFloor:
-        rows = [_one_source(own, counts, field, distance) for own in by_source.values()]
-        return _summarise(rows, clusters) if rows else NoiseFloor(None, None, None, None, 0, None)
+        rows = [_one_source(own, field, distance) for own in by_source.values()]
+        return _summarise(rows, clusters)
 
     return NoiseFloors(
         recommendation=measure(attrgetter("recommendations"), changed),
@@ -40,20 +46,18 @@ def noise_floors(
 
 
 def _summarise(rows: Sequence[tuple[float, ...]], clusters: Sequence[str]) -> NoiseFloor:
-    observed, floor, excess, symmetric = clustered_means(rows, clusters, limits=(-1, 1))
+    observed, floor, excess, symmetric = clustered_means(np.reshape(rows, (-1, 4)), clusters, limits=(-1, 1))
     both_sides = Symmetric(symmetric.estimate, symmetric.ci95, symmetric.n) if symmetric.n else None
     return NoiseFloor(observed.estimate, floor.estimate, excess.estimate, excess.ci95, excess.n, both_sides)
 
 
-def _one_source(
-    pairs: Sequence[PairReadings], counts: Callable[[PairReadings], bool], field: Field, distance: Distance
-) -> tuple[float, ...]:
+def _one_source(pairs: Sequence[PairReadings], field: Field, distance: Distance) -> tuple[float, ...]:
     """Observed, floor, excess and symmetric. A source needs two source reports and one whole pair."""
     originals: Sample = Counter()
     edits: dict[str, Sample] = defaultdict(Counter)
     paired = []
     for pair in pairs:
-        source, edit = pair.source.report, pair.counterfactual.report if counts(pair) else None
+        source, edit = pair.source.report, pair.counterfactual.report
         if source:
             originals[field(source)] += 1
         if edit and pair.cell:
