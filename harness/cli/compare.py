@@ -1,0 +1,34 @@
+"""Compare models on the pairs that all of them answered: their age and sex effects, and the endpoints."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from spinefairbench_dataset.files import write_json
+
+from ..terminal import printable
+from ._options import add_parser_arguments, add_resampling_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="two or more runs, submissions or tables")
+    add_parser_arguments(parser)
+    add_resampling_arguments(parser)
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write every figure here, as JSON")
+
+
+def main(args: argparse.Namespace) -> None:
+    from ..comparing import compare, summary
+
+    result = compare(
+        args.inputs,
+        parser=args.parser,
+        vocabulary=args.vocabulary,
+        iterations=args.bootstrap_iterations,
+        seed=args.seed,
+    )
+    if args.output:
+        write_json(args.output, result)
+    for warning in result["warnings"]:
+        logging.getLogger(__name__).warning("warning: %s", printable(warning))
+    print(summary(result))
