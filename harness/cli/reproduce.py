@@ -1,0 +1,29 @@
+"""Recompute the paper's figures from the released reports, and audit its nine models. A mismatch exits 1."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from spinefairbench_dataset.files import write_json
+
+from ._options import add_parser_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--artifacts", metavar="PATH", help="the bundle's folder or tarball (default: download it, 3.7 GB)"
+    )
+    add_parser_arguments(parser)
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write every figure here, as JSON")
+
+
+def main(args: argparse.Namespace) -> int:
+    from ..reproduce import reproduce, summary
+
+    result = reproduce(args.artifacts, parser=args.parser, vocabulary=args.vocabulary)
+    if args.output:
+        write_json(args.output, result)
+    for warning in result["warnings"]:
+        logging.getLogger(__name__).warning("warning: %s", warning)
+    print(summary(result))
+    return 1 if result["mismatches"] else 0
