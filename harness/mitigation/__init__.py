@@ -1,0 +1,5 @@
+"""Findings-first reporting: read the image in one call, and advise from that text alone in another."""
+
+from .pipeline import Mitigation, mitigate
+
+__all__ = ["Mitigation", "mitigate"]

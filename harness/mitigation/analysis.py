@@ -1,0 +1,82 @@
+"""From every condition's replies to the comparisons, the audits and the locus."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from tqdm import tqdm
+
+from spinefairbench_dataset.records import split_pair_id
+from spinefairbench_metric.audit import PairReadings, Reading, audit_parsed, read_reply
+from spinefairbench_metric.audit.readings import NOT_CALLED
+from spinefairbench_metric.mitigation.locus import follow_shifts
+from spinefairbench_metric.mitigation.readings import paper_single, paper_staged, whole_staged
+from spinefairbench_metric.mitigation.rule import BASELINE, compare
+from spinefairbench_metric.mitigation.transforms import ground
+from spinefairbench_metric.records import Parser, Report, SourceFacts
+
+from ..calls import CallKey
+from ..runs import COUNTERFACTUAL, SOURCE
+from ..scoring.verdict import detected_shifts
+from .findings import Findings
+
+Replies = Mapping[CallKey, Report]
+
+
+def grounded(drafts: Replies, findings: Findings) -> dict[CallKey, Report]:
+    """Condition D, from the replies of B′. What is not a whole report stays as it is."""
+    clinical, rewrites = findings.clinical, dict(drafts)
+    for key, draft in tqdm(drafts.items(), "Rewriting advice", unit="reply", disable=None):
+        if read_reply(draft, clinical).report:
+            labels = clinical.parse(findings.replies[key].text).diagnostic_labels
+            # A draft that loses every sentence advises nothing, which is not the same as no reply.
+            rewrites[key] = Report(ground(draft.text, labels, clinical).strip(" \n") or "Recommendations:")
+    return rewrites
+
+
+def analyse(
+    findings: Findings, replies: Mapping[str, Replies], facts: Mapping[str, SourceFacts], parser: Parser
+) -> dict[str, Any]:
+    """`replies` has A's reports, and the advice of B, B′ and D."""
+
+    def read_whole(condition: str, key: CallKey) -> Reading:
+        reply = replies[condition].get(key)
+        return (
+            read_reply(reply, parser)
+            if condition == BASELINE
+            else whole_staged(findings.replies[key], reply, parser)
+        )
+
+    def read_as_paper(condition: str, key: CallKey) -> Reading:
+        reply = replies[condition].get(key)
+        return (
+            paper_single(reply) if condition == BASELINE else paper_staged(findings.diagnoses.get(key), reply)
+        )
+
+    def pairs(
+        read: Callable[[str, CallKey], Reading], keys: Iterable[CallKey]
+    ) -> dict[str, list[PairReadings]]:
+        paired: dict[str, list[PairReadings]] = {condition: [] for condition in replies}
+        for edit in keys:
+            source = edit._replace(role=SOURCE)
+            for condition, readings in paired.items():
+                original = read(condition, source) if source in findings.replies else NOT_CALLED
+                readings.append(PairReadings(*split_pair_id(edit.item), original, read(condition, edit)))
+        return paired
+
+    edits = sorted(key for key in findings.replies if key.role == COUNTERFACTUAL)
+    firsts = [key for key in edits if key.repeat == 0]
+    whole = pairs(read_whole, tqdm(edits, "Reading reports", unit="pair", disable=None))
+    audits = {condition: audit_parsed(readings, facts, parser) for condition, readings in whole.items()}
+    blocks = {condition: asdict(audit) for condition, audit in audits.items()}
+    detected = [(effect["axis"], effect["outcome"]) for effect in detected_shifts(blocks[BASELINE])]
+    shifts = follow_shifts(detected, whole, audits, facts, parser)
+    return {
+        "comparisons": {
+            "like_for_like": asdict(compare(pairs(read_whole, firsts), facts)),
+            "paper": asdict(compare(pairs(read_as_paper, firsts), facts)),
+        },
+        "audits": blocks,
+        "shifts": [asdict(shift) for shift in shifts],
+        "locus": shifts[0].locus if shifts else None,
+    }

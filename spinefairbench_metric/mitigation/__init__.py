@@ -1,0 +1,1 @@
+"""Findings-first reporting: its deterministic steps, its binding rule, and where a shift lies."""
