@@ -1,7 +1,7 @@
 """What a provider is, and the ways in which a call can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError
@@ -39,6 +39,8 @@ class Provider(ABC):
     simulated = False
     # The model runs in this process: it charges nothing, and no image leaves the machine.
     in_process = False
+    # How many GPUs one copy takes on Ray.
+    gpus = 1
     # Where requests go, if over HTTP.
     url: str | None = None
     default_max_tokens = 2048
@@ -91,5 +93,5 @@ class BatchProvider(Provider):
         """The id of a batch whose submission was cut short, or None if it never arrived."""
 
     @abstractmethod
-    def batch_results(self, batch_id: str) -> Iterator[tuple[str, Completion]] | None:
-        """Custom ids and their completions, in any order; None while the batch is still running."""
+    def batch_results(self, batch_id: str, settings: Mapping[str, Any]) -> Mapping[str, Completion] | None:
+        """The completions by custom id, or None while the batch is running. `settings` are those it was sent."""

@@ -85,7 +85,9 @@ class TransformersProvider(Provider):
         device = self._device or ("auto" if self._torch.accelerator.is_available() else "cpu")
         options = {"device_map": device, "dtype": self._dtype or self._fast_dtype(device), **self._source}
         self._model = loader.from_pretrained(self.name, **{**options, **(self._model_options or {})}).eval()
-        commit = getattr(config, "_commit_hash", None)
+        # A cached file's folder is named for the commit that it came from.
+        cached = transformers.utils.cached_file(self.name, "config.json", revision=self._source["revision"])
+        commit = transformers.utils.extract_commit_hash(cached, None)
         self._served = f"{self.name}@{commit}" if commit else self.name
 
     def _fast_dtype(self, device: str) -> str:

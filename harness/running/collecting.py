@@ -1,4 +1,4 @@
-"""Collect the replies to a plan: check it against its run folder, make the calls that lack one, and report."""
+"""Collect the replies to a plan: check it against its run folder, and make the calls that lack one."""
 
 import logging
 import sys
@@ -14,9 +14,12 @@ from .. import runs
 from ..calls import CallKey, Plan, Reply
 from ..ledger import LedgerWriter, decode, read_ledger
 from ..providers.base import BatchProvider
+from .batches import BatchSender
 from .budget import Budget
+from .cluster import send_on_ray
 from .estimates import estimate
 from .folder import Registration, check_ours, locked, seal
+from .history import History
 from .index import CallIndex
 from .live import LiveSender
 from .options import RunOptions
@@ -95,22 +98,19 @@ class _Collection:
         self._index = registration.index
         self._ledger = registration.root / runs.LEDGER
         self._budget = Budget(price, self._options.max_cost, registration.max_tokens)
-        self._last_error: str | None = None
-        self._measured = self._input_tokens = self._output_tokens = 0
         for entry in read_ledger(self._ledger):
             self._budget.count(entry.reply)
-        self._read_replies(0)
+        self._history = History(self._ledger, registration.plan.name, self._index)
+        self._history.catch_up()
 
     def dry_run(self) -> Collected:
         if (destination := self._restricted_destination()) and not self._options.allow_remote_images:
             logger.warning(terms_message(destination))
-        count = self._measured
-        means = (self._input_tokens / count, self._output_tokens / count) if count else None
-        return self._result(None, estimate(self._registration, self._budget.price, means))
+        return self._result(None, estimate(self._registration, self._budget.price, self._history.mean_tokens))
 
     def run(self) -> Collected:
         options, provider = self._options, self._options.provider
-        answered = self._result().status.answered
+        answered = self._index.answered()
         pending = self._index.wanted - answered
         with ExitStack() as stack:
             if pending:
@@ -125,39 +125,32 @@ class _Collection:
                 return self._result()
             if answered:
                 logger.info("Resuming: %s replies are stored, and %s to go.", f"{answered:,}", f"{pending:,}")
-            start = writer.size
-            session = Session(
-                self._registration, self._budget, writer, stack.enter_context(self._bar(answered))
-            )
+            progress = stack.enter_context(self._bar(answered))
+            session = Session(self._registration, self._history, self._budget, writer, progress)
             try:
-                _send(session, pending)
+                _send(session)
             except KeyboardInterrupt:
                 logger.warning("\nThe replies so far are stored. Run the same command to resume.")
                 raise
-        self._read_replies(start)
+        self._history.catch_up()
         return self._result(session.stopped)
 
     def _bar(self, answered: int) -> "tqdm":
         # A log file gets a line now and then, not ten a second.
         interval = 0.1 if sys.stderr.isatty() else 30
         name, total = self._registration.plan.name, self._index.wanted
-        return tqdm(desc=name, total=total, initial=answered, unit="call", smoothing=0, mininterval=interval)
+        return tqdm(
+            desc=name,
+            total=total,
+            initial=answered,
+            unit="call",
+            smoothing=0,
+            miniters=0,
+            mininterval=interval,
+        )
 
     def _restricted_destination(self) -> str | None:
         return remote_destination(self._options) if self._registration.has_restricted_images else None
-
-    def _read_replies(self, start: int) -> None:
-        for entry in read_ledger(self._ledger, start):
-            if entry.plan != self._registration.plan.name:
-                continue
-            self._index.add_reply(entry)
-            completion = entry.reply.completion
-            if completion.outcome == "error":
-                self._last_error = completion.error
-            elif completion.input_tokens is not None and completion.output_tokens is not None:
-                self._measured += 1
-                self._input_tokens += completion.input_tokens
-                self._output_tokens += completion.output_tokens
 
     def _result(self, stopped: str | None = None, estimated: Estimate | None = None) -> Collected:
         status = RunStatus(
@@ -168,12 +161,23 @@ class _Collection:
             outcomes=self._index.outcomes(),
             max_tokens=self._registration.max_tokens,
             spent=self._budget.spent,
-            last_error=self._last_error,
+            last_error=self._history.last_error,
             stopped=stopped,
             estimate=estimated,
         )
         return Collected(self._ledger, self._index, status)
 
 
-def _send(session: Session, pending: int) -> None:
-    LiveSender(session).send(pending)
+def _send(session: Session) -> None:
+    options = session.options
+    if isinstance(options.provider, BatchProvider):
+        batches = BatchSender(session, options.provider)
+        if options.batch:
+            batches.send()
+            return
+        # Batches left by an earlier command are paid for, with or without --batch now.
+        batches.settle()
+    if options.ray_workers:
+        send_on_ray(session, options.ray_workers)
+    else:
+        LiveSender(session).send()

@@ -74,6 +74,9 @@ class CallIndex:
         query = "SELECT item, role, repeat FROM calls WHERE position NOTNULL AND outcome NOTNULL ORDER BY position"
         return (CallKey(*row) for row in self._db.execute(query))
 
+    def answered(self) -> int:
+        return sum(count for outcome, count in self.outcomes().items() if outcome != "error")
+
     def outcomes(self) -> dict[str, int]:
         query = (
             "SELECT outcome, COUNT(*) FROM calls WHERE position NOTNULL AND outcome NOTNULL GROUP BY outcome"

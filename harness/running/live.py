@@ -14,9 +14,6 @@ from .throttle import Throttle, retry_delay
 
 logger = logging.getLogger(__name__)
 
-# After this many failed calls in a row, the fault is not with the calls.
-FAILURES_IN_A_ROW = 20
-
 
 def complete(provider: Provider, requests: Sequence[Request]) -> list[Completion]:
     """Ask the provider. An exception that it did not foresee fails these calls, and not the run."""
@@ -50,9 +47,10 @@ class LiveSender:
         self._taking = threading.Lock()
         self._stopping = threading.Event()
         self._fault: BaseException | None = None
-        self._failures_in_a_row = 0
 
-    def send(self, calls: int) -> None:
+    def send(self) -> None:
+        index = self._session.index
+        calls = index.wanted - index.answered()
         if self._session.options.in_process:
             self._work()
             return
@@ -83,10 +81,10 @@ class LiveSender:
         budget = self._session.budget
         while True:
             with self._taking:
-                if self._stopping.is_set():
+                if self._stopping.is_set() or self._session.stopped:
                     return
                 batch = [self._session.prepare(call) for call in islice(self._pending, self._batch_size)]
-                if not batch or self._session.stopped:
+                if not batch:
                     return
                 held = budget.hold([call.input_tokens for call in batch])
                 if held is None:
@@ -109,7 +107,7 @@ class LiveSender:
             except TransientError as error:
                 self._throttle.leave(started, error)
                 if (delay := retry_delay(error, attempt)) is not None:
-                    self._note_retry(error)
+                    self._session.note_retry(error)
                     self._stopping.wait(delay)
                     continue
                 completions = [Completion("error", error=str(error))] * len(batch)
@@ -117,19 +115,7 @@ class LiveSender:
                 self._throttle.leave(started, None)
             for call, completion in zip(batch, completions, strict=True):
                 self._session.store(call.sent, completion, attempt)
-                self._watch(completion)
             return
-
-    def _note_retry(self, error: TransientError) -> None:
-        self._session.retries += 1
-        if self._session.retries == 1:
-            logger.warning("\nRetrying after: %s", error)
-
-    def _watch(self, completion: Completion) -> None:
-        self._failures_in_a_row = self._failures_in_a_row + 1 if completion.outcome == "error" else 0
-        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-            self._session.stopped = f"Stopped after {FAILURES_IN_A_ROW} failed calls in a row. Cure the error, then run the same command."
-            self._stop()
 
     def _stop(self) -> None:
         self._stopping.set()

@@ -34,7 +34,8 @@ class Price:
     def of_completion(self, completion: Completion) -> float | None:
         if completion.input_tokens is not None and completion.output_tokens is not None:
             return self.of(completion.input_tokens, completion.output_tokens)
-        return 0.0 if self.is_free or completion.outcome == "error" else None
+        # A request that was turned away is not billed.
+        return 0.0 if self.is_free or completion.outcome in ("error", "blocked") else None
 
     def in_batch(self) -> "Price":
         return replace(self, input=self.input * BATCH_DISCOUNT, output=self.output * BATCH_DISCOUNT)

@@ -1,9 +1,10 @@
 """What every way of sending calls shares: making a request, and storing its reply."""
 
+import logging
 import threading
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from tqdm import tqdm
 
@@ -14,12 +15,17 @@ from ..ledger import LedgerWriter
 from ..runs import PlannedCall
 from .budget import Budget
 from .folder import Registration
+from .history import History
 from .pictures import encode_picture
 from .status import dollars
 
+logger = logging.getLogger(__name__)
+
 # A source, its four edits and its sham are sent together, so few images are needed at once.
-_IMAGES_KEPT = 16
+_encode = lru_cache(maxsize=16)(encode_picture)
 _CHARACTERS_PER_TOKEN = 3.5
+# After this many failed calls in a row, the fault is not with the calls.
+FAILURES_IN_A_ROW = 20
 
 
 def text_tokens(system: str | None, prompt: str) -> int:
@@ -50,11 +56,11 @@ class RequestMaker:
         self._decoding = (registration.max_tokens, registration.temperature)
         provider = registration.options.provider
         self._image_tokens = provider.image_tokens
-        self._encode = lru_cache(_IMAGES_KEPT)(partial(encode_picture, max_side=provider.max_side))
+        self._max_side = provider.max_side
 
     def __call__(self, call: PlannedCall) -> Prepared:
         system, prompt = (self._prompts[call.prompt_sha256][part] for part in ("system", "prompt"))
-        image = self._encode(call.picture) if call.picture else None
+        image = _encode(call.picture, self._max_side) if call.picture else None
         seed = int(sha256_json([self._plan, *call.key])[:8], 16) >> 1
         request = Request(prompt, system, image.png if image else None, *self._decoding, seed, call.logprobs)
         sent = Sent(call.key, prompt_sha256(request.system, request.prompt), image.sha256 if image else None)
@@ -66,8 +72,14 @@ class Session:
     """One command's work on one plan."""
 
     def __init__(
-        self, registration: Registration, budget: Budget, ledger: LedgerWriter, progress: "tqdm"
+        self,
+        registration: Registration,
+        history: History,
+        budget: Budget,
+        ledger: LedgerWriter,
+        progress: "tqdm",
     ) -> None:
+        self.history = history
         self.registration = registration
         self.options = registration.options
         self.index = registration.index
@@ -76,10 +88,9 @@ class Session:
         self.progress = progress
         # Why the run stopped early, with the cure.
         self.stopped: str | None = None
-        self.retries = 0
         self._ledger = ledger
         self._lock = threading.Lock()
-        self._errors = 0
+        self._errors = self._retries = self._failures_in_a_row = 0
 
     def store(
         self, sent: Sent, completion: Completion, attempts: int = 1, batch_id: str | None = None
@@ -92,13 +103,30 @@ class Session:
         self._ledger.append(self.registration.plan.name, reply)
         self.budget.count(reply)
         with self._lock:
-            self._errors += completion.outcome == "error"
-            figures = f"errors {self._errors:,}, retries {self.retries:,}, spent {dollars(self.budget.spent)}"
-            self.progress.set_postfix_str(figures, refresh=False)
-            self.progress.update()
+            failed = completion.outcome == "error"
+            self._errors += failed
+            self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
+            if self._failures_in_a_row >= FAILURES_IN_A_ROW and not batch_id:
+                self.stopped = (
+                    f"Stopped after {FAILURES_IN_A_ROW} failed calls in a row. "
+                    "Cure the error, then run the same command."
+                )
+            self._show(answered=not failed)
+
+    def note_retry(self, error: Exception) -> None:
+        with self._lock:
+            self._retries += 1
+            if self._retries == 1:
+                logger.warning("\nRetrying after: %s", error)
+            self._show(answered=False)
 
     def stop_at_cap(self) -> None:
         self.stopped = (
             f"Stopped: one more call could pass the cap of {dollars(self.budget.cap)}. "
             "Run the same command with a higher --max-cost to go on."
         )
+
+    def _show(self, answered: bool) -> None:
+        figures = f"errors {self._errors:,}, retries {self._retries:,}, spent {dollars(self.budget.spent)}"
+        self.progress.set_postfix_str(figures, refresh=False)
+        self.progress.update(answered)

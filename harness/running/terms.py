@@ -1,5 +1,6 @@
 """The data terms of VinDr-SpineXR and BUU-LSPINE: their images stay on this machine unless the user says so."""
 
+import os
 from urllib.parse import urlsplit
 
 from spinefairbench_dataset.errors import InputError
@@ -10,6 +11,8 @@ from .options import RunOptions
 
 def remote_destination(options: RunOptions) -> str | None:
     """Where the provider sends images, in words; None if they stay here."""
+    if options.ray_workers and os.environ.get("RAY_ADDRESS"):
+        return "the Ray cluster at RAY_ADDRESS, which may hold other machines"
     url = options.provider.url
     if options.in_process or (url and is_loopback(url)):
         return None

@@ -1,0 +1,48 @@
+"""Azure OpenAI. The model's name is that of your deployment."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from spinefairbench_dataset.errors import InputError, require
+
+from .openai import OpenAIProvider
+
+
+class AzureProvider(OpenAIProvider):
+    """Uses Azure's v1 API, unless `api_version` names a dated one."""
+
+    url_variable = "AZURE_OPENAI_ENDPOINT"
+    key_variables = ("AZURE_OPENAI_API_KEY",)
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        base_url: str | None = None,
+        api_version: str | None = None,
+        body: Mapping[str, Any] | None = None,
+        key_variable: str | None = None,
+    ) -> None:
+        if not (base_url or os.environ.get(self.url_variable)):
+            raise InputError(
+                f"azure needs your resource's address. Give --base-url, or set {self.url_variable}."
+            )
+        super().__init__(name, base_url=base_url, body=body, key_variable=key_variable)
+        self.url = self.url.removesuffix("/v1").removesuffix("/openai")
+        self._api_version = api_version
+
+    @property
+    def needs_key(self) -> bool:
+        return True
+
+    def cap_names(self) -> list[str]:
+        return ["max_completion_tokens", "max_tokens"]
+
+    def connect(self, key: str, http_client: Any) -> None:
+        sdk = require("openai", "api")
+        shared = {"api_key": key, "http_client": http_client, "max_retries": 0}
+        if self._api_version:
+            self.client = sdk.AzureOpenAI(azure_endpoint=self.url, api_version=self._api_version, **shared)
+        else:
+            self.client = sdk.OpenAI(base_url=f"{self.url}/openai/v1", **shared)
