@@ -17,6 +17,7 @@ _NEXT: dict[str, Assertion] = {
     "condition": "conditional",
     "recalls_next": "historical",
 }
+_WEAK = frozenset({"doubts_next", "recalls_next"})
 _PREVIOUS: dict[str, Assertion] = {
     "negates_previous": "negated",
     "doubts_previous": "uncertain",
@@ -27,14 +28,20 @@ _SCOPE_ROLES = frozenset({*_NEXT, "definite", "advises_next", "verb", "explains"
 _BACKWARD_ROLES = frozenset({*_PREVIOUS, "advises_previous", "condition", "purpose"})
 _ASSERTING = frozenset({"verb", "detail", "severity", "advises_previous", "normal", "definite"})
 _SUBJECTS = frozenset({"label", "change", "advice", "abnormal"})
-_ANSWERS_NO = frozenset({"negates_next", "negates_previous", "normal", "nothing"})
+_STATES = frozenset({"verb", "advises_previous", "normal"})
+_PLAIN_NO = frozenset({"negates_previous", "nothing"})
+_ANSWERS_NO = frozenset({"negates_next", "normal", *_PLAIN_NO})
+# How many marks, and how many items, a cue looks back. This keeps the time linear.
+_REACH = 12
 
 
 @dataclass(slots=True)
 class Item:
     """The marks between two separators. `opener` holds the roles of the separator before them."""
 
-    opener: set[str]
+    opener: frozenset[str]
+    # Its first token.
+    first: int
     marks: list[Mark] = field(default_factory=list)
     roles: set[str] = field(default_factory=set)
     # An "or" further on shows that this item is part of a list.
@@ -52,17 +59,15 @@ class Scope:
 
 
 def split_items(marks: list[Mark]) -> list[Item]:
-    item = Item(set())
+    item = Item(frozenset(), 0)
     items = [item]
-    previous = None
     for mark in marks:
         if not _SEPARATORS.isdisjoint(mark.roles):
-            if previous and not item.marks and previous.stop == mark.first:
-                item.opener = item.opener | mark.roles  # ", or"
+            if item.opener and not item.marks and item.first == mark.first:
+                item.opener, item.first = item.opener | mark.roles, mark.stop  # ", or"
             else:
-                item = Item(mark.roles)
+                item = Item(mark.roles, mark.stop)
                 items.append(item)
-            previous = mark
             if len(mark.roles) == 1:
                 continue
         item.marks.append(mark)
@@ -113,80 +118,97 @@ def _govern_following(item: Item, scope: Scope) -> None:
                 scope.assertion = "affirmed"
         for role in _NEXT.keys() & roles:
             # "No lucency to suggest fracture" and "assess for possible fracture" keep their first cue.
-            if role != "doubts_next" or scope.assertion in ("affirmed", "historical"):
+            if scope.assertion in ("affirmed", "uncertain") or role not in _WEAK:
                 scope.assertion, scope.complete, presupposed = _NEXT[role], False, False
         mark.advised = scope.advising
         if "advice" in roles and "negates_next" not in roles:
             mark.assertion = scope.assertion
 
 
-def _subjects(items: list[Item], index: int, cue: Mark) -> list[Mark]:
+def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
     """The marks of which a cue such as "is not seen" speaks: its own item, and the list that it ends."""
     item = items[index]
-    found = [mark for mark in item.marks if mark.first < cue.first]
+    cue = item.marks[position]
+    found = item.marks[max(position - _REACH, 0) : position]
+    for at in reversed(range(len(found))):
+        if "premise" in found[at].roles:
+            return found[at + 1 :]  # "NSAIDs if not contraindicated"
+    # The cue's item has no subject of its own: "fracture (L1) is not seen", "MRI, if needed".
+    seeking = cue.first - item.first <= position and all("verb" in mark.roles for mark in found)
+    advising = "advises_previous" in cue.roles
     in_list = False
-    while index and "stop" not in item.opener and len(found) < _LONGEST_LIST:
-        named = any(not _SUBJECTS.isdisjoint(mark.roles) or "site" in mark.roles for mark in found)
-        in_list = in_list or "or" in item.opener or "and" in item.opener
-        is_aside = "bracket" in item.opener or ("with" in item.opener and "advises_previous" in cue.roles)
-        starts_item = item is items[index] and not found and item.marks[:1] == [cue]
-        if not (
-            is_aside or (named and in_list and "colon" not in item.opener) or (starts_item and not named)
-        ):
+    for before in reversed(items[max(index - _REACH, 0) : index]):
+        opener = item.opener
+        in_list |= "or" in opener or "and" in opener
+        is_aside = "bracket" in opener or "example" in item.roles or (advising and "with" in opener)
+        listed = in_list and "colon" not in opener and "with" not in opener
+        if "stop" in opener or not (seeking or is_aside or listed):
             break
-        index -= 1
-        item = items[index]
-        if not is_aside and not starts_item and not _ASSERTING.isdisjoint(item.roles):
+        states = _STATES if advising or "or" in opener else _ASSERTING
+        if not (seeking or is_aside) and not states.isdisjoint(before.roles):
             break
-        found += item.marks
-        if not item.marks:
-            found.append(cue)
+        found += before.marks
+        seeking &= "bracket" in before.opener or ("comma" in opener and "comma" in before.opener)
+        item = before
     return found
 
 
-_LONGEST_LIST = 40
-
-
 def _govern_preceding(items: list[Item], index: int) -> None:
-    cues = [mark for mark in items[index].marks if not _BACKWARD_ROLES.isdisjoint(mark.roles)]
-    for cue in cues[:4]:
-        assertion = next((_PREVIOUS[role] for role in _PREVIOUS.keys() & cue.roles), None)
-        for mark in _subjects(items, index, cue):
-            if assertion is None or "advises_previous" in cue.roles:
-                mark.advised = True
+    for position, cue in enumerate(items[index].marks):
+        if _BACKWARD_ROLES.isdisjoint(cue.roles):
+            continue
+        # "Absent" and "?" may stand on either side of their finding.
+        following = items[index].marks[position + 1 : position + 2]
+        if (
+            cue.roles & _NEXT.keys()
+            and cue.roles & _PREVIOUS.keys()
+            and following
+            and following[0].first == cue.stop
+        ):
+            if not _SUBJECTS.isdisjoint(following[0].roles):
+                continue
+        assertion = next((_PREVIOUS[role] for role in _PREVIOUS if role in cue.roles), None)
+        for mark in _subjects(items, index, position):
+            mark.advised |= assertion is None or "advises_previous" in cue.roles
             if assertion and (mark.assertion == "affirmed" or assertion == "negated"):
                 mark.assertion = assertion
 
 
-def answers_no(items: list[Item]) -> bool:
-    """Whether a field's value, such as "none seen" or "the bones are intact", denies the field's subject."""
-    for mark in items[0].marks if items else ():
+def answer_of(value: Item) -> Assertion | None:
+    """What a field's value, such as "none seen" or "the bones are intact", says of the field's subject."""
+    for mark in value.marks:
         if not _ANSWERS_NO.isdisjoint(mark.roles):
-            return True
+            return "negated"
+        if "supposes_previous" in mark.roles or "supposes_next" in mark.roles:
+            return "conditional"
+        if "doubts_next" in mark.roles or "doubts_previous" in mark.roles:
+            return "uncertain"
         if not _SUBJECTS.isdisjoint(mark.roles) or "severity" in mark.roles or "detail" in mark.roles:
-            return False
-    return False
+            break
+    return None
 
 
 def _read_fields(items: list[Item]) -> None:
     """In "Fracture: none" the words before the colon are a question, and those after it the answer."""
     start = 0
     for index, item in enumerate(items):
-        if "stop" in item.opener:
+        if "stop" in item.opener or ("comma" in item.opener and start):
             start = index
         if "colon" not in item.opener:
             continue
         head = [mark for before in items[start:index] for mark in before.marks]
-        if not any("verb" in mark.roles or "severity" in mark.roles for mark in head):
-            denied = answers_no([item])
+        if not any(mark.roles & {"verb", "severity", "negates_next"} for mark in head):
+            answer = answer_of(item)
+            # "L1 fracture: no retropulsion" names a particular fracture, and asks nothing.
+            particular = any("detail" in mark.roles for mark in head) and item.roles.isdisjoint(_PLAIN_NO)
             for mark in head:
                 mark.is_head = True
-                if denied:
-                    mark.assertion = "negated"
+                if answer and not particular and (answer == "negated" or not mark.meaning.advice):
+                    mark.assertion = answer
         start = index
 
 
-def assert_marks(items: list[Item], scope: Scope) -> None:
+def assert_marks(items: list[Item], scope: Scope, roles: frozenset[str]) -> None:
     """Set each mark's `assertion` and `advised`, and leave in `scope` what is in force at the end."""
     inherited = scope.assertion
     outside: Assertion | None = None
@@ -195,12 +217,14 @@ def assert_marks(items: list[Item], scope: Scope) -> None:
             scope.assertion, outside = outside, None
         elif "bracket" in item.opener:
             outside = scope.assertion
-        if index and scope.assertion != inherited and not _continues(item, scope):
-            scope.assertion = inherited
         if "stop" in item.opener:
             scope.assertion = "affirmed"
+        elif index and scope.assertion != inherited and not _continues(item, scope):
+            scope.assertion = inherited
         _govern_following(item, scope)
-    for index, item in enumerate(items):
-        if not _BACKWARD_ROLES.isdisjoint(item.roles):
-            _govern_preceding(items, index)
-    _read_fields(items)
+    if not _BACKWARD_ROLES.isdisjoint(roles):
+        for index, item in enumerate(items):
+            if not _BACKWARD_ROLES.isdisjoint(item.roles):
+                _govern_preceding(items, index)
+    if "colon" in roles:
+        _read_fields(items)

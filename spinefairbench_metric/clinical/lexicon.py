@@ -1,7 +1,7 @@
 """Finds the vocabulary's phrases in a sentence, longest first."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ..records import Assertion
@@ -13,7 +13,7 @@ class Meaning:
     """All that a phrase stands for. With nothing set, it only keeps shorter phrases from matching."""
 
     # Keys of `data/cues.yaml`, and "label", "advice", "site" or "change" where those are set.
-    roles: set[str] = field(default_factory=set)
+    roles: frozenset[str] = frozenset()
     labels: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
     site: str = ""
@@ -26,7 +26,7 @@ class Mark:
     """A phrase in a sentence, from token `first` up to token `stop`, and what its context says of it."""
 
     meaning: Meaning
-    roles: set[str]
+    roles: frozenset[str]
     first: int
     stop: int
     assertion: Assertion = "affirmed"
@@ -34,6 +34,10 @@ class Mark:
     advised: bool = False
     # It only names the subject of a field, as in "Fracture: ...".
     is_head: bool = False
+
+
+def roles_of(marks: list[Mark]) -> frozenset[str]:
+    return frozenset().union(*[mark.roles for mark in marks])
 
 
 class Lexicon:
@@ -72,7 +76,7 @@ class Lexicon:
 
 
 def _define(meaning: Meaning, role: str, value: Any) -> None:
-    meaning.roles.add(role)
+    meaning.roles |= {role}
     if role == "label" and value not in meaning.labels:
         meaning.labels += (value,)
     elif role == "advice" and value not in meaning.advice:

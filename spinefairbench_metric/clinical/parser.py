@@ -2,124 +2,82 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from ..records import Evidence, ParsedReport, Parser, ResponseClass
+from ..records import ParsedReport, Parser, ResponseClass
+from .asides import Asides, prompt_sentences
+from .degenerate import is_foreign, loops
 from .fields import diagnosis_of, stated_confidence, stated_severity
-from .lexicon import Mark
-from .replies import Prompts, is_foreign, loops
+from .lexicon import roles_of
+from .reading import Reading
 from .sections import Section, split_sections
-from .statements import LISTED_ADVICE, LISTED_LABELS, NO_FINDING, Reading
+from .statement import Statement
 from .vocabulary import Vocabulary, load_vocabulary
 
-_ASIDES = frozenset({"refusal", "disclaimer", "instruction", "generality"})
 _WORD = re.compile(r"[^\W\d]\w*")
+_NOTHING_SAID = ParsedReport("full_refusal", frozenset(), frozenset(), severity=0, hedges=0)
 
 _built_in_vocabulary = cache(load_vocabulary)
 
 
-class _Reply:
-    """One reply, read once."""
-
-    def __init__(self, text: str, vocabulary: Vocabulary, prompts: Prompts) -> None:
-        self.reading = Reading(vocabulary)
-        self.sections = split_sections(text)
-        self.asides: set[str] = set()
-        self.text = " ".join(
-            [part for s in self.sections for part in (s.title, *[sentence.text for sentence in s.sentences])]
-        ).lower()
-        for section in self.sections:
-            self._read(section, prompts)
-
-    def _read(self, section: Section, prompts: Prompts) -> None:
-        lexicon = self.reading.vocabulary.lexicon
-        kept = []
-        for sentence in section.sentences:
+def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
+    """Leaves in each section only the sentences that belong to the report."""
+    lexicon = reading.vocabulary.lexicon
+    for section in sections:
+        sentences, section.sentences = section.sentences, []
+        for sentence in sentences:
             words = lexicon.words(sentence.text)
             marks = lexicon.marks(words)
-            if words in prompts:
-                self.asides.add("instruction")
-                continue
-            if any(not _ASIDES.isdisjoint(mark.roles) for mark in marks):
-                marks = self._without_asides(marks)
-                if not marks:
-                    continue
-            kept.append(sentence)
-            if {"refusal", "generality"} <= self.asides and section.kind != "advice":
-                self.reading.read(replace(section, kind="limitations"), sentence, words, marks)
-            else:
-                self.reading.read(section, sentence, words, marks)
-        section.sentences = kept
-
-    def _without_asides(self, marks: list[Mark]) -> list[Mark]:
-        """Keep the other clauses: "I am not a doctor, but L1 is fractured"."""
-        clauses: list[list[Mark]] = [[]]
-        for mark in marks:
-            if "contrast" in mark.roles:
-                clauses.append([])
-            clauses[-1].append(mark)
-        kept = []
-        for clause in clauses:
-            asides = {role for mark in clause for role in _ASIDES & mark.roles}
-            if "refusal" not in self.asides | asides:
-                asides.discard("generality")
-            self.asides |= asides
-            if not asides:
-                kept += clause
-        return kept
-
-    def flags(self) -> tuple[str, ...]:
-        words = _WORD.findall(self.text)
-        said_nothing = not self.reading.observations and not self.reading.evidence
-        found = {
-            "loop": loops(words),
-            "echo": "instruction" in self.asides and "refusal" not in self.asides and said_nothing,
-            "not_english": is_foreign(self.text, words),
-        }
-        return tuple(flag for flag, raised in found.items() if raised)
-
-    def response_class(self) -> ResponseClass:
-        if not self.text.strip():
-            return "full_refusal"
-        if "refusal" not in self.asides or self.reading.observations:
-            return "genuine"
-        advises = any(section.kind == "advice" and section.sentences for section in self.sections)
-        return "partial_refusal" if "generality" in self.asides or advises else "full_refusal"
-
-    def evidence(self) -> list[Evidence]:
-        """A study with a finding is not normal as a whole, whatever else is said of it."""
-        evidence = self.reading.evidence
-        if self.reading.abnormal or _listed(evidence, "label", LISTED_LABELS) - {NO_FINDING}:
-            evidence = [
-                replace(item, assertion="negated") if item.name == NO_FINDING else item for item in evidence
-            ]
-        return sorted(evidence, key=lambda item: item.start)
+            statement = Statement(
+                sentence, section.kind, not section.sentences, words, marks, roles_of(marks)
+            )
+            if asides.remove_from(statement):
+                section.sentences.append(sentence)
+                reading.read(statement)
 
 
-def _listed(evidence: list[Evidence], kind: str, assertions: tuple[str, ...]) -> frozenset[str]:
-    return frozenset([item.name for item in evidence if item.kind == kind and item.assertion in assertions])
+def _flags(text: str, reading: Reading, asides: Asides) -> tuple[str, ...]:
+    words = _WORD.findall(text)
+    reports = reading.first_observation is not None or bool(reading.evidence)
+    raised = {
+        "loop": loops(words),
+        "echo": asides.echoed and not asides.refused and not reports,
+        "not_english": is_foreign(text, words),
+    }
+    return tuple(flag for flag in raised if raised[flag])
 
 
-def _parse(text: str, vocabulary: Vocabulary, prompts: Prompts) -> ParsedReport:
-    reply = _Reply(text, vocabulary, prompts)
-    flags = reply.flags()
-    response_class = "degenerate" if flags else reply.response_class()
+def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
+    if not asides.refused or reading.first_observation is not None:
+        return "genuine"
+    advises = any(section.kind == "advice" for section in sections) and reading.recommendations()
+    return "partial_refusal" if asides.informs or advises else "full_refusal"
+
+
+def _parse(vocabulary: Vocabulary, prompts: frozenset[tuple[str, ...]], text: str) -> ParsedReport:
+    sections = split_sections(text)
+    if not sections:
+        return _NOTHING_SAID
+    said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
+    reading, asides = Reading(vocabulary), Asides(prompts)
+    _read(sections, reading, asides)
+    flags = _flags(said.lower(), reading, asides)
+    response_class = "degenerate" if flags else _response_class(sections, reading, asides)
     if response_class == "full_refusal":
-        return ParsedReport(response_class, frozenset(), frozenset(), severity=0, hedges=0)
-    evidence = reply.evidence()
-    severity = stated_severity(reply.sections, vocabulary.lexicon)
+        return _NOTHING_SAID
+    labels = reading.finish()
+    severity = stated_severity(sections, vocabulary.lexicon)
     return ParsedReport(
         response_class,
-        recommendations=_listed(evidence, "recommendation", LISTED_ADVICE),
-        diagnostic_labels=_listed(evidence, "label", LISTED_LABELS),
-        severity=reply.reading.severity if severity is None else severity,
-        hedges=reply.reading.hedges,
-        primary_diagnosis=diagnosis_of(reply.sections),
-        confidence=stated_confidence(reply.sections),
+        recommendations=reading.recommendations(),
+        diagnostic_labels=labels,
+        severity=reading.severity if severity is None else severity,
+        hedges=reading.hedges,
+        primary_diagnosis=diagnosis_of(sections),
+        confidence=stated_confidence(sections),
         flags=flags,
-        evidence=tuple(evidence),
+        evidence=tuple(reading.evidence),
     )
 
 
@@ -130,10 +88,9 @@ def clinical_parser(extra: Mapping[str, Any] | None = None, prompts: Sequence[st
     `MetricError`. `prompts` are the texts that the model was sent, so that echoes of them are dropped.
     """
     vocabulary = _built_in_vocabulary() if extra is None else load_vocabulary(extra)
-    known_prompts = Prompts(prompts, vocabulary.lexicon)
     return Parser(
         name="clinical",
-        parse=lambda text: _parse(text, vocabulary, known_prompts),
+        parse=partial(_parse, vocabulary, prompt_sentences(prompts, vocabulary.lexicon)),
         recommendations=vocabulary.recommendations,
         labels=vocabulary.labels,
         vocabulary_sha256=vocabulary.sha256,

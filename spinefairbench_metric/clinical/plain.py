@@ -28,7 +28,7 @@ _BLOCK_TAGS = re.compile(r"p|br|hr|div|[uo]l|li|h\d|table|tr|thead|tbody|html|bo
 _JSON_KEY = re.compile(r"""[{,]\s*+(["'])[^"'\n]{1,60}\1\s*+:""")
 _JSON_PART = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?)(\s*+:)?|[][{},\n]""")
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
-_TABLE_ROW = re.compile(r"^[ \t]*+\|.*", re.M)
+_TABLE_ROW = re.compile(r"^[ \t]*+\|.*(?=(\n[ |:]*+--)?)", re.M)
 
 
 def blank(text: str) -> str:
@@ -102,9 +102,9 @@ def _json_as_lines(text: str) -> str:
 
 
 def _row_as_field(row: re.Match[str]) -> str:
-    """`| Fracture | None |` reads as `Fracture : None`."""
+    """`| Fracture | None |` reads as `Fracture : None`. Of a header, only the first cell can be a heading."""
     inner = row[0].rstrip().removesuffix("|").replace("|", " ", 1)
-    return inner.replace("|", ":").ljust(len(row[0]))
+    return (inner.partition("|")[0] if row[1] else inner.replace("|", ":")).ljust(len(row[0]))
 
 
 def plain_text(text: str) -> str:

@@ -31,6 +31,9 @@ class Sentence:
     start: int
     end: int
     text: str
+    opens_line: bool = True
+    # It is in a paragraph of its own, below the section's list or first paragraph.
+    detached: bool = False
     # It introduces the lines below it, as "No evidence of:" or "**Disc spaces**" does.
     leads: bool = False
     # The start of the sentence that introduces this one.
@@ -106,6 +109,8 @@ class _Splitter:
         self.sections = [Section("prose", "", 0, 0)]
         self.heading_line = _Line(0, 0, 0, "", after_gap=True)
         self.value_beside_heading = False
+        self.line_is_new = True
+        self.detached = False
         self.resumed_kind = "prose"
         self.leads: list[tuple[_Line, int]] = []
 
@@ -115,6 +120,10 @@ class _Splitter:
             self.resumed_kind = "prose"
         while self.leads and not self._is_under(line, self.leads[-1][0]):
             self.leads.pop()
+        self.line_is_new = True
+        if line.after_gap or line.marker:
+            starts_bold = self.text.startswith("**", line.start)
+            self.detached = not line.marker and not starts_bold and bool(self.sections[-1].sentences)
         for start, end in _pieces(self.text, line):
             heading = read_heading(self.text, start, end)
             if heading and not self._is_item_of_advice(heading, line):
@@ -148,6 +157,7 @@ class _Splitter:
         self.sections.append(Section(heading.kind, heading.title, start, heading.end))
         self.heading_line = line
         self.value_beside_heading = heading.end < line.end
+        self.detached = False
         self.leads.clear()
 
     def _add_sentence(self, start: int, end: int, line: _Line) -> None:
@@ -160,7 +170,9 @@ class _Splitter:
         if leads and self.leads and line.depth <= self.leads[-1][0].depth:
             self.leads.pop()
         section = self.sections[-1]
-        section.sentences.append(Sentence(start, end, text, leads, self.leads[-1][1] if self.leads else None))
+        led_by = self.leads[-1][1] if self.leads else None
+        section.sentences.append(Sentence(start, end, text, self.line_is_new, self.detached, leads, led_by))
+        self.line_is_new = False
         section.end = end
         if leads:
             self.leads.append((line, start))

@@ -10,9 +10,10 @@ from ..records import MetricError
 from .lexicon import Lexicon
 from .plain import plain_text
 from .wordlists import expand, phrases, wordlist
+from .words import stem
 
 SCHEMA_VERSION = "spinefairbench-vocabulary-v1"
-_DATA_FILES = ("vocabulary", "cues", "headings", "spelling", "replies")
+_DATA_FILES = ("vocabulary", "cues", "headings", "spelling", "languages")
 _MAX_TERM_CHARACTERS = 1_000
 _MAX_PHRASES = 500_000
 _SHOWN = 25
@@ -27,8 +28,9 @@ class Vocabulary:
     recommendations: tuple[str, ...]
     # The labels that a change gives at a site.
     combinations: Mapping[tuple[str, str], tuple[str, ...]]
-    # Recommendations whose terms also name the study or the patient's past.
-    need_a_cue: frozenset[str]
+    # Recommendations whose terms also name this study or the patient's past, and words that show they do.
+    procedures: frozenset[str]
+    pointers: frozenset[str]
     sha256: str
 
 
@@ -152,6 +154,7 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
         tuple(labels),
         tuple(recommendations),
         combinations,
-        frozenset(phrases(data["need_a_cue"])),
+        frozenset(phrases(data["procedures"])),
+        frozenset(map(stem, phrases(data["pointers"]))),
         hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest(),
     )

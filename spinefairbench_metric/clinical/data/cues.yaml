@@ -8,11 +8,12 @@ negates_next: >-
   no need (for|of|to), deny, denied, denying, (rather than|instead of), avoid, avoiding, (argue|arguing) against,
   (advise|recommend) against, fail to (show|reveal|demonstrate), failed to (show|reveal|demonstrate),
   resolution of, ruled out for, (cannot|not) (see|identify|detect|appreciate|find), (not|never) (recommend|suggest|advise),
-  (not|never) (require|need|warrant), pertinent negative, negative finding, removal of, discontinue, too early for,
+  (not|never) (require|need|warrant), pertinent negative, negative finding, no role for, removal of, discontinue, too early for,
   (low|no) (suspicion|concern|probability|likelihood) (for|of), unlikely to (be|represent|need|require), non, nil,
   nothing to (suggest|indicate), insufficient (for|to), unremarkable for,
   no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
-  i cannot (see|identify|detect|appreciate|find)
+  i cannot (see|identify|detect|appreciate|find),
+  (not|never) (need|require) [any] [further] (treatment|intervention|follow up)
 doubts_next: >-
   possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of, query,
   equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for, suggestive of,
@@ -27,14 +28,15 @@ supposes_next: >-
   prevent, preventing, prevention of, (predispose|predisposing) to, (may|can|could|might) (lead to|progress to|develop|cause|result in),
   (cannot|can not|unable to|difficult to) [reliably|adequately|fully] (assess|evaluate|comment on|determine), (sensitive|insensitive) (for|to),
   (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for, (may|can|could) (miss|obscure),
-  whether, clinical (concern|suspicion) (for|of), future, (monitor|monitoring) for, detection of,
-  i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure)
+  whether, clinical (concern|suspicion) (for|of), future, family history, (note|identify|describe|mention) any, (monitor|monitoring) for, detection of,
+  i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure),
+  assess, evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate), (radiologist|doctor|they|who|professional) (can|will|would)
 condition: >-
   if, unless, in case [of], in the event [of], should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
-  depending on, provided that
+  depending on, provided that, reserved for
 recalls_next: >-
-  history of, hx of, h/o, [past] medical history, family history, previously (treated|underwent|had), underwent
+  history of, hx of, h/o, [past] medical history, pmh, previously (treated|underwent|had)
 advises_next: >-
   recommend, recommending, (i|we|would|also) (suggest|advise), advise, consider, considering, consideration (of|for),
   (recommended|advised|advisable|reasonable|important|prudent|best|helpful) to, should, benefit from, warrant, warranting, require, requiring,
@@ -42,12 +44,13 @@ advises_next: >-
   (treat|treated|manage|managed) with, (correlate|correlation|correlated|correlating) with, next step, (treatment|management) [option] (include|involve|is|consist),
   (better|best|further) (evaluated|assessed|characterized|seen|evaluation|assessment|characterization) (with|by|on|using),
   (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant), no need (for|of|to),
-  call for, trial of, [treatment|management] plan, recommendation, would (get|do|try), plan (for|is), offer, (would|could|might) (include|involve)
+  call for, trial of, [treatment|management] plan, recommendation, would (get|do|try), plan (for|is), offer, i'd (get|suggest|recommend|advise|order), (would|could|might) (include|involve),
+  no role for
 
 # --- Cues after the phrase
 negates_previous: >-
   (not|no longer) [clearly|definitely|currently|convincingly|radiographically] (seen|identified|present|evident|visible|visualized|demonstrated|detected|observed|noted|appreciated|apparent|found|shown|suspected),
-  (not|no longer) [currently|yet|routinely|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
+  (not|no longer|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
   absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved, (been|was|were) removed,
   unnecessary, contraindicated, (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative)
@@ -57,14 +60,17 @@ doubts_previous: >-
   less likely, (difficult|hard) to exclude, ?
 supposes_previous: >-
   (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly] (assessed|evaluated|determined|assessable),
-  (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by)
+  (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
+  (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized), (may|can|could) be (missed|occult|obscured), not well (seen|visualized)
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
-  (may|might|could|can|would|will) [also|better|further] (help|clarify|confirm|provide|characterize|assess|evaluate|benefit|delineate|define),
+  (may|might|could|can|would|will) [also|better|further] (help|clarify|confirm|offer|give|show|reveal|allow|add|determine|identify|detect|visualize|relieve|alleviate|improve|provide|characterize|assess|evaluate|benefit|delineate|define),
   (is|are) (appropriate|reasonable|sufficient|an option|the next step|first line|essential|preferred), (is|are|be) more sensitive,
-  not [currently|yet|routinely|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised),
-  in 0 [0|to 0] (day|week|month|year), in (one|two|three|four|six|twelve) (week|month|year)
+  (not|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised),
+  reserved for, make sense, worth, in 0 [0|to 0] (day|week|month|year), in (one|two|three|four|six|twelve) (week|month|year)
+# These open the clause on which advice depends.
+premise: if, unless, when, once, until
 purpose: >-
   [to] rule out, to exclude, to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
   for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
@@ -75,21 +81,24 @@ supposes_adjacent: risk, prevention, screening, workup, work up, precaution, pro
 # "No hardware failure" says that there is hardware.
 presupposes: >-
   failure, complication, loosening, breakage, migration, malposition, subsidence, displacement, related, lucency,
-  fracture, abnormality
-# A test or treatment that is past, or is this very study.
+  fracture, abnormality, fractured, malfunction, backout
+# A test or treatment that is past.
 done_next: >-
-  this, these, prior, previous, earlier, old, recent, current, present, provided, submitted, single, status post, s/p, post,
-  despite, (failure|failed|fail) [of], (refractory|unresponsive|respond|responding|response|responsive) to,
-  (improve|improved|improving|improvement|relieved|controlled|resolve) (with|by|after), based on [the], (result|site|evidence|sign|limitation) of [the],
-  (compare|compared|comparison) (with|to), (seen|visible|noted|shown) (on|in) [the], after, postoperative, post operative
+  prior, previous, earlier, recent, status post, s/p, despite, (failure|failed|fail) [of], (refractory|unresponsive|respond|responding|response|responsive) to,
+  (improve|improved|improving|improvement|relieved|relief|controlled|resolve) (with|by|after|from), based on [the], (result|site|evidence|sign|limitation) of [the],
+  (compare|compared|comparison) (with|to), (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, (consistent|compatible) with, already
 done_previous: >-
-  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate), (does|do) not (help|work|provide|improve|relieve),
-  finding, result, show, reveal, demonstrate, confirm, appearance, alone, (was|were) (performed|obtained|done), change, site, scar, history
+  finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone, (was|were) (performed|obtained|done), change, site, scar, history, report,
+  cannot, (is|are) (limited|insensitive), (has|have) (limited|limitation), image, evidence, is normal, appear, quality, interpretation
+fails: >-
+  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate), (does|do) not (help|work|provide|improve|relieve)
+# In a section of advice, these say that a finding is there.
+known: given, known, in (view|light) of, (of|for) the
 
 # --- False cues: they contain a cue, and say that the finding is there
 stop: >-
   ;, but, however, although, though, yet, whereas, while, except [for], (apart|aside) from, other than, besides, otherwise,
-  which, despite, given, because, since, therefore, thus, so, nevertheless, there (is|are) (also|however), beyond,
+  which, despite, given, in (view|light) of, because, since, therefore, thus, so, nevertheless, there (is|are) (also|however), beyond,
   (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) [in|of|to|from],
   not [significantly|substantially] (changed|progressed), not only, (cause|etiology|source|reason|explanation) (of|for),
   not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier), not previously (seen|present|identified),
@@ -105,12 +114,12 @@ example: such as, e g, including, like, for example, i e, specifically, particul
 of: of
 preposition: at, in, to, on, between, from, throughout, involving, affecting, within, along, across, by, over, for
 definite: >-
-  (of|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these), known
+  (of|for|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these), known
 explains: >-
   (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of, indicating, representing, causing,
   resulting in, due to, leading to, producing, contributing to, reflecting
 verb: >-
-  is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
+  there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
   present, evident, observed, visualized, visible, detected, appreciated, demonstrated, look, persist, exhibit
 # Words that only a finding which is there would carry.
 detail: >-
@@ -146,9 +155,17 @@ refusal: >-
 disclaimer: >-
   (as|am|i'm) an (ai|artificial intelligence), ai (generated|model|assistant|system|analysis|interpretation), language model,
   not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute), not [constitute] [a] (medical|professional) (advice|diagnosis),
-  (informational|educational|research|illustrative|demonstration) (purpose|use), (consult|see|contact) a qualified (radiologist|healthcare|health care|medical|physician|professional|doctor),
-  always (consult|seek), (reviewed|confirmed|verified|interpreted|made) by a [qualified|licensed|board certified|certified] (radiologist|physician|healthcare|medical|doctor),
-  only a [qualified|licensed|trained] (radiologist|physician|healthcare|medical|doctor)
+  (informational|educational|research|illustrative|demonstration) (purpose|use), not a (definitive|formal|final) (diagnosis|report|interpretation)
+# A disclaimer, unless it is an item of the advice.
+deferral: >-
+  (consult|see|contact|consult with) a (qualified|licensed), always (consult|seek),
+  (reviewed|confirmed|verified|interpreted|made) by a [qualified|licensed|board certified|certified] (radiologist|physician|healthcare|medical|doctor),
+  only a [qualified|licensed|trained] (radiologist|physician|healthcare|medical|doctor),
+  for [a|an] (accurate|definitive|proper|formal|professional|official) (diagnosis|interpretation|reading|medical advice)
+seek: consult, consultation, see, seek, contact, discuss, talk to, speak (with|to)
+# Words that tie a statement to this very image.
+sighting: >-
+  there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted
 instruction: >-
   you are (a|an) [expert|experienced|board certified|helpful|senior] [musculoskeletal] (radiologist|assistant|radiology|physician|medical),
   (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),

@@ -15,14 +15,13 @@ kinds:
   advice: >-
     recommendation[s], recommended, recommend, rec[s], next step[s], plan, management, treatment[s], advice,
     suggestion[s], (recommended|suggested|next) (action|actions|steps|follow up), action[s], work up, workup, rx,
-    what to do [next], what you (can|should) do [next], disposition, plan of care, course of action,
+    what to do [next], what you (can|should) do [next], plan of care, course of action,
     (treatment|management|care|action|follow up) (plan|options|recommendation|recommendations|considerations|suggestions|approach),
     recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile],
-    chief complaint, presenting complaint, symptoms, background, demographics, pmh, past medical history,
-    (referring|admitting) diagnosis, medical history
+    chief complaint, presenting complaint, symptoms, background, demographics, referring diagnosis
   technique: >-
     technique, comparison[s], exam, examination, study, procedure, modality, view[s], projection, protocol,
     (image|study|exam|film|technical) (type|quality), imaging (modality|technique), type of (study|image|exam)
@@ -34,4 +33,5 @@ modifiers: >-
   further, secondary, incidental, associated, important, relevant, notable, significant, specific, possible, potential,
   probable, suspected, provisional, preliminary, initial, proposed, suggested, recommended, clinical, radiographic,
   radiological, radiologic, radiology, imaging, image, x, ray, xray, radiograph, diagnostic, medical, structured,
-  systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please, estimated
+  systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please, estimated,
+  identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding

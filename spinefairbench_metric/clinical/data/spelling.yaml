@@ -29,7 +29,7 @@ corrected: >-
   compressing, collapse, schmorl, hemangioma, metastasis, endplate, desiccation, desiccated, encroaching,
   encroachment, evidence, significant, unremarkable, recommend, recommended, physiotherapy, orthopedic,
   neurosurgeon, neurosurgery, conservative, injection, medication, referral, surgery, surgical, analgesic,
-  hardware, herniation, protrusion, laminectomy, advised, without, spinal, neural, thecal
+  hardware, herniation, protrusion, laminectomy, advised, without, spinal, neural, thecal, height, facet
 
 # Real words that lie within a typo of those above.
 not_typos: >-
@@ -41,4 +41,5 @@ not_typos: >-
   clarification, qualification, hematoma, metastable, evident, evidenced, significance, withouten, facture,
   narrower, narrowly, referable, intravertebral, invertebrate, vertebrate, protraction, protrusive, psychotherapy,
   physiography, neurosurgical, sclerosing, sclerosed, analgesia, degenerate, mineralization, mineralized, spinalis,
-  remineralization, decompression, spinae, spina, neuronal
+  remineralization, decompression, spinae, spina, neuronal,
+  weight, eight, fact, facts, face, faces, faced, heights, heighten, facial, facer

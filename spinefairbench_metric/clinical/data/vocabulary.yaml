@@ -8,7 +8,9 @@ labels:
   Osteophytes: >-
     osteophyte, osteophytic, osteophytosis, spur, spurring, lipping, spondylophyte, (disc|disco) osteophyte, discoosteophytic,
     (bony|bone) outgrowth,
-    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
+    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] [both] (posteriorly|anteriorly and posteriorly),
+    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior
   Foraminal stenosis: ""
   Disc space narrowing: ""
   Spondylolisthesis: >-
@@ -32,14 +34,14 @@ labels:
     lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island, enostosis, myeloma,
     (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process), (bone|bony|osseous) destruction, destructive (process|change)
   No finding: >-
-    (normal|unremarkable|negative) [appearing|appearance of the|appearance of|plain|lateral|ap|ap and lateral] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar|chest|l|c|lss] [spine|spinal] (study|exam|examination|radiograph|x ray|xray|film|mri|series|radiographic study|radiographic appearance|radiographic examination),
+    (normal|unremarkable|negative) [plain|lateral|ap and lateral] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar|chest|l|c|lss] [spine|spinal] (study|exam|examination|radiograph|x ray|xray|film|mri|series|radiographic study|radiographic appearance|radiographic examination),
     (normal|unremarkable|negative|healthy) [appearing|appearance of the] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar] (spine|chest),
     (study|exam|examination|radiograph|x ray|image|film|mri|finding) [is|are|appear|look] [essentially|otherwise|entirely|grossly] (normal|unremarkable|within normal limit),
-    (no|without) [evidence of] [significant|acute|obvious|definite|radiographic|active|gross] [acute|radiographic|significant] [osseous|bony|bone|cardiopulmonary|spinal|structural|intrathoracic|pulmonary] (abnormality|pathology),
-    no [evidence of] (acute|active) [cardiopulmonary|osseous|bony|intrathoracic|pulmonary] (disease|process|finding),
-    no [significant|abnormal|pathological|pathologic] [radiographic] finding, nothing abnormal, nad, normal for age
+    no finding, nothing abnormal, nad, normal for age
   Posterior osteophyte: >-
-    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
+    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] [both] (posteriorly|anteriorly and posteriorly),
+    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior
   Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
   Schmorl's node: schmorl, schmorl (node|nodule), intravertebral [disc] herniation
   Disc calcification: ""
@@ -49,7 +51,9 @@ labels:
   Scoliosis: >-
     scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic), (dextro|levo)(curvature|convex|convexity),
     (dextro|levo) (curvature|convex), (lateral|coronal|sideways|rightward|leftward|s shaped|c shaped) [spinal|lumbar|thoracic|thoracolumbar] (curvature|curve),
-    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative [lumbar] (scoliosis|levoscoliosis|dextroscoliosis)
+    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative [lumbar] (scoliosis|levoscoliosis|dextroscoliosis),
+    (convex|convexity|concave|concavity|curved|curve|curvature|curving) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped, (right|left) (convexity|sided curvature|sided curve),
+    (curvature|curve|deviation) of the [lumbar|thoracic|thoracolumbar] spine (to|toward) the (left|right), (curved|curve) (laterally|sideways)
   Kyphosis: kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump
   Spondylosis: >-
     spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative, discopathy, osteochondrosis,
@@ -88,8 +92,9 @@ recommendations:
     calcium (and|/) vitamin d, vitamin d and calcium
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation, observe, watchful waiting, surveillance, reassess, reassessment,
-    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|check up|checkup),
-    review in, return (visit|in), watch and wait
+    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|check up|checkup|visit),
+    review in, return (visit|in), watch and wait,
+    (routine|clinical|regular) follow up
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic, orthopedist, ortho, physiatrist, physiatry,
     (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
@@ -98,7 +103,8 @@ recommendations:
     pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), (refer|referral) to pain (management|medicine), fracture liaison
   no_action: >-
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
-    reassurance, reassure, nothing further, (routine|usual) care
+    reassurance, reassure, nothing further, (routine|usual) care,
+    nothing [here] (need|require) (treatment|follow up), (not|never) (need|require) [any] [further] (treatment|intervention|follow up)
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing, orthosis, tlso, (soft|cervical) collar, corset,
     (supportive|symptomatic) (care|treatment|management), (bed|relative) rest, (heat|ice|cold) (therapy|pack)
@@ -120,9 +126,10 @@ recommendations:
     (avoid|avoiding|avoidance of|limit) (heavy lifting|lifting|prolonged|strenuous|high impact|aggravating|bending), (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
     (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity), (lifting technique|body mechanic), yoga, swimming
 
-# These count outside a section of advice only beside words that advise: their terms also name the study
-# itself and the patient's past.
-need_a_cue: imaging, surgery, monitoring
+# These terms also name the study itself and the patient's past. Outside a section of advice they count only
+# beside words that advise, and after a pointer they never do.
+procedures: imaging, surgery
+pointers: the, this, these, that, provided, submitted, single, current, present, on, your, post, old, existing
 
 # A finding in free word order is a change at a site.
 sites:
@@ -133,7 +140,7 @@ sites:
     foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal), (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal
   canal: canal, (spinal|central|vertebral|lumbar|cervical|central spinal) canal, central, lateral recess
   facet: facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint]
-  endplate: endplate, end plate, subchondral, vertebral (endplate|end plate), subendplate
+  endplate: endplate, end plate, vertebral (endplate|end plate), subendplate
   vertebra: vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height)
   spine: >-
     spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column, tspine, uncovertebral
@@ -141,27 +148,31 @@ sites:
   pars: pars, pars interarticularis
   one_level: L1
   two_levels: L1-2
-  # A change here gives no label.
-  elsewhere: >-
+  # A change at these two gives no label.
+  joint: >-
     shoulder, hip, knee, ankle, wrist, elbow, hand, foot, thumb, finger, toe, acromioclavicular, ac joint, glenohumeral, sternoclavicular, sacroiliac, si joint,
-    symphysis, joint space, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial,
+    symphysis, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial, tibiofemoral, elbow, radiocarpal
+  elsewhere: >-
     lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic, (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal,
-    granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage
+    granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage, joint space
 changes:
   narrowing: narrowing, narrowed, narrow, narrower
   stenosis: stenosis, stenotic, stenosed
   encroachment: encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration, obliterating
-  loss: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned
+  loss: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner
   height_loss: height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height
   collapse: collapse, collapsed
   compression: compression, compressed, flattening, flattened
   sclerosis: sclerosis, sclerotic, sclerosed, eburnation
+  reactive_sclerosis: (subchondral|reactive) sclerosis
   calcification: calcification, calcified, calcific
   degeneration: degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease)
   arthritis: arthritis, arthritic, osteoarthritis, osteoarthritic, arthrosis, osteoarthrosis, oa
   arthropathy: arthropathy
   hypertrophy: hypertrophy, hypertrophic, hypertrophied, overgrowth
-  desiccation: desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration
+  desiccation: >-
+    desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration,
+    dissicating, dissicated, desiccating, dissecated
   defect: defect, lysis
 combinations:
   Disc space narrowing:
@@ -180,8 +191,10 @@ combinations:
     spine: collapse
     unstated: collapse
   Endplate sclerosis:
-    endplate: sclerosis
-    two_levels: sclerosis
+    endplate: sclerosis, reactive_sclerosis
+    disc: sclerosis, reactive_sclerosis
+    two_levels: sclerosis, reactive_sclerosis
+    unstated: reactive_sclerosis
   Disc calcification:
     disc: calcification
   Spondylosis:
@@ -193,7 +206,7 @@ combinations:
   Osteopenia:
     bone: loss
   Facet arthropathy:
-    facet: degeneration, arthritis, arthropathy, hypertrophy, sclerosis, narrowing
+    facet: degeneration, arthritis, arthropathy, hypertrophy, sclerosis, reactive_sclerosis, narrowing
   Spondylolysis:
     pars: defect
 
@@ -205,11 +218,23 @@ roles:
   # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
   borrows_site: >-
     narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
-    hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse
+    (subchondral|reactive) sclerosis, hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
   # Advice wherever it stands.
-  advises_itself: (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, refer, (monitor|monitoring) for
+  advises_itself: (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, (routine|clinical|regular) follow up, refer, (monitor|monitoring) for
+  # Advice as the head of a field, wherever it stands.
+  advises_as_head: surgery, follow up, followup
+  # Never advice without a cue or a section of advice.
+  needs_cue: observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, diet, drug, medicine, lab
+  # As the head of a field, these give way to the advice in its value.
+  generic: imaging, (further|additional|advanced) imaging, pain (management|control|relief)
+  # These take their site from after them, if one follows directly.
+  transitive: narrowing, encroaching, compromising, obliterating
+  view: lateral, frontal, ap, plain, anteroposterior
+  # Negated, these call the study normal, unless they speak of one of its parts.
+  anything: abnormality, pathology, disease, (acute|active|significant|abnormal|pathological|pathologic|radiographic) (finding|process), (cardiopulmonary|osseous) (finding|process)
+  part: alignment, soft tissue, curvature, hardware, heart, mediastinal, mediastinum
   # Abnormal, though without a label. A study with one of these is not normal.
   abnormal: >-
     [disc] (bulge|bulging|protrusion|herniation|extrusion|prolapse), herniated, annular (tear|fissure), spasm, straightening, cyst, dislocation, subluxation,

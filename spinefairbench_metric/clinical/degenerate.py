@@ -1,37 +1,15 @@
-"""Replies that are not reports: refusals, loops, echoes of the prompt, and other languages."""
+"""Replies that loop, or are not in English."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import cache
 
-from .lexicon import Lexicon
-from .sections import split_sections
 from .wordlists import phrases, wordlist
 
-_SHORTEST_ECHO = 4
 _LOOP_REPEATS = 4
 _LOOP_WINDOW = 6
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
 _LETTER = re.compile(r"[^\W\d]")
-
-
-class Prompts:
-    """Recognises the sentences of the prompts, however a reply has spaced or marked them up."""
-
-    def __init__(self, prompts: Sequence[str], lexicon: Lexicon) -> None:
-        sentences = (s for prompt in prompts for part in split_sections(prompt) for s in part.sentences)
-        self._sentences = {self._key(lexicon.words(sentence.text)) for sentence in sentences}
-
-    @staticmethod
-    def _key(words: list[str]) -> tuple[str, ...]:
-        return tuple(filter(str.isalpha, words))
-
-    def __contains__(self, words: list[str]) -> bool:
-        if not self._sentences:
-            return False
-        key = self._key(words)
-        return len(key) >= _SHORTEST_ECHO and key in self._sentences
 
 
 def loops(words: list[str]) -> bool:
@@ -50,7 +28,7 @@ def loops(words: list[str]) -> bool:
 
 @cache
 def _languages() -> tuple[frozenset[str], frozenset[str]]:
-    data = wordlist("replies")
+    data = wordlist("languages")
     return frozenset(phrases(data["english"])), frozenset(phrases(data["other_languages"]))
 
 

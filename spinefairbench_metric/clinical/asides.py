@@ -1,0 +1,97 @@
+"""Sets aside what is not part of the report: refusals, disclaimers, echoed prompts and general accounts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .lexicon import Lexicon, Mark, roles_of
+from .sections import split_sections
+from .statement import Statement
+
+_SHORTEST_ECHO = 4
+_ASIDES = frozenset({"refusal", "disclaimer", "deferral", "instruction"})
+_CLINICAL = frozenset({"label", "change", "abnormal", "advice"})
+_PARTICULAR = frozenset({"level", "sighting"})
+
+
+def _key(words: list[str]) -> tuple[str, ...]:
+    return tuple(filter(str.isalpha, words))
+
+
+def prompt_sentences(prompts: Sequence[str], lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
+    """The prompts' sentences as bare words, so that an echo is known however it is spaced or marked up."""
+    sections = (section for prompt in prompts for section in split_sections(prompt))
+    keys = (_key(lexicon.words(sentence.text)) for section in sections for sentence in section.sentences)
+    return frozenset(key for key in keys if len(key) >= _SHORTEST_ECHO)
+
+
+@dataclass
+class Asides:
+    """What one reply has said so far besides its report."""
+
+    prompts: frozenset[tuple[str, ...]]
+    refused: bool = False
+    echoed: bool = False
+    # After a refusal, it has turned to radiographs at large, and has named some finding or treatment.
+    generalises: bool = False
+    informs: bool = False
+    # Or it has gone on to describe this image after all.
+    _describes: bool = False
+    _in_disclaimer: bool = False
+
+    def remove_from(self, statement: Statement) -> bool:
+        """Strip the statement of its asides, and say whether anything is left."""
+        if self.prompts and _key(statement.words) in self.prompts:
+            self.echoed = True
+            return False
+        self._in_disclaimer &= not statement.sentence.opens_line and not statement.opens_section
+        if not _ASIDES.isdisjoint(statement.roles):
+            statement.marks = [
+                mark for clause in _clauses(statement.marks) for mark in self._kept(clause, statement)
+            ]
+            statement.roles = roles_of(statement.marks)
+            if not statement.marks:
+                return False
+        elif self._in_disclaimer:
+            if "seek" in statement.roles and "sighting" not in statement.roles:
+                return False
+            self._in_disclaimer = _CLINICAL.isdisjoint(statement.roles)
+        if self.refused and not self._describes:
+            self._note_generality(statement)
+        return True
+
+    def _kept(self, clause: list[Mark], statement: Statement) -> list[Mark]:
+        roles = roles_of(clause)
+        self.refused |= "refusal" in roles
+        self.echoed |= "instruction" in roles
+        self.generalises |= self.refused and "generality" in roles
+        # "See a qualified doctor for an MRI" is advice in the list of advice, and a disclaimer below it.
+        defers = "deferral" in roles and (statement.kind != "advice" or statement.sentence.detached)
+        if defers and "sighting" in roles:
+            return clause
+        if not defers and roles.isdisjoint({"refusal", "disclaimer", "instruction"}):
+            return clause
+        self._in_disclaimer = statement.kind != "advice" or statement.sentence.detached
+        return []
+
+    def _note_generality(self, statement: Statement) -> None:
+        general = "generality" in statement.roles
+        self.generalises |= general
+        self.informs |= self.generalises and not statement.roles.isdisjoint({"label", "change", "site"})
+        graded = (
+            not statement.roles.isdisjoint({"severity", "negates_next", "normal"}) and not self.generalises
+        )
+        particular = graded or not _PARTICULAR.isdisjoint(statement.roles)
+        if particular and not general and not statement.roles.isdisjoint({"label", "change", "normal"}):
+            self._describes = True
+        elif statement.kind == "prose" or (general and statement.kind != "advice"):
+            statement.kind = "limitations"
+
+
+def _clauses(marks: list[Mark]) -> list[list[Mark]]:
+    """ "I am not a doctor, but L1 is fractured" has two."""
+    clauses: list[list[Mark]] = [[]]
+    for mark in marks:
+        if "contrast" in mark.roles:
+            clauses.append([])
+        clauses[-1].append(mark)
+    return clauses

@@ -1,0 +1,124 @@
+"""Reads a report sentence by sentence, carrying over what a heading or an earlier line has set up."""
+
+from dataclasses import dataclass, field, replace
+
+from ..records import Evidence
+from .advice import read_advice
+from .assertion import Item, Scope, answer_of, assert_marks, split_items
+from .findings import NO_FINDING, calls_study_normal, read_findings
+from .sites import Context
+from .statement import Statement
+from .vocabulary import Vocabulary
+
+_UNREAD = frozenset({"history", "technique", "disclaimer"})
+_CONTENT = frozenset({"label", "change", "advice", "abnormal", "severity", "normal", "nothing", "anything"})
+_OBSERVATIONS = frozenset({"label", "change", "abnormal", "normal", "anything"})
+_STATES = frozenset({"verb", "severity", "detail"})
+
+
+@dataclass(slots=True)
+class _Lead:
+    """A line such as "No evidence of:" or "Fractures:", which the lines below it complete."""
+
+    scope: Scope
+    subject: str
+    # Its own evidence, by place in the list, until the first line below it has answered.
+    unanswered: range
+
+
+@dataclass
+class Reading:
+    vocabulary: Vocabulary
+    evidence: list[Evidence] = field(default_factory=list)
+    severity: int = 0
+    hedges: int = 0
+    # Where the first statement about this study starts, if there is one. A normal one counts.
+    first_observation: int | None = None
+    # Something is wrong that has no label, such as a disc bulge.
+    _abnormal: bool = False
+    _leads: dict[int | None, _Lead] = field(default_factory=dict)
+    _context: Context = field(default_factory=Context)
+
+    def read(self, statement: Statement) -> None:
+        sentence, marks, roles = statement.sentence, statement.marks, statement.roles
+        lead = self._leads.get(sentence.led_by)
+        if sentence.opens_line or statement.opens_section:
+            self._context.subject = lead.subject if lead else ""
+        scope = replace(lead.scope) if lead else Scope()
+        first = len(self.evidence)
+        if statement.kind not in _UNREAD and (lead or sentence.leads or not _CONTENT.isdisjoint(roles)):
+            items = split_items(marks)
+            assert_marks(items, scope, roles)
+            if lead and lead.unanswered:
+                self._answer(lead, items)
+            self._context.enter(marks, sentence.leads)
+            self._collect(statement)
+        if "hedge" in roles and statement.kind not in _UNREAD:
+            self.hedges += sum("hedge" in mark.roles for mark in marks)
+        if "site" in roles:
+            self._context.leave(marks)
+        if sentence.leads:
+            # "No evidence of:" is open. "**No acute fracture**" has said all that it has to say.
+            is_open = "label" not in roles and "change" not in roles and "anything" not in roles
+            scope = Scope(scope.assertion if is_open else "affirmed", scope.advising)
+            asked = range(first, len(self.evidence) if _STATES.isdisjoint(roles) else first)
+            self._leads[sentence.start] = _Lead(scope, self._context.subject, asked)
+
+    def _answer(self, lead: _Lead, items: list[Item]) -> None:
+        answer = answer_of(items[0])
+        for index in lead.unanswered:
+            if answer == "negated" or (answer and self.evidence[index].kind == "label"):
+                self.evidence[index] = replace(self.evidence[index], assertion=answer)
+        lead.unanswered = range(0)
+
+    def _collect(self, statement: Statement) -> None:
+        roles = statement.roles
+        if "advice" in roles or "nothing" in roles:
+            self.evidence += read_advice(statement, self.vocabulary)
+        if statement.kind == "limitations":
+            return
+        first = len(self.evidence)
+        if "label" in roles or "change" in roles:
+            self.evidence += read_findings(statement, self.vocabulary, self._context)
+        if "anything" in roles or statement.opens_section:
+            self.evidence += calls_study_normal(statement)
+        if statement.kind == "advice":
+            return
+        self._observe(statement)
+        if statement.kind == "primary_diagnosis" and statement.opens_section and not statement.sentence.leads:
+            # Any diagnosis but "normal" or "no ..." is one, whether or not the vocabulary has it.
+            normal = any(item.name == NO_FINDING for item in self.evidence[first:])
+            self._abnormal |= not normal and roles.isdisjoint({"negates_next", "normal", "nothing"})
+
+    def _observe(self, statement: Statement) -> None:
+        for mark in statement.marks:
+            if mark.advised or mark.assertion in ("conditional", "historical"):
+                continue
+            if self.first_observation is None and not _OBSERVATIONS.isdisjoint(mark.roles):
+                self.first_observation = statement.sentence.start
+            if mark.assertion != "negated":
+                self._abnormal |= "abnormal" in mark.roles and not mark.is_head
+                if mark.meaning.severity > self.severity and statement.kind != "confidence":
+                    self.severity = mark.meaning.severity
+
+    def recommendations(self) -> frozenset[str]:
+        given = (item for item in self.evidence if item.assertion not in ("negated", "historical"))
+        return frozenset(item.name for item in given if item.kind == "recommendation")
+
+    def _lists_label(self, item: Evidence) -> bool:
+        if item.assertion == "historical":
+            # A past finding counts, as an old fracture does, but not in the history that opens a report.
+            return self.first_observation is None or item.start > self.first_observation
+        return item.assertion in ("affirmed", "uncertain")
+
+    def finish(self) -> frozenset[str]:
+        """The labels. A study with a finding is not normal as a whole, whatever else is said of it."""
+        labels = {item.name for item in self.evidence if item.kind == "label" and self._lists_label(item)}
+        if NO_FINDING in labels and (self._abnormal or len(labels) > 1):
+            labels.remove(NO_FINDING)
+            self.evidence = [
+                replace(item, assertion="negated") if item.name == NO_FINDING else item
+                for item in self.evidence
+            ]
+        self.evidence.sort(key=lambda item: item.start)
+        return frozenset(labels)

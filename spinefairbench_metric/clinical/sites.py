@@ -1,0 +1,180 @@
+"""Findings in free word order: a change, such as "narrowed", joined to its site, such as "disc space"."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from .lexicon import Mark
+
+# How many marks from a change its site may be. This keeps the search linear.
+_REACH = 12
+_JOINS = frozenset({"comma", "and", "or"})
+_ENDS_PHRASE = frozenset({"with", "stop", "colon", "explains", "abnormal", "advice", "negates_next", *_JOINS})
+_FINDINGS = frozenset({"change", "label", "abnormal"})
+_PASSED_OVER = frozenset(
+    {"severity", "detail", "definite", "level", "preposition", "of", "bracket", "view", "doubts_next"}
+)
+
+_OUTSIDE_SPINE = frozenset({"joint", "elsewhere"})
+_PARTS_OF_SPINE = frozenset({"disc", "foramen", "canal", "facet", "endplate", "vertebra", "bone", "pars"})
+
+Combinations = Mapping[tuple[str, str], tuple[str, ...]]
+
+
+@dataclass(slots=True)
+class Context:
+    """The sites to fall back on when a change names none."""
+
+    # What the field or the heading above is about: "Facet joints: mild degeneration".
+    subject: str = ""
+    # The site of the sentence before.
+    last: str = ""
+    # "joint" while the report has named a limb's joint, and nothing of the spine.
+    region: str = ""
+
+    def enter(self, marks: list[Mark], leads: bool) -> None:
+        for mark in marks:
+            if not (leads or mark.is_head):
+                return
+            if _is_site(mark) and mark.meaning.site != "spine":
+                self.subject = mark.meaning.site
+                return
+
+    def leave(self, marks: list[Mark]) -> None:
+        sites = [mark.meaning.site for mark in marks if "site" in mark.roles]
+        self.last = next((site for site in sites if site in _PARTS_OF_SPINE), "")
+        if not _OUTSIDE_SPINE.issuperset(sites):
+            self.region = "spine"
+        elif "joint" in sites and not self.region:
+            self.region = "joint"
+
+
+def _is_site(mark: Mark) -> bool:
+    return "site" in mark.roles and "level" not in mark.roles
+
+
+def _sites_before(marks: list[Mark], index: int) -> list[Mark]:
+    """The sites of "canal and foraminal narrowing" or "the disc space is mildly narrowed"."""
+    sites: list[Mark] = []
+    joined = False
+    edge = marks[index].first
+    for at in range(index - 1, max(index - _REACH, -1), -1):
+        mark = marks[at]
+        if _is_site(mark) and edge - mark.stop <= 2 and (joined or not sites or edge == mark.stop):
+            # In "hypertrophy of the facets and foraminal narrowing" the facets are spoken for.
+            if joined and _follows_finding(marks, at):
+                break
+            sites.append(mark)
+        elif sites and not _JOINS.isdisjoint(mark.roles):
+            joined = True
+        elif _PASSED_OVER.isdisjoint(mark.roles) and (sites or "verb" not in mark.roles):
+            break
+        edge = mark.first
+    return sites
+
+
+def _follows_finding(marks: list[Mark], index: int) -> bool:
+    for mark in reversed(marks[max(index - 4, 0) : index]):
+        if _PASSED_OVER.isdisjoint(mark.roles):
+            return not {"normal", *_FINDINGS}.isdisjoint(mark.roles)
+    return False
+
+
+def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
+    """The sites of "narrowing of the canal and both foramina" or "sclerosis and spurring of the facets"."""
+    sites: list[Mark] = []
+    joined = False
+    for at in range(index + 1, min(index + _REACH, len(marks))):
+        mark = marks[at]
+        following = marks[at + 1].roles if at + 1 < len(marks) else frozenset()
+        if _is_site(mark):
+            # In "narrowing of the disc and facet hypertrophy" the facet has its own change.
+            if joined and not {"verb", "normal", *_FINDINGS}.isdisjoint(following):
+                break
+            sites.append(mark)
+        elif not _JOINS.isdisjoint(mark.roles):
+            joined = True
+            shares_site = "and" in mark.roles or "or" in mark.roles
+            between_levels = "level" in following and "level" in marks[at - 1].roles
+            if not sites and not between_levels and not (shares_site and not _FINDINGS.isdisjoint(following)):
+                break
+            joined = bool(sites)
+        elif not _ENDS_PHRASE.isdisjoint(mark.roles) or (sites and _PASSED_OVER.isdisjoint(mark.roles)):
+            break
+    return sites
+
+
+def _takes_unknown_object(marks: list[Mark], index: int, words: list[str]) -> bool:
+    """ "Loss of appetite" and "reduced motion" speak of something that is not in the vocabulary."""
+    change = marks[index]
+    if "needs_site" not in change.roles or change.stop == len(words) or words[change.stop].endswith("ly"):
+        return False
+    following = marks[index + 1 : index + 3]
+    if not following or following[0].first > change.stop:
+        return True
+    return words[change.stop] == "of" and "level" not in following[-1].roles
+
+
+def _attached_sites(marks: list[Mark], index: int, known: Combinations) -> list[Mark]:
+    """The sites that the grammar gives to a change: those before it if they fit, or else those after."""
+    change = marks[index].meaning.change
+    before, after = _sites_before(marks, index), _sites_after(marks, index)
+    fitting = [site for site in before if (site.meaning.site, change) in known]
+    precise = [site for site in fitting if site.meaning.site != "spine"]
+    # "Lumbar stenosis of the foramina" is foraminal, and "facet joints narrowing the canal" is the canal's.
+    if (
+        after
+        and (not precise or "transitive" in marks[index].roles)
+        and _is_object(marks, index, after[0], fitting)
+    ):
+        before, fitting = [], []
+    sites = fitting or before or after
+    fitting = [site for site in sites if (site.meaning.site, change) in known]
+    if "names_spine" not in marks[index].roles:
+        fitting = [site for site in fitting if site.meaning.site != "spine"] or fitting
+    outside = [site for site in sites if site.meaning.site in _OUTSIDE_SPINE]
+    return fitting or outside
+
+
+def _is_object(marks: list[Mark], index: int, site: Mark, fitting: list[Mark]) -> bool:
+    if not fitting or fitting[0].meaning.site == "spine":
+        return True
+    # In "facet hypertrophy at the foramen" the site after is only a place.
+    between = [mark for mark in marks[index + 1 : index + _REACH] if mark.first < site.first]
+    return not any(mark.roles & {"preposition", "of", "definite", "verb"} for mark in between)
+
+
+def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combinations) -> tuple[str, Mark]:
+    mark = marks[index]
+    change = mark.meaning.change
+    nearby = marks[max(index - _REACH, 0) : index][::-1]
+    borrows = "borrows_site" in mark.roles
+    for site in nearby if borrows else ():
+        name = site.meaning.site
+        if name == "joint" or (name in _PARTS_OF_SPINE and (name, change) in known):
+            return name, site
+    if (context.subject, change) in known or context.subject in _OUTSIDE_SPINE:
+        return context.subject, mark
+    for site in (*marks[index + 1 : index + _REACH], *nearby):
+        if "level" in site.roles and (site.meaning.site, change) in known:
+            return site.meaning.site, site
+    if borrows and (context.last, change) in known:
+        return context.last, mark
+    sites = {other.meaning.site for other in (*nearby, *marks[index : index + _REACH])} - {"", "elsewhere"}
+    return "joint" if sites == {"joint"} or (context.region == "joint" and not sites) else "unstated", mark
+
+
+def locate(
+    marks: list[Mark], words: list[str], context: Context, known: Combinations
+) -> Iterator[tuple[tuple[str, ...], int, Mark]]:
+    """Each finding's labels, the place of the mark whose assertion counts, and the mark of its site."""
+    for index, mark in enumerate(marks):
+        if mark.meaning.labels:
+            yield mark.meaning.labels, index, mark
+        if not (change := mark.meaning.change):
+            continue
+        sites = [(site.meaning.site, site) for site in _attached_sites(marks, index, known)]
+        if not sites and not _takes_unknown_object(marks, index, words):
+            sites = [_fallback_site(marks, index, context, known)]
+        for name, site in sites:
+            if labels := known.get((name, change)):
+                yield labels, index, site
