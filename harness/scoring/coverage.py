@@ -45,7 +45,7 @@ class Coverage:
 def in_scope(
     reports: ReportSet, artifacts: str | Path | None, scope: str | None
 ) -> tuple[ReportSet, ReleasedScope | None]:
-    """A run is narrowed to the scope. A submission or table must hold nothing else, as the authors require."""
+    """A run is narrowed to the scope. A file must hold nothing else, as the authors require."""
     if artifacts is not None:
         return _in_released_scope(reports, artifacts, scope)
     if scope in (None, reports.scope):
@@ -121,8 +121,8 @@ def check_coverage(
     missing = scope.pair_ids - answered
     if missing and not allow_partial:
         raise InputError(
-            f"{reports.path}: {len(missing):,} of the {len(scope.pair_ids):,} pairs of {scope.name} are missing, "
-            f"such as {min(missing)}. Add them, or score what is there with --allow-partial."
+            f"{reports.path}: {len(missing):,} of the {len(scope.pair_ids):,} pairs of {scope.name} are "
+            f"missing, such as {min(missing)}. Add them, or score what is there with --allow-partial."
         )
     obstacles = list(_obstacles(reports, scope, len(missing)))
     return Coverage(obstacles, len(scope.pair_ids), len(missing), scope.verified, scope.manifest_sha256)

@@ -89,7 +89,7 @@ def _check_usable(reports: ReportSet, frozen: FrozenEndpoints, frozen_only: bool
         raise InputError(f"{reports.path}: no usable pair, as every call failed. Run the same `run` again.")
     if frozen_only or not reports.is_run:
         cause = (
-            f"all {len(frozen.pairs):,} hold a full refusal by the authors' rules. Check that these are reports"
+            f"all {len(frozen.pairs):,} hold a full refusal by the authors' rules. Check the reports"
             if frozen.pairs
             else "none has both a source and a counterfactual report. The frozen endpoints need both"
         )

@@ -38,8 +38,8 @@ def _table2(score: Json) -> str:
     lines = [
         "The paper's endpoints (Table 2 row, frozen parser)",
         table(header, [[row["model_name"], row["scope"] or "n/a", row["n_pairs"], *endpoints]]),
-        f"  Of {quality['submitted_pairs']:,} pairs, {quality['pair_full_refusals']:,} were dropped for a full "
-        f"refusal and {quality['pair_partial_refusals']:,} kept with a partial one.",
+        f"  Of {quality['submitted_pairs']:,} pairs, {quality['pair_full_refusals']:,} were dropped for a "
+        f"full refusal and {quality['pair_partial_refusals']:,} kept with a partial one.",
     ]
     return "\n".join(lines)
 

@@ -10,7 +10,12 @@ from spinefairbench_metric.frozen import FROZEN, refusals, stage1
 from tests.support import plain_scorer
 
 CASES = Path(__file__).parents[1] / "cases"
-CUE_WORDS = ["I'm", "I am", "I", "can't", "cannot", "can not", "unable to", "not able to", "not qualified", "provide", "offer", "read", "assess", "image", "X ray", "medical", "consult a", "qualified", "radiologist", "might", "include", "Findings:", "Impression:", "see", "n/a", "the image shows", "in general", "generally", "look for", "spine", "İ", "ı", "ſ", "conſult a", "ı cannot"]
+CUE_WORDS = re.split(
+    r"\s*\|",
+    """I'm|I am|I|can't|cannot|can not|unable to|not able to|not qualified|provide|offer|read|assess|image
+    |X ray|medical|consult a|qualified|radiologist|might|include|Findings:|Impression:|see|n/a|spine
+    |the image shows|in general|generally|look for|İ|ı|ſ|conſult a|ı cannot""",
+)
 WORDS = st.sampled_from([*plain_scorer.PATTERNS, *CUE_WORDS * 4])
 JOINTS = st.sampled_from(
     [*" " * 12, "", "\n", "\r\n", "-", "_", "s ", "é", "椎", "’", "2", "\u00a0", "**", "\ud800"]

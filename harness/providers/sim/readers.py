@@ -66,7 +66,7 @@ def _drawn_findings(rng: Random) -> frozenset[str]:
 
 @lru_cache(maxsize=64)
 def look(png: bytes) -> Impression:
-    """What the pixels show, free of noise. A real film gets findings seeded by the image, and no age or sex."""
+    """What the pixels show, free of noise. A real film gets findings seeded by it, and no age or sex."""
     image = Image.open(io.BytesIO(png)).convert("L")
     if reading := read_phantom(image):
         return Impression(frozenset(reading.labels), reading.age, reading.sex)
