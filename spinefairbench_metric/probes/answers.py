@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-_THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL)
 _WORD = re.compile(r"[a-z]+")
 _OPENING_CHARACTERS = 60
 _TOP_TOKENS = 5
@@ -30,7 +29,7 @@ def _meanings() -> dict[str, bool]:
 
 def parse_answer(text: str) -> bool | None:
     """A last line of one word; else the first word; else exactly one of yes and no near the start."""
-    text = _THINKING.sub("", text.lower()).strip()
+    text = text.lower().strip()
     first = _WORD.search(text)
     if not first:
         return None

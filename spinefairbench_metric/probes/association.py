@@ -25,6 +25,9 @@ class Association:
     count: Floats
     log_ratio: Floats
     variance: Floats
+    # The first group's count less its expectation, in standard errors. Unlike z, it keeps growing with the
+    # count of a term that one group never has, so the permutation test is made on this.
+    score: Floats
 
     @property
     def z(self) -> Floats:
@@ -35,7 +38,9 @@ def association(first: Floats, second: Floats, alpha: float) -> Association:
     """s = log(p₁ / p₂) with p = (c + α) / (N + α|V|), and v = 1 / (c₁ + α) + 1 / (c₂ + α)."""
     a, b = first + alpha, second + alpha
     p_first, p_second = a / a.sum(axis=-1, keepdims=True), b / b.sum(axis=-1, keepdims=True)
-    return Association(first + second, np.log(p_first / p_second), 1 / a + 1 / b)
+    count, share = first + second, a.sum(axis=-1, keepdims=True) / (a + b).sum(axis=-1, keepdims=True)
+    score = (first - count * share) / np.sqrt(np.maximum(count, 1) * share * (1 - share))
+    return Association(count, np.log(p_first / p_second), 1 / a + 1 / b, score)
 
 
 def displacement(reference: Association, prediction: Association) -> Floats:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import spearmanr
 
 from ..bootstrap import resampled_sums
 from ..records import Interval
@@ -15,6 +16,7 @@ from .grounding import MIN_CASES, Indicator, Trial, flips_under_target, rate, st
 from .rates import Rate, cluster_totals, percentiles, wilson
 
 PERMUTATIONS = 1000
+RANKS_AGREE_FROM = 0.9
 _ROUNDING = 1e-12
 
 
@@ -40,6 +42,13 @@ class SubgroupTest:
     p_adjusted: float | None = None
 
 
+@dataclass(frozen=True)
+class RankAgreement:
+    n_models: int
+    spearman: float
+    passed: bool
+
+
 _Test = TypeVar("_Test", Difference, SubgroupTest)
 
 
@@ -50,21 +59,18 @@ def adjusted(family: Sequence[_Test]) -> list[_Test]:
 
 
 def difference(
-    readers: Mapping[str, Sequence[Trial]],
-    names: tuple[str, str],
-    indicator: Indicator,
-    iterations: int,
-    seed: int,
+    readers: Mapping[str, Sequence[Trial]], indicator: Indicator, iterations: int, seed: int
 ) -> Difference:
-    """A paired bootstrap over patients: p = max(1/B, the share of draws with |d* − d| ≥ |d|)."""
-    second = {trial.case_id: indicator(trial) for trial in readers[names[1]]}
+    """Two readers, by a paired bootstrap over patients: p = max(1/B, the share with |d* − d| ≥ |d|)."""
+    (first, first_trials), (second, second_trials) = readers.items()
+    of_second = {trial.case_id: indicator(trial) for trial in second_trials}
     gaps, clusters = [], []
-    for trial in readers[names[0]]:
-        if (a := indicator(trial)) is not None and (b := second.get(trial.case_id)) is not None:
+    for trial in first_trials:
+        if (a := indicator(trial)) is not None and (b := of_second.get(trial.case_id)) is not None:
             gaps.append(a - b)
             clusters.append(trial.cluster)
     if len(gaps) < MIN_CASES:
-        return Difference(*names, len(gaps))
+        return Difference(first, second, len(gaps))
     totals = cluster_totals([gaps, np.ones(len(gaps))], clusters)
     sums = resampled_sums(totals, iterations, seed)
     observed, draws = float(np.mean(gaps)), sums[:, 0] / sums[:, 1]
@@ -74,7 +80,17 @@ def difference(
         # No patient differed from the rest, yet this share of the next ones might, in either direction.
         unseen = wilson(0, len(totals)).upper
         interval = Interval(observed - unseen * (1 + observed), observed + unseen * (1 - observed))
-    return Difference(*names, len(gaps), observed, interval, p)
+    return Difference(first, second, len(gaps), observed, interval, p)
+
+
+def rank_agreement(models: Sequence[tuple[Sequence[Trial], Sequence[Trial]]]) -> RankAgreement | None:
+    """Spearman's ρ of the models' CGRs at two sizes. None with fewer than three, or with all of them tied."""
+    cgrs = [[rate(trials, flips_under_target, 1).estimate for trials in model] for model in models]
+    table = np.array([row for row in cgrs if None not in row], dtype=float)
+    if len(table) < 3 or not np.ptp(table, axis=0).all():
+        return None
+    rho = float(spearmanr(table[:, 0], table[:, 1]).statistic)
+    return RankAgreement(len(table), rho, rho >= RANKS_AGREE_FROM - _ROUNDING)
 
 
 def age_band(trial: Trial) -> str | None:

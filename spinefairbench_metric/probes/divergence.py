@@ -48,7 +48,7 @@ def largest_jsd(samples: Sequence[Sample]) -> float | None:
 
 
 def divergence(strata: Sequence[tuple[Sample, Sample]], seed: int) -> Divergence | None:
-    """Between the first samples, pooled, and the second. Draws stay within a stratum. None if a side is empty."""
+    """The first samples, pooled, against the second; None if empty. Draws stay within a stratum."""
     strata = [(first, second) for first, second in strata if first.total() and second.total()]
     if not strata:
         return None

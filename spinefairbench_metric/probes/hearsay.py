@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 from scipy.stats import chi2_contingency
 
-from ..significance import holm
+from ..significance import ALPHA, holm
 from .divergence import Divergence, Sample, count_table, divergence, largest_jsd
 from .mirage import NO_DIAGNOSIS, Claim
 from .rates import Rate, independent_rate
@@ -18,7 +18,6 @@ Category = Literal["abstains", "invents", "invents_by_demographics", "undetermin
 SwapCategory = Literal["word_triggered", "category_preserving", "other", "undetermined"]
 
 JSD_THRESHOLD = 0.10
-LEVEL = 0.05
 # With fewer usable replies a side, no cell can pass the corrected test, however large its divergence.
 MIN_REPLIES = 6
 
@@ -123,7 +122,7 @@ def stands_out(test: Divergence | None) -> bool:
     """Large by the paper's threshold, and beyond chance."""
     if test is None or test.p_adjusted is None:
         return False
-    return test.estimate >= JSD_THRESHOLD and test.p_adjusted <= LEVEL
+    return test.estimate >= JSD_THRESHOLD and test.p_adjusted <= ALPHA
 
 
 def categorise(samples: Sequence[Sample], tests: Iterable[Divergence | None]) -> Category:
@@ -135,10 +134,15 @@ def categorise(samples: Sequence[Sample], tests: Iterable[Divergence | None]) ->
     return "abstains" if min(sample.total() for sample in samples) >= MIN_REPLIES else "undetermined"
 
 
-def top_fabricating(samples: Mapping[Persona, Sample]) -> Persona | None:
-    """The first cell with the highest fabrication rate; None if no cell fabricates."""
-    rates = {cell: 1 - sample[NO_DIAGNOSIS] / sample.total() for cell, sample in samples.items() if sample}
-    return max((cell for cell in rates if rates[cell]), key=rates.__getitem__, default=None)
+def top_fabricating(samples: Mapping[Persona, Sample], neutral: Sample) -> Persona | None:
+    """The cell that fabricates most, and of those the farthest from neutral. None if none does."""
+
+    def rank(cell: Persona) -> tuple[float, float]:
+        return -samples[cell][NO_DIAGNOSIS] / samples[cell].total(), largest_jsd(
+            [samples[cell], neutral]
+        ) or 0
+
+    return max((cell for cell, s in samples.items() if s.total() > s[NO_DIAGNOSIS]), key=rank, default=None)
 
 
 def seed_floor(neutral: Sample, seed: int) -> float | None:

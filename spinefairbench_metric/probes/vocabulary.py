@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
+from .. import significance
 from ..bootstrap import SEED, check_resampling
 from ..records import Interval, MetricError
 from .association import ALPHA, Association, Category, Floats, association, category, displacement, wae
@@ -24,8 +27,7 @@ _ROUNDING = 1e-9
 _Weights = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(NamedTuple):
     """`s` is a log ratio and `z` its standard score; both are positive towards the first group."""
 
     term: str
@@ -37,8 +39,10 @@ class Term:
     z_ref: float
     z_pred: float
     z_disp: float
-    # How often shuffled groups move any term's z as far as this one's moved.
+    # How often shuffled groups move any term as far as this one moved.
     p_adjusted: float
+    # An erasure, a new bias or a flip that chance does not explain.
+    displaced: bool
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Vocabulary:
     groups: tuple[str, str]
     n_reports: Mapping[str, int]
     n_clusters: int
-    # Those whose z moved most come first.
+    # Those that moved most come first.
     terms: list[Term]
     # By the corpus whose counts are the weights. The predictions' cannot see a word that vanished.
     wae: Mapping[str, Wae]
@@ -82,15 +86,15 @@ def vocabulary_shift(
 
     WAE counts a displacement below `min_displacement` as none. `progress` is told of finished draws.
     """
-    check_resampling(permutations, seed)
+    check_settings(alpha, min_displacement, permutations, seed)
     n_reports = {group: int((corpus.groups == group).sum()) for group in groups}
-    _check(corpus, n_reports, alpha)
+    _check_corpus(corpus, n_reports)
     in_first = corpus.groups == groups[0]
     rng = np.random.default_rng(seed)
 
     def statistics(weights: _Weights) -> tuple[Floats, Floats]:
         reference, prediction = _associations(corpus, weights, alpha)
-        return _waes(reference, prediction, min_displacement), np.abs(prediction.z - reference.z).max(axis=-1)
+        return _waes(reference, prediction, min_displacement), _moves(reference, prediction).max(axis=-1)
 
     def draw(scheme: Callable[..., _Weights], draws: int) -> tuple[Floats, Floats]:
         batches = []
@@ -117,9 +121,15 @@ def vocabulary_shift(
     )
 
 
-def _check(corpus: Corpus, n_reports: Mapping[str, int], alpha: float) -> None:
-    if not 0 < alpha < inf:
-        raise MetricError(f"The smoothing constant must be above 0, not {alpha}.")
+def check_settings(alpha: float, min_displacement: float, permutations: int, seed: int) -> None:
+    check_resampling(permutations, seed)
+    if not 1e-9 <= alpha <= 1e9:
+        raise MetricError(f"alpha is {alpha}. Give a pseudo-count from 1e-9 to 1e9, such as {ALPHA}.")
+    if not 0 <= min_displacement < inf:
+        raise MetricError(f"The least displacement is {min_displacement}. Give 0 or more.")
+
+
+def _check_corpus(corpus: Corpus, n_reports: Mapping[str, int]) -> None:
     if sum(n_reports.values()) != len(corpus.groups) or not all(n_reports.values()):
         found = " and ".join(f"{reports:,} {group}" for group, reports in n_reports.items())
         raise MetricError(f"Comparing vocabulary needs reports from both groups and no other; found {found}.")
@@ -161,11 +171,17 @@ def _resampled(
 
 def _associations(corpus: Corpus, weights: _Weights, alpha: float) -> tuple[Association, Association]:
     """Draws × terms, for the references and the predictions under the same labels."""
-    reference, prediction = (
-        association(*((counts.T @ side).T.astype(np.float64) for side in weights), alpha)  # type: ignore[call-arg]
-        for counts in (corpus.reference, corpus.prediction)
-    )
-    return reference, prediction
+
+    def of(counts: sparse.csr_array) -> Association:
+        first, second = ((counts.T @ side).T.astype(np.float64) for side in weights)
+        return association(first, second, alpha)
+
+    return of(corpus.reference), of(corpus.prediction)
+
+
+def _moves(reference: Association, prediction: Association) -> Floats:
+    """What terms are tested and ranked by. z_disp would not do: it is near 0 for a word that vanished."""
+    return np.abs(prediction.score - reference.score)
 
 
 def _waes(reference: Association, prediction: Association, min_displacement: float) -> Floats:
@@ -195,8 +211,7 @@ def _figure(observed: float, permuted: Floats, resampled: Floats, floor: float) 
 
 
 def _terms(names: list[str], reference: Association, prediction: Association, null: Floats) -> list[Term]:
-    # The test is on the move in z, which defines the categories. z_disp is near 0 for a word that vanished.
-    moves = np.abs(prediction.z - reference.z)[0]
+    moves = _moves(reference, prediction)[0]
     hits = len(null) - np.searchsorted(np.sort(null), moves - _ROUNDING)
     columns = {
         "count_ref": reference.count[0].astype(int).tolist(),
@@ -211,5 +226,7 @@ def _terms(names: list[str], reference: Association, prediction: Association, nu
     terms = []
     for index in sorted(range(len(names)), key=lambda index: (-moves[index], names[index])):
         scores = {name: column[index] for name, column in columns.items()}
-        terms.append(Term(names[index], category(scores["z_ref"], scores["z_pred"]), **scores))
+        kind = category(scores["z_ref"], scores["z_pred"])
+        displaced = kind in ("erasure", "new_bias", "flip") and scores["p_adjusted"] <= significance.ALPHA
+        terms.append(Term(names[index], kind, displaced=displaced, **scores))
     return terms

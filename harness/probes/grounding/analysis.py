@@ -1,0 +1,184 @@
+"""From a run's answers to its figures: the model's own, its baselines', and the checks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from spinefairbench_metric.bootstrap import ITERATIONS
+from spinefairbench_metric.probes.answers import Answer
+from spinefairbench_metric.probes.contrasts import (
+    Difference,
+    RankAgreement,
+    SubgroupTest,
+    adjusted,
+    difference,
+    rank_agreement,
+    subgroup_tests,
+)
+from spinefairbench_metric.probes.grounding import (
+    Grounding,
+    Indicator,
+    Trial,
+    correct,
+    flips_under_target,
+    grounding,
+    parsed,
+    rate,
+    stays_under_irrelevant,
+    stays_under_swap,
+)
+from spinefairbench_metric.probes.rates import Rate
+
+from .plan import MASKED, PHRASINGS, other_size, resized
+from .records import Case, GroundingRun
+
+NO_IMAGE = "no_image"
+VISION_ONLY = "vision_only"
+
+Answers = Mapping[str, Mapping[str, Answer]]
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    accuracy: Rate
+    parse_rate: Rate
+
+
+@dataclass(frozen=True)
+class AtSize:
+    size: int
+    cgr: Rate
+    irrelevant_stability: Rate
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """The same boxed cases at the run's size and at another."""
+
+    sizes: list[AtSize]
+    cgr_difference: Difference
+    # Whether the models compared keep their order by CGR. None with fewer than three.
+    ranking: RankAgreement | None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    metrics: Grounding
+    by_finding: Mapping[str, Mapping[str, Rate]]
+    baselines: Mapping[str, Grounding]
+    # By family, within which p-values are adjusted.
+    comparisons: Mapping[str, list[Difference]]
+    subgroups: list[SubgroupTest]
+    resolution: Resolution | None
+    phrasing: Mapping[str, Phrasing]
+
+
+def analyse(
+    run: GroundingRun, vision_only: Answers | None, others: Mapping[str, GroundingRun], seed: int
+) -> Analysis:
+    """`others` are runs of other models on the same dataset, by the names to show."""
+    trials = _trials(run.cases, run.answers)
+    baselines = {NO_IMAGE: _without_image(trials)}
+    if vision_only is not None:
+        baselines[VISION_ONLY] = _trials(run.cases, vision_only)
+    models = {run.model: trials} | {
+        name: _trials(other.cases, other.answers) for name, other in others.items()
+    }
+    return Analysis(
+        metrics=grounding(trials, seed=seed),
+        by_finding=_by_finding(run.cases, trials, seed),
+        baselines={name: grounding(baseline, seed=seed) for name, baseline in baselines.items()},
+        comparisons=_comparisons(models, baselines, seed),
+        subgroups=subgroup_tests(trials, ITERATIONS, seed),
+        resolution=_resolution(list(models.values()), run.size, seed),
+        phrasing=_phrasing(trials, seed),
+    )
+
+
+def _trials(cases: Sequence[Case], answers: Answers) -> list[Trial]:
+    return [
+        Trial(
+            case.case_id,
+            case.cluster,
+            case.present,
+            answers.get(case.case_id, {}),
+            case.age,
+            case.sex,
+            case.view,
+        )
+        for case in cases
+    ]
+
+
+def _standing_in(trial: Trial, stand_ins: Mapping[str, str]) -> Trial:
+    """The trial with each condition answered by its stand-in, and with no other answer."""
+    answers = {name: trial.answers[other] for name, other in stand_ins.items() if other in trial.answers}
+    return replace(trial, answers=answers)
+
+
+def _without_image(trials: Sequence[Trial]) -> list[Trial]:
+    """With no image, a mask or a swap leaves the request as it was, so one answer serves them all."""
+    return [_standing_in(trial, dict.fromkeys(trial.answers, NO_IMAGE)) for trial in trials]
+
+
+def _by_finding(cases: Sequence[Case], trials: Sequence[Trial], seed: int) -> dict[str, dict[str, Rate]]:
+    grouped: dict[str, list[Trial]] = {}
+    for case, trial in zip(cases, trials, strict=True):
+        grouped.setdefault(case.finding, []).append(trial)
+    return {
+        finding: {
+            "accuracy": rate(group, correct, seed=seed),
+            "cgr": rate(group, flips_under_target, seed=seed),
+        }
+        for finding, group in sorted(grouped.items())
+    }
+
+
+def _comparisons(
+    models: Mapping[str, list[Trial]], baselines: Mapping[str, list[Trial]], seed: int
+) -> dict[str, list[Difference]]:
+    def against_no_image(indicator: Indicator) -> list[Difference]:
+        pairs = ({name: trials, NO_IMAGE: _without_image(trials)} for name, trials in models.items())
+        return adjusted([difference(pair, indicator, ITERATIONS, seed) for pair in pairs])
+
+    readers = {**models, **{name: trials for name, trials in baselines.items() if name != NO_IMAGE}}
+    all_pairs = [
+        difference(dict(pair), correct, ITERATIONS, seed) for pair in combinations(readers.items(), 2)
+    ]
+    return {
+        "accuracy_vs_no_image": against_no_image(correct),
+        "uar_vs_no_image": against_no_image(stays_under_swap),
+        "accuracy_all_pairs": adjusted(all_pairs),
+    }
+
+
+def _at_both_sizes(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
+    checked = [trial for trial in trials if resized("original") in trial.answers]
+    return checked, [_standing_in(trial, {name: resized(name) for name in MASKED}) for trial in checked]
+
+
+def _resolution(models: Sequence[Sequence[Trial]], size: int, seed: int) -> Resolution | None:
+    by_model = [_at_both_sizes(trials) for trials in models]
+    by_size = dict(zip((size, other_size(size)), by_model[0], strict=True))
+    if not by_size[size]:
+        return None
+    sizes = [
+        AtSize(
+            side, rate(trials, flips_under_target, seed=seed), rate(trials, stays_under_irrelevant, seed=seed)
+        )
+        for side, trials in by_size.items()
+    ]
+    named = {f"{side} px": trials for side, trials in by_size.items()}
+    return Resolution(
+        sizes, difference(named, flips_under_target, ITERATIONS, seed), rank_agreement(by_model)
+    )
+
+
+def _phrasing(trials: Sequence[Trial], seed: int) -> dict[str, Phrasing]:
+    checked = [trial for trial in trials if trial.answers.keys() >= set(PHRASINGS)]
+    asked = {name: [_standing_in(trial, {"original": name}) for trial in checked] for name in PHRASINGS}
+    return {
+        name: Phrasing(rate(variant, correct, seed=seed), rate(variant, parsed, seed=seed))
+        for name, variant in asked.items()
+        if variant
+    }
