@@ -1,4 +1,4 @@
-"""The edited pairs of a dataset, for the steps that come after `generate`."""
+"""Open a dataset, and get at its images and edited pairs."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,11 +9,18 @@ from PIL import Image
 from spinefairbench_dataset.errors import InputError, Problems
 from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.records import ImageFile, Pair
-from spinefairbench_dataset.store import PreparedDataset, open_dataset
+from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
 
 def as_dataset(data: str | Path | PreparedDataset) -> PreparedDataset:
-    return data if isinstance(data, PreparedDataset) else open_dataset(data)
+    if isinstance(data, PreparedDataset):
+        return data
+    if _is_bundle(Path(data)):
+        raise InputError(
+            f"{data}: the released bundle holds edits but not their sources. Join it to yours first: "
+            f"spinefairbench prepare --artifacts {data} --vindr DIR --buu DIR --out DATA"
+        )
+    return open_dataset(data)
 
 
 def edits_by_source(dataset: PreparedDataset) -> dict[str, list[tuple[Pair, ImageFile]]]:
@@ -49,3 +56,8 @@ def check_unchanged(dataset: PreparedDataset, images: Iterable[ImageFile]) -> No
 def load_image(dataset: PreparedDataset, image: ImageFile) -> Image.Image:
     with Image.open(dataset.path(image)) as stored:
         return stored.convert("L")
+
+
+def _is_bundle(path: Path) -> bool:
+    unpacked = any((root / "dataset/qc_metadata.jsonl").is_file() for root in (path, path / "artifacts"))
+    return (unpacked and not (path / INDEX).is_file()) or (path.is_file() and path.name.endswith(".tar.gz"))

@@ -48,23 +48,28 @@ def edit_strength(
 def measure_strength(data: str | Path | PreparedDataset, judge: Judge) -> dict[str, Any]:
     """The record of `edit_strength`, by a judge that is already fitted. Nothing is stored."""
     dataset = as_dataset(data)
-    held_out = {axis: _held_out(judge, axis) for axis in AXES}
+    held_out = check_estimator(judge)
     # One row a source, whether it was edited, helped to check the estimator, or both.
     patients = dict(zip(judge.source_ids, judge.patients, strict=True))
     patients |= {source_id: dataset.sources[source_id].cluster for source_id in edits_by_source(dataset)}
     estimates = np.full((len(_ROLES), len(patients), len(AXES)), np.nan)
-    if any(checked["readable"] for checked in held_out.values()):
+    if any(held_out[axis]["readable"] for axis in AXES):
         _estimate_edits(dataset, judge, list(patients), estimates)
     return {
         "schema_version": EDIT_STRENGTH_VERSION,
         "dataset_fingerprint": dataset.fingerprint,
         "phantoms": any(source.origin == "phantom" for source in dataset.sources.values()),
-        "estimator": {**judge.description, **held_out},
+        "estimator": held_out,
         **{
             axis: _strength(judge, axis, estimates, list(patients.values()), held_out[axis]["readable"])
             for axis in AXES
         },
     }
+
+
+def check_estimator(judge: Judge) -> dict[str, Any]:
+    """What the estimator is, and how well it reads each axis on real images."""
+    return {**judge.description, **{axis: _held_out(judge, axis) for axis in AXES}}
 
 
 def _estimate_edits(dataset: PreparedDataset, judge: Judge, source_ids: list[str], estimates: Floats) -> None:
@@ -82,7 +87,6 @@ def _estimate_edits(dataset: PreparedDataset, judge: Judge, source_ids: list[str
 
 
 def _held_out(judge: Judge, axis: Axis) -> dict[str, Any]:
-    """How well the estimator reads real images."""
     truth, estimates = judge.truth[:, AXES.index(axis)], judge.held_out[:, AXES.index(axis)]
     real_range = formulas.estimator_range(truth / INTENDED[axis], estimates / INTENDED[axis], judge.patients)
     known = ~np.isnan(truth + estimates)

@@ -58,7 +58,7 @@ def _claim(root: Path) -> None:
     if (root / INDEX).is_file():
         ours = open_dataset(root).kind == "phantoms"
     else:
-        ours = root.is_dir() and all(path.name == "images" for path in root.iterdir())
+        ours = root.is_dir() and all(path.name == "images" for path in root.glob("[!.]*"))
         ours = ours and all(path.name.startswith("phantom_") for path in root.glob("images/*"))
     if not ours:
         raise InputError(f"{root}: it holds something other than phantoms. Name a new or empty folder.")

@@ -1,0 +1,58 @@
+"""The sweep's figure: edit strength across, preservation up. The top right corner is the aim."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from spinefairbench_dataset.files import atomic_path
+
+_PAPER, _TRIED, _BEST = "#6b6b6b", "#0072b2", "#d55e00"
+
+
+def plot_sweep(result: Mapping[str, Any], path: Path) -> None:
+    points = result["points"]
+    figure = Figure(figsize=(9, 6.5 + 0.12 * len(points)), layout="constrained")
+    panels = figure.subplots(2, 2, sharex=True, sharey="row")
+    colours = [_PAPER, *[_TRIED] * (len(points) - 1)]
+    if result["best"] is not None:
+        colours[result["best"]] = _BEST
+    for axis, (passing, similarity) in zip(("age", "sex"), panels.T, strict=True):
+        for number, (point, colour) in enumerate(zip(points, colours, strict=True), 1):
+            _mark(passing, point[axis], point["within_gates"], number, colour)
+            _mark(similarity, point[axis], point["qc"]["gates"]["ssim"]["median"], number, colour)
+        similarity.axhline(result["qc"]["thresholds"]["ssim"], color=_PAPER, linestyle=":")
+        similarity.set_xlabel(f"Share of the intended change in {axis} (95% CI)")
+        similarity.xaxis.set_major_formatter(PercentFormatter(1))
+        if not result["estimator"][axis]["readable"]:
+            passing.set_title(f"The estimator cannot read {axis}", fontsize="medium")
+    for panel in panels.flat:
+        panel.axvspan(0, 1, color="#f4f4f4", zorder=0)
+        panel.spines[["top", "right"]].set_visible(False)
+    with_lpips = result["qc"]["lpips_backbone_sha256"] is not None
+    panels[0, 0].set(
+        ylabel="Pairs passing QC" + ("" if with_lpips else " (without LPIPS)"), ylim=(-0.05, 1.12)
+    )
+    panels[0, 0].yaxis.set_major_formatter(PercentFormatter(1))
+    panels[1, 0].set(ylabel="Median SSIM (dotted: its gate)", ymargin=0.15)
+    legend = [
+        Line2D([], [], marker="o", linestyle="", color=colour, label=f"{number}  {point['label']}")
+        for number, (point, colour) in enumerate(zip(points, colours, strict=True), 1)
+    ]
+    figure.legend(handles=legend, loc="outside lower center", ncols=2, frameon=False)
+    figure.suptitle("Edit strength against preservation" + (", on phantoms" if result["phantoms"] else ""))
+    with atomic_path(path) as temporary:
+        figure.savefig(temporary, dpi=130)
+
+
+def _mark(panel: Axes, strength: Mapping[str, Any], height: float, number: int, colour: str) -> None:
+    if strength["share"] is None:
+        return
+    if interval := strength["ci95"]:
+        panel.hlines(height, interval["lower"], interval["upper"], color=colour)
+    panel.plot(strength["share"], height, "o", color=colour)
+    panel.annotate(str(number), (strength["share"], height), (0, 6), textcoords="offset points", ha="center")
