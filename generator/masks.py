@@ -152,6 +152,7 @@ def _mask_of(dataset: PreparedDataset, source: Source, file: Path | None) -> Mas
     else:
         origin, found = "outlines", Segmentation(size, outlines)
     _check_shape(found.size, size)
+    count: int | None
     if found.drawn is None:
         mask, count = fill_column(size, found.vertebrae), len(found.vertebrae)
     else:

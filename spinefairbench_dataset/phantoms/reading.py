@@ -25,7 +25,8 @@ _AVERAGE, _AGE, _SEX = 0, 1, 2
 _FOUND = slice(3, 3 + len(_FINDINGS))
 _POSE = slice(-len(Pose._fields), None)
 _MIDDLE_AGE = ageing(50)
-_MIN_EXPLAINED = 0.5
+# In a phantom the fit explains this share of the detail, at a pose within this multiple of `POSE_RANGE`.
+_MIN_EXPLAINED, _MAX_POSE = 0.5, 2.0
 # The share of a template that must be in view for it to be read.
 _MIN_VISIBLE = 0.3
 _MAX_STEPS = 8
@@ -82,7 +83,8 @@ def _fit(detail: Array, in_view: NDArray[np.bool_]) -> tuple[Array, NDArray[np.b
         pose = Pose(*(np.array(pose) + amounts[_POSE] * POSE_RANGE).tolist())
         if np.abs(amounts[_POSE]).max() < 0.06:
             break
-    if weights @ moments < _MIN_EXPLAINED * (aligned @ aligned):
+    contorted = np.abs(np.array(pose) / POSE_RANGE).max() > _MAX_POSE
+    if contorted or weights @ moments < _MIN_EXPLAINED * (aligned @ aligned):
         return None
     return amounts, gram.diagonal() > _MIN_VISIBLE * full_gram.diagonal()
 
