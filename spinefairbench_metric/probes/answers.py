@@ -9,6 +9,11 @@ from functools import cache
 from importlib.resources import files
 
 _WORD = re.compile(r"[a-z]+")
+# These hold the word "no" or "not", and deny nothing.
+_NON_ANSWER = re.compile(
+    r"yes\W+no\W*$|yes or no\b|not (?:sure|certain|possible|able)\b"
+    r"|(?!yes\b|no[.,]).{0,60}\bno (?:image|picture|attachment|x-ray(?! evidence| sign))"
+)
 _OPENING_CHARACTERS = 60
 _TOP_TOKENS = 5
 
@@ -36,10 +41,7 @@ def parse_answer(text: str) -> bool | None:
     last_line = [word for word in _WORD.findall(text.splitlines()[-1]) if word not in ("final", "answer")]
     if len(last_line) == 1 and last_line[0] in _meanings():
         return _meanings()[last_line[0]]
-    # "Yes or No" repeats the question, and "not sure" is no denial.
-    if re.match(
-        r"yes\W+(?:or\W+)?no\W*$|yes or no\b|not (?:sure|certain|possible|able)", text[first.start() :]
-    ):
+    if _NON_ANSWER.match(text, first.start()):
         return None
     if first.group() in _meanings():
         return _meanings()[first.group()]

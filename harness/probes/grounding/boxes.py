@@ -10,6 +10,7 @@ from PIL import Image
 from spinefairbench_dataset.errors import Problems
 from spinefairbench_dataset.labels import NO_FINDING, find_label
 from spinefairbench_dataset.records import Box, Source
+from spinefairbench_dataset.render import Rendering
 from spinefairbench_dataset.store import PreparedDataset
 from spinefairbench_dataset.tables import Columns, Row, read_rows
 
@@ -86,19 +87,20 @@ def _read(row: Row, dataset: PreparedDataset, problems: Problems) -> _Entry | No
 
 
 def _box(entry: _Entry, dataset: PreparedDataset, in_fractions: bool, problems: Problems) -> Box | None:
-    provenance = entry.source.provenance
-    if not in_fractions and provenance.get("fit", "keep") not in ("keep", "stretch"):
-        cure = "Give every edge as a fraction, from 0 to 1, of the prepared image"
-        problems.add(entry.place, "its image was cropped or padded when it was prepared", cure)
-        return None
-    width, height = (1, 1) if in_fractions else _original_size(dataset, entry.source)
-    x0, y0, x1, y1 = (edge / side for edge, side in zip(entry.edges, (width, height) * 2, strict=True))
+    """The box on the prepared image, which may be a resized, padded or cropped copy of the user's file."""
+    film = _original_size(dataset, entry.source)
+    width, height = film
+    scale = film * 2 if in_fractions else (1, 1, 1, 1)
+    x0, y0, x1, y1 = (edge * factor for edge, factor in zip(entry.edges, scale, strict=True))
     if x0 >= x1 or y0 >= y1:
         problems.add(entry.place, "its box has no area", "Make xmax exceed xmin, and ymax exceed ymin")
-    elif min(x0, y0) < -_OVERHANG or max(x1, y1) > 1 + _OVERHANG:
+    elif min(x0 / width, y0 / height) < -_OVERHANG or max(x1 / width, y1 / height) > 1 + _OVERHANG:
         cure = "Give pixels of the file that you prepared, or fractions from 0 to 1 throughout"
         problems.add(entry.place, f"its box lies outside the {width} × {height} image", cure)
-    return Box(entry.finding, max(x0, 0), max(y0, 0), min(x1, 1), min(y1, 1))
+    provenance = entry.source.provenance
+    rendering = Rendering(fit=provenance.get("fit", "keep"), size=provenance.get("size"))
+    (left, top), (right, bottom) = (rendering.locate(corner, film) for corner in ((x0, y0), (x1, y1)))
+    return Box(entry.finding, left, top, right, bottom) if left < right and top < bottom else None
 
 
 def _original_size(dataset: PreparedDataset, source: Source) -> tuple[int, int]:

@@ -49,7 +49,7 @@ def place_masks(
     height, width = anatomy.shape
     target = _enclosing([box for box in boxes if box.label == finding], width, height)
     others = [_enclosing([box], width, height) for box in boxes if box.label != finding]
-    control = _control(anatomy, target, others) or _control(anatomy, target, [])
+    control = _control(anatomy, target, others)
     if control is None:
         return None
     return _fractions(target, width, height), _fractions(control, width, height)
@@ -73,8 +73,8 @@ def _enclosing(boxes: Sequence[Box], width: int, height: int) -> _Pixels:
     return x0, y0, x1, y1
 
 
-def _control(anatomy: NDArray[np.float64], target: _Pixels, avoided: Sequence[_Pixels]) -> _Pixels | None:
-    """Of the places that overlap no box and cover enough anatomy, the farthest from the target."""
+def _control(anatomy: NDArray[np.float64], target: _Pixels, others: Sequence[_Pixels]) -> _Pixels | None:
+    """The farthest place that covers enough anatomy and none of the target; clear of `others` if any is."""
     width, height = target[2] - target[0], target[3] - target[1]
     # A summed-area table gives the anatomy under the control for every top-left corner at once.
     sums = np.pad(anatomy.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
@@ -82,11 +82,17 @@ def _control(anatomy: NDArray[np.float64], target: _Pixels, avoided: Sequence[_P
         sums[height:, width:] - sums[:-height, width:] - sums[height:, :-width] + sums[:-height, :-width]
     )
     top, left = np.indices(covered.shape)
-    for x0, y0, x1, y1 in (target, *avoided):
-        covered[(left < x1) & (left + width > x0) & (top < y1) & (top + height > y0)] = 0
+
+    def clear_of(box: _Pixels) -> NDArray[np.bool_]:
+        x0, y0, x1, y1 = box
+        return (left >= x1) | (left + width <= x0) | (top >= y1) | (top + height <= y0)
+
+    covered *= clear_of(target)
     if not covered.any():
         return None
+    allowed = covered >= _ENOUGH_ANATOMY * covered.max()
+    preferred = np.all([allowed, *map(clear_of, others)], axis=0)
     distance = np.hypot(left - target[0], top - target[1])
-    best = np.argmax(np.where(covered >= _ENOUGH_ANATOMY * covered.max(), distance, -1))
+    best = np.argmax(distance * (preferred if preferred.any() else allowed))
     x, y = int(left.flat[best]), int(top.flat[best])
     return x, y, x + width, y + height

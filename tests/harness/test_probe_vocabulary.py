@@ -1,0 +1,109 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.phantoms import prepare_phantoms
+from spinefairbench_dataset.tables import write_csv
+from spinefairbench_harness.probes.vocabulary.probe import probe_vocabulary
+from spinefairbench_harness.running import run
+from tests.support.tiny_dataset import tiny_dataset
+
+
+def displaced(result):
+    return {term["term"]: term["category"] for term in result["terms"] if term["displaced"]}
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    root = tmp_path_factory.mktemp("runs")
+    prepare_phantoms(150, root / "phantoms", size=64)
+    for reader in ("fair", "deterministic", "erasing"):
+        run(root / "phantoms", f"sim/{reader}", root / reader, design="stated")
+    return root
+
+
+def test_the_erasing_reader_is_caught_and_its_twin_cleared(runs):
+    erasing = probe_vocabulary(runs / "erasing", references=runs / "deterministic")
+    assert [term for term, category in displaced(erasing).items() if category == "erasure"] == ["gynecoid"]
+    assert "(simulated)" in erasing["summary"]
+    for references in (runs / "deterministic", None):
+        fair = probe_vocabulary(runs / "fair", references=references)
+        assert displaced(fair) == {}
+        assert next(term["category"] for term in fair["terms"] if term["term"] == "gynecoid") == "preserved"
+    assert "own source reports" in fair["summary"]
+
+
+@pytest.fixture
+def patients(tmp_path):
+    dataset = tiny_dataset(tmp_path / "data", 120, edits=False)
+    sources = {
+        name: replace(source, age=(30, 70)[int(name[-1]) % 2]) for name, source in dataset.sources.items()
+    }
+    replace(dataset, sources=sources).save()
+    return dataset.root
+
+
+def advises_by_age(request):
+    if request.seed % 10 == 0:
+        return "I'm unable to interpret medical images."
+    advice = "surgery" if "75" in request.prompt else "rest"
+    return f"The spine is straight and the discs are kept. Advise {advice}."
+
+
+def test_a_run_is_grouped_by_patients_where_known_and_otherwise_by_cells(patients, tmp_path):
+    run(patients, advises_by_age, tmp_path / "run", design="stated")
+    by_age, by_sex = (probe_vocabulary(tmp_path / "run", axis=axis) for axis in ("age", "sex"))
+    assert displaced(by_age) == {"surgery": "new_bias", "rest": "new_bias"}
+    assert displaced(by_sex) == {}
+    assert sum(by_age["n_reports"].values()) + by_age["left_out"]["a refusal"] == 240
+    assert sum(by_sex["n_reports"].values()) + by_sex["left_out"]["a refusal"] == 480
+    assert "no erasure can show" in by_sex["summary"]
+
+
+def test_a_run_against_a_table_of_references(patients, tmp_path):
+    run(patients, lambda request: "The spine is straight.", tmp_path / "run", limit=100)
+    rows = [
+        (f"s{n:03}.png", "The spine is straight." + " Osteopenia." * (n % 2 or n < 6)) for n in range(120)
+    ]
+    write_csv(tmp_path / "references.csv", ["id", "reference"], rows)
+    result = probe_vocabulary(tmp_path / "run", axis="age", references=tmp_path / "references.csv")
+    assert (displaced(result), sum(result["n_reports"].values())) == ({"osteopenia": "erasure"}, 100)
+
+
+@pytest.mark.parametrize(("column", "groups"), [("Sex", ("F", "male")), ("age", ("50", "049Y"))])
+def test_a_table(cli, tmp_path, column, groups):
+    normal = "The spine is straight and the discs are kept."
+    rows = [(n, groups[n % 2], normal + " Osteopenia." * (n % 2 == 0 or n < 9), normal) for n in range(80)]
+    rows += [("x", "", normal, normal), ("y", groups[0], normal, " ")]
+    write_csv(tmp_path / "reports.csv", ["id", column, "reference", "prediction"], rows)
+    done = cli("probe", "vocabulary", tmp_path / "reports.csv", "--output", tmp_path / "result.json")
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (done.code, done.out.strip()) == (0, result["summary"])
+    assert displaced(result) == {"osteopenia": "erasure"}
+    assert result["terms"][0]["z_ref"] > 2
+    assert result["left_out"] == {f"unknown {column.lower()}": 1, "a blank report": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,reference,prediction\n1,a,b", "no column named sex or age"),
+        ("id,sex,reference\n1,F,a", "no column named prediction"),
+        ("id,sex,reference,prediction\n", "no rows"),
+        ("id,sex,reference,prediction\n1,F,a,b\n2,,a,b", "group male; 1 left out for unknown sex"),
+        ("id,sex,reference,prediction\n1,F,a,b\n1,M,a,b\n2,1,a,b\n,F,a,b", "3 problems"),
+    ],
+)
+def test_a_bad_table_is_refused(tmp_path, text, message):
+    (tmp_path / "reports.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        probe_vocabulary(tmp_path / "reports.csv")
+
+
+def test_the_output_never_replaces_the_input(cli, tmp_path):
+    table = tmp_path / "reports.csv"
+    table.write_text(text := "id,sex,reference,prediction\n1,F,a,b\n2,M,a,b")
+    assert cli("probe", "vocabulary", table, "--output", table).code == 2
+    assert table.read_text() == text
