@@ -62,7 +62,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ANSWERS",
         help="exported files or folders (default: STUDY/answers)",
     )
-    analyse.add_argument("--output", type=Path, metavar="FILE", help="write the whole result as JSON")
+    analyse.add_argument(
+        "--output", type=Path, metavar="FILE", help="write the result as JSON (it is also STUDY/result.json)"
+    )
     analyse.add_argument(
         "--allow-partial", action="store_true", help="go on although a file is unfinished or missing"
     )

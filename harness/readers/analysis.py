@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from spinefairbench_dataset.files import write_json
 from spinefairbench_dataset.records import CELLS
 from spinefairbench_dataset.store import INDEX
 from spinefairbench_metric.probes.answers import Answer
@@ -21,7 +22,8 @@ from .summary import sentences
 
 logger = logging.getLogger(__name__)
 
-SCHEMA_VERSION = "spinefairbench-reader-result-v1"
+SCHEMA_VERSION = "spinefairbench-readers-v1"
+RESULT = "result.json"
 
 
 def analyse_study(
@@ -35,7 +37,8 @@ def analyse_study(
     """Analyse the exported files or folders `answers`, by default those in the study's `answers` folder.
 
     For a study of pairs, the passing pairs become the scope `scope_name` of the dataset, which is looked
-    for where it was when the study was built unless `dataset` says otherwise.
+    for where it was when the study was built unless `dataset` says otherwise. The result is also
+    left in the study's folder, as `result.json`.
     """
     key = read_key(Path(study))
     places = [Path(place) for place in answers] or [Path(study) / ANSWERS]
@@ -68,7 +71,9 @@ def analyse_study(
         result["scope"] = scope_name if found and passed else None
     for warning in warnings:
         logger.warning(warning)
-    return {**result, "summary": sentences(result)}
+    result["summary"] = sentences(result)
+    write_json(Path(study) / RESULT, result)
+    return result
 
 
 def _clusters(key: StudyKey) -> dict[str, str]:

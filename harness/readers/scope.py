@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.store import open_dataset
+from spinefairbench_dataset.files import read_text, sha256_file, write_text
+from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
+from ..datasets import finish_dataset
 from .key import StudyKey
 
 DEFAULT_SCOPE = "reader-validated"
+_CHECKSUMS = "SHA256SUMS.txt"
 
 
 def save_scope(key: StudyKey, root: Path, name: str, passed: Sequence[str]) -> None:
@@ -28,4 +31,15 @@ def save_scope(key: StudyKey, root: Path, name: str, passed: Sequence[str]) -> N
     if not passed:
         del scopes[name], studies[name]
     if scopes != dataset.scopes:
-        replace(dataset, scopes=scopes, provenance={**dataset.provenance, "reader_studies": studies}).save()
+        _save(replace(dataset, scopes=scopes, provenance={**dataset.provenance, "reader_studies": studies}))
+
+
+def _save(dataset: PreparedDataset) -> None:
+    """Keep true all that quotes the index: a frozen dataset's checksums, the rows and the description."""
+    index, checksums = dataset.root / INDEX, dataset.root / _CHECKSUMS
+    before = sha256_file(index)
+    dataset.save()
+    if checksums.is_file():
+        # An index that had already been changed still fails its check.
+        write_text(checksums, read_text(checksums).replace(before, sha256_file(index)))
+    finish_dataset(dataset)

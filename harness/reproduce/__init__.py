@@ -13,11 +13,11 @@ from ..published import published_figures
 from ..scoring.parsers import load_parser
 from ..scoring.verdict import edit_strength_note, headline
 from ..terminal import table
-from . import follow_up, panel
+from . import follow_up, mitigation, panel, readers
 from .figures import Figure, figure_tables
 
 SCHEMA_VERSION = "spinefairbench-reproduction-v1"
-_PARTS = (panel,)
+_PARTS = (panel, mitigation, readers)
 
 
 def reproduce(

@@ -3,8 +3,10 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from pyarrow import parquet
 
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.store import open_dataset
 from spinefairbench_harness.readers.analysis import analyse_study
 from spinefairbench_harness.readers.build import build_study
@@ -170,3 +172,12 @@ def test_a_moved_dataset_is_asked_for_and_another_is_refused(dataset, study, key
     replace(open_dataset(moved), pairs=dataset.pairs[1:]).save()
     with pytest.raises(InputError, match="not those that were read"):
         analyse_study(study, dataset=moved)
+
+
+def test_a_frozen_datasets_checksums_and_rows_follow_the_new_scope(dataset, study, key):
+    index, checksums = dataset.root / "dataset.json", dataset.root / "SHA256SUMS.txt"
+    checksums.write_text(f"{sha256_file(index)}  dataset.json\n")
+    analyse_study(study)
+    assert checksums.read_text() == f"{sha256_file(index)}  dataset.json\n"
+    rows = parquet.read_table(next(dataset.root.glob("data/*.parquet"))).to_pylist()
+    assert {row["pair_id"] for row in rows if "reader-validated" in row["scopes"]} == set(key.cases)
