@@ -29,6 +29,7 @@ def write_croissant(dataset: PreparedDataset) -> Path:
         "distribution": _files(sha256_text(table)),
         "recordSet": [_pairs(), _images()],
     }
+    document |= _kept_fields(dataset.root / CROISSANT, document["version"])
     update_text(dataset.root / CROISSANT, json.dumps(document, indent=2) + "\n")
     return dataset.root / CROISSANT
 
@@ -60,6 +61,18 @@ def _core(dataset: PreparedDataset) -> dict[str, Any]:
         ],
         "prov:wasGeneratedBy": {"@type": "prov:Activity", "name": about.collection},
     }
+
+
+def _kept_fields(path: Path, version: str) -> dict[str, Any]:
+    """What only the owner can fill in, and the date of this version, survive a rewrite."""
+    try:
+        earlier = dict(read_json(path))
+    except (TypeError, ValueError):
+        return {}
+    names = ["creator", *(name for name in ("url", "license") if str(earlier.get(name)).startswith("http"))]
+    if earlier.get("version") == version:
+        names.append("datePublished")
+    return {name: earlier[name] for name in names if earlier.get(name)}
 
 
 def _files(table_sha256: str) -> list[dict[str, Any]]:

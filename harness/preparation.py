@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from spinefairbench_dataset.output import Preparation
+from spinefairbench_dataset.sources import COLLECTIONS
 from spinefairbench_dataset.store import PreparedDataset
 
 from .terminal import figure, printable, table
 
 SCHEMA_VERSION = "spinefairbench-preparation-v1"
-_COLLECTIONS = {"vindr": "VinDr-SpineXR", "buu": "BUU-LSPINE"}
 
 
 def preparation_json(preparation: Preparation) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def _release_lines(dataset: PreparedDataset) -> Iterator[str]:
     provenance = dataset.provenance
     yield f"The bundle's {provenance['bundle']['files_checked']:,} checksums hold.\n"
     rows = []
-    for origin, name in _COLLECTIONS.items():
+    for origin, name in COLLECTIONS.items():
         found = provenance["collections"][origin]
         best = provenance["alignment"].get(origin, [{}])[0]
         recipe = "{fit}, {polarity} polarity, {window} window".format(**best) if best else "n/a"
@@ -79,7 +79,7 @@ def _release_lines(dataset: PreparedDataset) -> Iterator[str]:
         for name, ids in dataset.scopes.items()
     ]
     yield table(["Scope", "Pairs here", "Of"], rows) + "\n"
-    for origin, name in _COLLECTIONS.items():
+    for origin, name in COLLECTIONS.items():
         found = provenance["collections"][origin]
         if found["missing"] and found["given"]:
             yield f"Missing from {name}, such as: {found['missing'][0]}. dataset.json lists them all."

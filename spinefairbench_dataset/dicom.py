@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydicom.encaps import get_frame
 from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_windowing, pixel_array
-from pydicom.uid import JPEG2000TransferSyntaxes, MediaStorageDirectoryStorage
+from pydicom.uid import JPEG2000TransferSyntaxes, JPEGExtended12Bit, MediaStorageDirectoryStorage
 
 from .demographics import parse_age, parse_sex, parse_view
 from .radiograph import Curve, Header, Radiograph, check_size, luminance
@@ -62,7 +62,7 @@ def _open(path: Path, *, stop_before_pixels: bool) -> pydicom.Dataset:
     if not dataset.file_meta.get("TransferSyntaxUID"):
         raise ValueError("DICOM with no TransferSyntaxUID, so its pixels cannot be decoded")
     if not dataset.get("Rows") or not dataset.get("Columns"):
-        raise ValueError("DICOM with no image in it")
+        raise ValueError("DICOM with no image in it, or cut short")
     if (frames := int(dataset.get("NumberOfFrames") or 1)) > 1:
         raise ValueError(f"DICOM with {frames:,} frames, where a radiograph has one")
     check_size(dataset.Columns, dataset.Rows)
@@ -72,8 +72,24 @@ def _open(path: Path, *, stop_before_pixels: bool) -> pydicom.Dataset:
 def _decode(dataset: pydicom.Dataset) -> NDArray[Any]:
     if not any(dataset.get(tag) for tag in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
         raise ValueError("DICOM with no PixelData")
-    if dataset.file_meta.TransferSyntaxUID not in JPEG2000TransferSyntaxes:
-        return pixel_array(dataset, index=0)
+    syntax = dataset.file_meta.TransferSyntaxUID
+    try:
+        return (
+            _decode_jpeg_2000(dataset)
+            if syntax in JPEG2000TransferSyntaxes
+            else pixel_array(dataset, index=0)
+        )
+    except RuntimeError:
+        # The only decoder for 12-bit lossy JPEG is under the GPL, so it is the user's to install.
+        cause = (
+            "are damaged, or need `pip install pylibjpeg-libjpeg`"
+            if syntax == JPEGExtended12Bit
+            else "cannot be decoded"
+        )
+        raise ValueError(f"its pixels, in {syntax.name}, {cause}") from None
+
+
+def _decode_jpeg_2000(dataset: pydicom.Dataset) -> NDArray[Any]:
     # The codestream has a size and a precision of its own, which need not be the header's.
     codestream = openjpeg.get_parameters(get_frame(dataset.PixelData, 0, number_of_frames=1))
     check_size(int(codestream["columns"]), int(codestream["rows"]))

@@ -56,7 +56,7 @@ def file_stamp(path: Path) -> list[int] | None:
         status = path.stat()
     except OSError:
         return None
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return [status.st_size, status.st_mtime_ns]
 
 
 def cache_folder() -> Path:

@@ -25,6 +25,7 @@ JOURNAL_VERSION = "spinefairbench-prepare-journal-v1"
 # Below this many bytes of input, starting workers costs more than it saves.
 _WORTH_WORKERS = 4 << 20
 _FAULTS_SHOWN = 25
+_COMMITTED = "committed"
 
 
 @dataclass(frozen=True)
@@ -117,16 +118,20 @@ class OutputFolder:
     def commit(self, dataset: PreparedDataset) -> PreparedDataset:
         """Save the index, then delete the images that we wrote earlier and it no longer names."""
         signature = sha256_json(asdict(dataset) | {"root": None})
-        if self._journal.get(signature, ()) != file_stamp(self.root / INDEX):
+        same_images = self.previous is not None and self.previous.fingerprint == dataset.fingerprint
+        # With nothing new, the index is left with what `qc` or `readers` has since added to it.
+        if not same_images or self._journal.get(_COMMITTED) != signature:
+            self._record(_COMMITTED, None)
             dataset.save()
-            self._record(signature, file_stamp(self.root / INDEX))
-        self._used.add(signature)
+            self._record(_COMMITTED, signature)
+        self._used.add(_COMMITTED)
+        dataset = open_dataset(self.root)
         written = {path for entry in self._journal.values() if _is_job(entry) for path in entry["stamps"]}
         for path in (written | _image_paths(self.previous)) - _image_paths(dataset):
             self._delete_image(path)
         if self._used != set(dict(self._read_journal())):
             write_jsonl(self.root / JOURNAL, (self._line(key) for key in sorted(self._used)))
-        return open_dataset(self.root)
+        return dataset
 
     def _run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Stored | str | None]]:
         work = partial(_do, self.root)

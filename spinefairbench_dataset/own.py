@@ -77,7 +77,7 @@ def source_ids(root: Path, files: Sequence[Path]) -> dict[Path, str]:
     return {
         file: stem
         if stem and counts[stem.casefold()] == 1 and not _WINDOWS_DEVICES.fullmatch(stem)
-        else f"{stem.replace('.', '_') or 'image'}-{sha256_text(file.relative_to(root).as_posix())[:10]}"
+        else f"{stem.replace('.', '-') or 'image'}-{sha256_text(file.relative_to(root).as_posix())[:10]}"
         for file, stem in stems.items()
     }
 

@@ -21,7 +21,7 @@ MAX_SIDE = int(MAX_PIXELS**0.5)
 
 Window = Literal["header", "header-min-max", "min-max", "bits-stored", "percentile"]
 Polarity = Literal["displayed", "stored", "negative"]
-Fit = Literal["keep", "stretch", "pad", "crop"]
+Fit = Literal["keep", "stretch", "pad", "pad-grey", "crop"]
 Size = tuple[int, int]
 
 
@@ -78,7 +78,7 @@ class Rendering:
 
     def frame(self, film: Image.Image) -> Image.Image:
         canvas, scaled, offset = self.layout(film.size)
-        picture = Image.new("L", canvas)
+        picture = Image.new("L", canvas, 128 if self.fit == "pad-grey" else 0)
         picture.paste(film.resize(scaled, Image.Resampling.LANCZOS), offset)
         return picture
 

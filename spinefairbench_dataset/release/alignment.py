@@ -3,25 +3,30 @@
 If ours is padded where theirs was stretched, a model sees a difference that has nothing to do with age.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, zip_longest
 from pathlib import Path
 from statistics import fmean
-from typing import get_args
+from typing import Any, get_args
 
+from PIL import Image
 from tqdm import tqdm
 
-from ..radiograph import UnreadableImage
+from ..files import sha256_text
+from ..radiograph import Header, UnreadableImage
 from ..render import Fit, Polarity, Rendering, Window, naming_faults, read_radiograph, render
 from ..similarity import ssim, thumbnail
 
 SAMPLE_SIZE = 12
 # The authors' own floor: every released edit reached it against its true source.
 MIN_AGREEMENT = 0.70
+# A pair's flag, and the scope of the pairs without it.
 MISALIGNED = "misaligned"
+ALIGNED = "aligned"
 
-_FITS: tuple[Fit, ...] = ("stretch", "pad", "crop")
+# Padding with zeros after scaling to [-1, 1] gives grey.
+_FITS: tuple[Fit, ...] = ("stretch", "pad", "pad-grey", "crop")
 # A tie goes to the first, so each list starts with the likeliest.
 CANDIDATES = tuple(Rendering(*choice) for choice in product(get_args(Window), get_args(Polarity), _FITS))
 # Films are compared as thumbnails, so they are shrunk to about this before they are framed.
@@ -37,6 +42,21 @@ class Candidate:
     fit: Fit
     ssim: float
     n_sources: int
+
+
+def choose_sample(headers: Mapping[str, Header]) -> list[str]:
+    """Source ids in a fixed shuffle, taking turns between the polarities so that both are tested."""
+    shuffled = sorted(headers, key=sha256_text)
+    kinds = ([name for name in shuffled if headers[name].inverted == kind] for kind in (True, False))
+    return [name for turn in zip_longest(*kinds) for name in turn if name][:SAMPLE_SIZE]
+
+
+def best_rendering(ranking: Sequence[Mapping[str, Any]], edit: Path) -> Rendering:
+    """The first of the stored candidates, at the size of a source's edit."""
+    with naming_faults(edit), Image.open(edit) as image:
+        if not ranking:
+            return replace(CANDIDATES[0], size=image.size)
+        return Rendering(ranking[0]["window"], ranking[0]["polarity"], ranking[0]["fit"], image.size)
 
 
 def rank_renderings(sample: Sequence[tuple[Path, Path]]) -> list[Candidate]:

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from filelock import FileLock
-from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+from huggingface_hub import get_hf_file_metadata, hf_hub_url
 from huggingface_hub.errors import EntryNotFoundError
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers
@@ -75,4 +75,4 @@ def _published_checksum() -> str | None:
 
 
 def _url(name: str) -> str:
-    return hf_hub_url(REPOSITORY, name, repo_type="dataset", endpoint=constants.ENDPOINT)
+    return hf_hub_url(REPOSITORY, name, repo_type="dataset")

@@ -1,33 +1,28 @@
 """The released pairs, joined to the user's own copies of their sources."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, replace
-from itertools import chain, zip_longest
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from ..errors import InputError, Problems
-from ..files import sha256_text
 from ..folders import check_folder, file_stamp
 from ..output import Job, OutputFolder, Preparation, Stored, listed
 from ..radiograph import Header
 from ..records import Box, Pair, Source
-from ..render import Rendering, Size, naming_faults, read_headers
+from ..render import Rendering, read_headers
 from ..sources import buu as buu_source
+from ..sources import origin_of
 from ..sources import vindr as vindr_source
 from ..sources.film import Film
 from ..store import PreparedDataset
-from . import layout
-from .alignment import MIN_AGREEMENT, MISALIGNED, SAMPLE_SIZE, rank_renderings
+from . import layout, outcome
+from .alignment import ALIGNED, MIN_AGREEMENT, MISALIGNED, best_rendering, choose_sample, rank_renderings
 from .bundle import Bundle, ReleasedFacts, open_bundle
 from .checksums import listed_checksums
 from .scopes import COMMON_CORE, QC_PASSED, SCOPES, scope_name
 
-ALIGNED = "aligned"
-COLLECTIONS = {"vindr": "VinDr-SpineXR", "buu": "BUU-LSPINE"}
 _FINDERS = {"vindr": vindr_source.find_films, "buu": buu_source.find_films}
 
 # Each source's edits, by cell.
@@ -63,13 +58,15 @@ def prepare_release(
     readable = {name: film for name, film in films.items() if film.path in headers}
     rankings = {origin: _align(folder, origin, readable, headers, every_edit) for origin in roots}
     renderings = {
-        name: _rendering(rankings[_origin(name)], edits[name]) for name in readable if name in edits
+        name: best_rendering(rankings[origin_of(name)], min(edits[name].values()))
+        for name in readable
+        if name in edits
     }
     jobs = [Job(name, films[name].path, rendering, edits[name]) for name, rendering in renderings.items()]
     stored, undecodable = folder.store(jobs)
     skipped += undecodable
     if not stored:
-        raise InputError(_nothing_joined(roots, edits) + listed(skipped))
+        raise InputError(outcome.nothing_joined(roots, edits) + listed(skipped))
 
     sources = {
         name: _source(
@@ -84,22 +81,18 @@ def prepare_release(
     if misaligned := {pair.pair_id for pair in pairs if MISALIGNED in pair.flags}:
         scopes[ALIGNED] = [pair_id for pair_id in scopes[default_scope] if pair_id not in misaligned]
     provenance = {
-        "bundle": _identity(bundle, checked),
+        "bundle": outcome.identity(bundle, checked),
         "alignment": {origin: ranking for origin, ranking in rankings.items() if ranking},
-        "collections": _coverage(edits, stored, roots),
+        "collections": outcome.coverage(edits, stored, roots),
         "skipped_files": len(skipped),
     }
     partial = len(pairs) < len(wanted)
     dataset = PreparedDataset(
         folder.root, "release", sources, pairs, scopes, default_scope, bundle.prompts, partial, provenance
     )
-    notes = _notes(dataset, films)
+    notes = outcome.notes(dataset, films)
     files = {name: films[name].path for name in stored}
     return Preparation(folder.commit(dataset), folder.rendered, folder.reused, skipped, notes, files)
-
-
-def _origin(source_id: str) -> str:
-    return source_id.partition("_")[0]
 
 
 def _check_roots(roots: Mapping[str, Path]) -> None:
@@ -135,27 +128,16 @@ def _align(
     headers: Mapping[Path, Header],
     edits: _Edits,
 ) -> list[dict[str, Any]]:
-    """Rank the renderings on a sample that does not depend on the scope, with films of both polarities."""
-    names = sorted((name for name in films if _origin(name) == origin), key=sha256_text)
-    kinds = ([name for name in names if headers[films[name].path].inverted == kind] for kind in (True, False))
-    chosen = [name for name in chain.from_iterable(zip_longest(*kinds)) if name][:SAMPLE_SIZE]
-    sample = [(films[name].path, min(edits[name].values())) for name in chosen]
-    inputs = ["alignment", chosen, [file_stamp(path) for path in chain.from_iterable(sample)]]
+    """Rank one collection's renderings, on a sample that does not depend on the scope."""
+    names = choose_sample(
+        {name: headers[film.path] for name, film in films.items() if origin_of(name) == origin}
+    )
+    sample = [(films[name].path, min(edits[name].values())) for name in names]
+    inputs = ["alignment", names, [file_stamp(path) for paths in sample for path in paths]]
     ranking: list[dict[str, Any]] = folder.remember(
         inputs, lambda: list(map(asdict, rank_renderings(sample)))
     )
     return ranking
-
-
-def _rendering(ranking: Sequence[Mapping[str, Any]], edits: Mapping[str, Path]) -> Rendering:
-    """The best candidate, at the size of the source's edits."""
-    best = Rendering(ranking[0]["window"], ranking[0]["polarity"], ranking[0]["fit"]) if ranking else None
-    return replace(best or Rendering(fit="stretch"), size=_image_size(min(edits.values())))
-
-
-def _image_size(path: Path) -> Size:
-    with naming_faults(path), Image.open(path) as image:
-        return image.size
 
 
 def _source(
@@ -197,58 +179,3 @@ def _pair(bundle: Bundle, pair_id: str, stored: Mapping[str, Stored]) -> Pair:
         qc={**released.qc, "alignment_ssim": agreement},
         flags=(MISALIGNED,) if agreement < MIN_AGREEMENT else (),
     )
-
-
-def _identity(bundle: Bundle, checked: int) -> dict[str, Any]:
-    panels = [name for name in SCOPES[:2] if bundle.has_scope(name)]
-    return {
-        "files_checked": checked,
-        "manifest_sha256": {
-            path: sha for name in panels for path, sha in bundle.manifest_sha256(name).items()
-        },
-        "frozen_manifests": bool(panels) and all(map(bundle.is_frozen_scope, panels)),
-        "frozen_prompts": all(
-            sha256_text(bundle.prompts[name]) == sha for name, sha in layout.PROMPT_SHA256.items()
-        ),
-    }
-
-
-def _coverage(wanted: Collection[str], joined: Collection[str], roots: Mapping[str, Path]) -> dict[str, Any]:
-    return {
-        origin: {
-            "given": origin in roots,
-            "found": sum(_origin(name) == origin for name in joined),
-            "missing": [name for name in wanted if _origin(name) == origin and name not in joined],
-        }
-        for origin in COLLECTIONS
-    }
-
-
-def _nothing_joined(roots: Mapping[str, Path], wanted: Collection[str]) -> str:
-    examples = {_origin(name): name.partition("_")[2] for name in wanted}
-    return " ".join(
-        f"{root}: no readable {COLLECTIONS[origin]} image in it is a source of these pairs"
-        + (f" (such as {examples[origin]})" if origin in examples else "")
-        + f". Give --{origin} the folder that you downloaded, unpacked."
-        for origin, root in roots.items()
-    )
-
-
-def _notes(dataset: PreparedDataset, films: Mapping[str, Film]) -> list[str]:
-    identity = dataset.provenance["bundle"]
-    notes = [
-        f"The bundle's {what} are not the ones that the paper froze, so results are not comparable with it."
-        for what in ("manifests", "prompts")
-        if not identity[f"frozen_{what}"]
-    ]
-    bare = Counter(_origin(name) for name in dataset.sources if not films[name].labels + films[name].outlines)
-    notes += [
-        f"{COLLECTIONS[origin]} sources with no annotations found: {count:,}. Check for its CSV files."
-        for origin, count in bare.items()
-    ]
-    if flagged := sum(MISALIGNED in pair.flags for pair in dataset.pairs):
-        notes.append(
-            f"Pairs flagged as misaligned (SSIM under {MIN_AGREEMENT:.2f}): {flagged:,}. A model may react "
-            f"to their framing or tone. `run --scope {ALIGNED}` leaves them out."
-        )
-    return notes

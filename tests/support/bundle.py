@@ -9,6 +9,7 @@ import json
 import random
 import tarfile
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -195,9 +196,9 @@ def _write_csv(path, rows):
 def _edit(mini, source, fit, failing, metrics):
     """Blur and grain stand in for the generator."""
     picture = Image.fromarray((255 * source.pop("picture")).astype(np.uint8))
-    framed = {"stretch": Image.Image.resize, "pad": ImageOps.pad, "crop": ImageOps.fit}[fit](
-        picture, EDIT_SIZE
-    )
+    # Just off centre, so that an odd margin is split as `// 2` splits it.
+    pad = partial(ImageOps.pad, centering=(0.499, 0.499))
+    framed = {"stretch": Image.Image.resize, "pad": pad, "crop": ImageOps.fit}[fit](picture, EDIT_SIZE)
     blurred = np.asarray(framed.filter(ImageFilter.GaussianBlur(0.4)))
     source_id, source["counterfactual_images"] = source["source_id"], {}
     for n, cell in enumerate(CELLS):
