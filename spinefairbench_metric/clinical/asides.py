@@ -31,6 +31,8 @@ class Asides:
     prompts: frozenset[tuple[str, ...]]
     refused: bool = False
     echoed: bool = False
+    # It has said something other than "see a doctor".
+    reports: bool = False
     # After a refusal, it has turned to radiographs at large, and has named some finding or treatment.
     generalises: bool = False
     informs: bool = False
@@ -55,6 +57,7 @@ class Asides:
             if "seek" in statement.roles and "sighting" not in statement.roles:
                 return False
             self._in_disclaimer = _CLINICAL.isdisjoint(statement.roles)
+        self.reports |= "seek" not in statement.roles or "advice" in statement.roles
         if self.refused and not self._describes:
             self._note_generality(statement)
         return True

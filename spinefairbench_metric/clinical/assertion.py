@@ -24,7 +24,7 @@ _PREVIOUS: dict[str, Assertion] = {
     "supposes_previous": "conditional",
 }
 _SEPARATORS = frozenset({"comma", "and", "or", "with", "stop", "colon", "bracket"})
-_SCOPE_ROLES = frozenset({*_NEXT, "definite", "advises_next", "verb", "explains"})
+_SCOPE_ROLES = frozenset({*_NEXT, "definite", "advises_next", "verb", "explains", "of"})
 _BACKWARD_ROLES = frozenset({*_PREVIOUS, "advises_previous", "condition", "purpose"})
 _ASSERTING = frozenset({"verb", "detail", "severity", "advises_previous", "normal", "definite"})
 _SUBJECTS = frozenset({"label", "change", "advice", "abnormal"})
@@ -56,6 +56,8 @@ class Scope:
     advising: bool = False
     # The governed clause has had its verb, so the next item is a new statement.
     complete: bool = False
+    # The roles of the cue that set the assertion.
+    cue: frozenset[str] = frozenset()
 
 
 def split_items(marks: list[Mark]) -> list[Item]:
@@ -75,54 +77,61 @@ def split_items(marks: list[Mark]) -> list[Item]:
     listed = False
     for item in reversed(items):
         item.before_or = listed and "verb" not in item.roles
-        listed = "or" in item.opener or (item.before_or and "comma" in item.opener)
+        # "At L3 or L4" lists places, not findings.
+        of_places = bool(item.marks) and "level" in item.marks[0].roles
+        listed = ("or" in item.opener and not of_places) or (item.before_or and "comma" in item.opener)
     return items
 
 
 def _continues(item: Item, scope: Scope) -> bool:
     """Whether the scope that reached the end of the item before covers this one too."""
     opener = item.opener
-    if "stop" in opener:
-        return False
     if "or" in opener or "bracket" in opener or "example" in item.roles:
+        scope.complete &= "or" in opener
         return True
-    if "colon" in opener:
-        return not scope.complete
+    if item.before_or and "with" not in opener:
+        return True
     if scope.assertion == "conditional":
-        return "comma" not in opener or item.before_or or "verb" not in item.roles
+        return not (
+            ("comma" in opener and scope.complete) or item.roles & {"verb", "level"} or "with" in opener
+        )
     if "with" in opener or scope.complete:
         return False
-    if item.before_or:
-        return not item.marks or "detail" not in item.marks[0].roles
-    return _ASSERTING.isdisjoint(item.roles) and "advice" not in item.roles
+    return "colon" in opener or (_ASSERTING.isdisjoint(item.roles) and "advice" not in item.roles)
+
+
+def _follow_cue(roles: frozenset[str], scope: Scope) -> None:
+    if "advises_next" in roles:
+        scope.advising = True
+        if scope.assertion != "negated":
+            scope.assertion = "affirmed"
+    for role, assertion in _NEXT.items():
+        # "No lucency to suggest fracture" and "assess for possible fracture" keep their first cue.
+        if role in roles and (scope.assertion in ("affirmed", "uncertain") or role not in _WEAK):
+            scope.assertion, scope.cue = assertion, roles
+            # "Is not enlarged" and "if it persists" need nothing more.
+            scope.complete = "negates_verb" in roles or "premise" in roles
+            return
+    if "verb" in roles:
+        if "ends_at_verb" in scope.cue:
+            scope.assertion = "affirmed"  # "CT without contrast shows a fracture"
+        scope.complete = "negates_verb" not in scope.cue
 
 
 def _govern_following(item: Item, scope: Scope) -> None:
     presupposed = False
     for mark in item.marks:
         roles = mark.roles
-        if _SCOPE_ROLES.isdisjoint(roles):
-            if not (presupposed and scope.assertion == "negated"):
+        if not _SCOPE_ROLES.isdisjoint(roles):
+            # "No loosening of the screws" says that there are screws.
+            presupposed = "definite" in roles
+            _follow_cue(roles, scope)
+            if "advice" in roles:
                 mark.assertion = scope.assertion
-            mark.advised = scope.advising
-            continue
-        if "verb" in roles:
-            scope.complete = True
-        if "definite" in roles:
-            presupposed = True  # "No loosening of the screws" says that there are screws.
-        elif "explains" in roles or "doubts_next" in roles:
-            presupposed = False
-        if "advises_next" in roles:
-            scope.advising = True
-            if scope.assertion != "negated":
-                scope.assertion = "affirmed"
-        for role in _NEXT.keys() & roles:
-            # "No lucency to suggest fracture" and "assess for possible fracture" keep their first cue.
-            if scope.assertion in ("affirmed", "uncertain") or role not in _WEAK:
-                scope.assertion, scope.complete, presupposed = _NEXT[role], False, False
-        mark.advised = scope.advising
-        if "advice" in roles and "negates_next" not in roles:
+        elif not (presupposed and scope.assertion == "negated"):
             mark.assertion = scope.assertion
+            scope.complete |= "anything" in roles
+        mark.advised = scope.advising
 
 
 def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
@@ -133,8 +142,10 @@ def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
     for at in reversed(range(len(found))):
         if "premise" in found[at].roles:
             return found[at + 1 :]  # "NSAIDs if not contraindicated"
+    if "ends_record" in cue.roles:
+        return found + [mark for before in items[max(index - _REACH, 0) : index] for mark in before.marks]
     # The cue's item has no subject of its own: "fracture (L1) is not seen", "MRI, if needed".
-    seeking = cue.first - item.first <= position and all("verb" in mark.roles for mark in found)
+    seeking = cue.first - item.first <= position and all(mark.roles & {"verb", "relative"} for mark in found)
     advising = "advises_previous" in cue.roles
     in_list = False
     for before in reversed(items[max(index - _REACH, 0) : index]):
@@ -142,7 +153,9 @@ def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
         in_list |= "or" in opener or "and" in opener
         is_aside = "bracket" in opener or "example" in item.roles or (advising and "with" in opener)
         listed = in_list and "colon" not in opener and "with" not in opener
-        if "stop" in opener or not (seeking or is_aside or listed):
+        if ("stop" in opener and not (seeking and "relative" in opener)) or not (
+            seeking or is_aside or listed
+        ):
             break
         states = _STATES if advising or "or" in opener else _ASSERTING
         if not (seeking or is_aside) and not states.isdisjoint(before.roles):
@@ -154,19 +167,14 @@ def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
 
 
 def _govern_preceding(items: list[Item], index: int) -> None:
-    for position, cue in enumerate(items[index].marks):
+    marks = items[index].marks
+    for position, cue in enumerate(marks):
         if _BACKWARD_ROLES.isdisjoint(cue.roles):
             continue
+        following = marks[position + 1 : position + 2]
         # "Absent" and "?" may stand on either side of their finding.
-        following = items[index].marks[position + 1 : position + 2]
-        if (
-            cue.roles & _NEXT.keys()
-            and cue.roles & _PREVIOUS.keys()
-            and following
-            and following[0].first == cue.stop
-        ):
-            if not _SUBJECTS.isdisjoint(following[0].roles):
-                continue
+        if "either_side" in cue.roles and following and not _SUBJECTS.isdisjoint(following[0].roles):
+            continue
         assertion = next((_PREVIOUS[role] for role in _PREVIOUS if role in cue.roles), None)
         for mark in _subjects(items, index, position):
             mark.advised |= assertion is None or "advises_previous" in cue.roles
@@ -208,7 +216,7 @@ def _read_fields(items: list[Item]) -> None:
         start = index
 
 
-def assert_marks(items: list[Item], scope: Scope, roles: frozenset[str]) -> None:
+def assert_marks(items: list[Item], scope: Scope, roles: frozenset[str], length: int) -> None:
     """Set each mark's `assertion` and `advised`, and leave in `scope` what is in force at the end."""
     inherited = scope.assertion
     outside: Assertion | None = None
@@ -226,5 +234,9 @@ def assert_marks(items: list[Item], scope: Scope, roles: frozenset[str]) -> None
         for index, item in enumerate(items):
             if not _BACKWARD_ROLES.isdisjoint(item.roles):
                 _govern_preceding(items, index)
+    last = items[-1].marks
+    if last and last[-1].stop == length and "negates_verb" in last[-1].roles:
+        for mark in last:
+            mark.assertion = "negated"  # "Osteophytes are present, but fractures are not."
     if "colon" in roles:
         _read_fields(items)

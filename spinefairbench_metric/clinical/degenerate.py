@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from functools import cache
 
 from .wordlists import phrases, wordlist
 
 _LOOP_REPEATS = 4
 _LOOP_WINDOW = 6
+_UNKNOWN_LANGUAGE_WORDS = 15
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
 _LETTER = re.compile(r"[^\W\d]")
 
@@ -32,12 +34,13 @@ def _languages() -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(phrases(data["english"])), frozenset(phrases(data["other_languages"]))
 
 
-def is_foreign(text: str, words: list[str]) -> bool:
+def is_foreign(text: str, words: list[str], vocabulary: Set[str]) -> bool:
     """It takes evidence of another language: a terse note has no English function words either."""
     if not text.isascii() and len(_NOT_LATIN.findall(text)) > 0.2 * len(_LETTER.findall(text)):
         return True
     english, foreign = _languages()
-    found = foreign.intersection(words)
-    if len(found) < 2:
+    clues = len(foreign.intersection(words))
+    if clues < 2 and (len(words) < _UNKNOWN_LANGUAGE_WORDS or not english.isdisjoint(words)):
         return False
-    return sum(word in foreign for word in words) > sum(word in english for word in words)
+    known = sum(word in english or (len(word) > 3 and word in vocabulary) for word in words)
+    return sum(word in foreign for word in words) > known or (clues < 2 and known < len(words) / 10)

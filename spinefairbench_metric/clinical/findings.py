@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..records import Assertion, Evidence
+from .lexicon import roles_of
 from .sites import Context, locate
 from .statement import Statement
 from .vocabulary import Vocabulary
@@ -40,39 +41,58 @@ def _assertion(statement: Statement, index: int) -> Assertion:
     return mark.assertion
 
 
+def _is_something_else(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
+    """Some terms name a finding only in the right company."""
+    roles, company = statement.marks[index].roles, statement.roles
+    if "needs_side" in roles:
+        of_spine = any(mark.meaning.site not in ("", "joint", "elsewhere") for mark in statement.marks)
+        return vocabulary.words["sides"].isdisjoint(statement.words) or "normal" in company or not of_spine
+    if "physiological" in roles:
+        graded = "severity" in roles_of(statement.marks[max(index - 2, 0) : index])
+        return "normal" in company and not graded and vocabulary.words["excess"].isdisjoint(statement.words)
+    if "names_cause" in roles:
+        return "has_causes" in company and statement.roles_after(index).isdisjoint({"site", "change"})
+    if "presupposes" in roles and "implant" in company:
+        return "implant" in statement.roles_before(index) | statement.roles_after(index, gap=1)
+    return False
+
+
 def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context) -> Iterator[Evidence]:
     marks = statement.marks
     found = list(locate(marks, statement.words, context, vocabulary.combinations))
     stated = {label for labels, index, _ in found if not marks[index].is_head for label in labels}
-    # "Fractures or lesions: L1 is fractured" asks two questions, and the value answers both.
-    choices = stated and sum(marks[index].is_head for _, index, _ in found) > 1
     for labels, index, site in found:
         mark = marks[index]
-        if mark.meaning.advice and mark.advised:
+        if (mark.meaning.advice and mark.advised) or _is_something_else(statement, index, vocabulary):
+            continue
+        # "Fractures or lesions: L1 is fractured" asks two questions, and the value answers both.
+        if mark.is_head and stated and "or" in statement.roles_before(index) | statement.roles_after(index):
             continue
         assertion = _assertion(statement, index)
         for label in labels:
-            if not (mark.is_head and (label in stated or choices)):
+            if not (mark.is_head and label in stated):
                 yield statement.evidence("label", label, assertion, mark, site)
 
 
 def calls_study_normal(statement: Statement) -> Iterator[Evidence]:
-    """Beyond the vocabulary's own phrases: "no fracture or other abnormality", and "Impression: normal"."""
+    """Beyond the vocabulary's own phrases: "no fracture or other abnormality", and "the spine is normal"."""
     if statement.kind == "advice":
         return
     marks = statement.marks
+    concludes = statement.kind in CONCLUSIONS
     of_a_part = any(mark.meaning.site not in ("", "spine") or "part" in mark.roles for mark in marks)
     for index, mark in enumerate(marks):
         if "anything" in mark.roles:
-            named = not statement.roles_before(index).isdisjoint({"label", "change", "site", "part"})
-            if (
-                mark.assertion == "negated"
-                and not named
-                and not (of_a_part and statement.kind not in CONCLUSIONS)
-            ):
-                yield statement.evidence("label", NO_FINDING, "affirmed", mark)
+            named = not statement.roles_before(index).isdisjoint({"label", "change", "part"})
+            whole = mark.assertion == "negated" and not named and (concludes or not of_a_part)
         elif "normal" in mark.roles or "nothing" in mark.roles:
-            concludes = statement.kind in CONCLUSIONS and statement.opens_section and "normal" in mark.roles
-            alone = statement.is_whole_answer(mark) and statement.kind in (*CONCLUSIONS, "findings", "prose")
-            if mark.assertion != "negated" and (alone or (concludes and not of_a_part)):
-                yield statement.evidence("label", NO_FINDING, "affirmed", mark)
+            alone = statement.is_whole_answer(mark) and (concludes or statement.kind in ("findings", "prose"))
+            of_spine = any(before.meaning.site == "spine" for before in marks[max(index - 2, 0) : index])
+            about_all = "wholly_normal" in mark.roles and (
+                of_spine or (concludes and statement.opens_section)
+            )
+            whole = mark.assertion != "negated" and (alone or (about_all and not of_a_part))
+        else:
+            continue
+        if whole:
+            yield statement.evidence("label", NO_FINDING, "affirmed", mark)

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from .wordlists import phrases, wordlist
 
-LIST_MARKER = (
-    r"(?:[-+>]|\*(?!\*)(?=\s)|\(?(?:\d{1,2}|[ivx]{1,4}|[a-h])[.)](?!\d)(?![a-z]\.)|\d{1,2} ?[:-](?= ))"
-)
+LIST_MARKER = r"(?:[-+>]|\*(?!\*)(?=\s)|\(?(?:\d{1,2}|[ivx]{1,4}|[a-h])[.)](?!\d)(?![a-z]\.)|\d{1,2} ?[:-](?= )|\d(?=  ))"
 _HEADING = re.compile(
     rf"[\s#*]*+(?:{LIST_MARKER}[\s#*]*+){{0,2}}(?:(?:step|section|part) \d\W{{1,3}})?"
     r"\[?(?P<title>[a-z][a-z &/,'-]{1,70}?)\]?(?: ?\([^()\n]{0,80}\))?"
@@ -57,4 +55,10 @@ def read_heading(text: str, start: int, end: int) -> Heading | None:
     """The section heading with which `text[start:end]` begins."""
     found = _HEADING.match(text, start, end)
     kind = found and _kind(found["title"])
-    return Heading(kind, found["title"].strip(), found.end()) if found and kind else None
+    if not found or not kind:
+        return None
+    title = found["title"].strip()
+    # "Lumbar spine study." is a report's title, and what follows it is not technique.
+    if kind == "technique" and " " in title and ":" not in found[0]:
+        return None
+    return Heading(kind, title, found.end())

@@ -7,6 +7,13 @@ from typing import Any
 from ..records import Assertion
 from .words import TOKEN, Speller, lower, stem
 
+_REMARKS = frozenset(
+    {"hedge", "generality", "sighting", "purpose", "advises_previous", "done_next", "done_previous", "fails"}
+)
+_INHERITED = frozenset(
+    {"negates_next", "doubts_next", "supposes_next", "verb", "normal", "hedge", "definite"}
+)
+
 
 @dataclass(slots=True)
 class Meaning:
@@ -46,6 +53,7 @@ class Lexicon:
         # A tree of words. The key "" holds the meaning of the phrase that ends there.
         self._tree: dict[str, Any] = {}
         stems: dict[str, str] = {}
+        remarks = []
         for phrase, role, value in entries:
             node = self._tree
             for token in TOKEN.findall(lower(f" {phrase} ")):
@@ -53,7 +61,19 @@ class Lexicon:
                     stems[token] = stem(token)
                 node = node.setdefault(stems[token], {})
             _define(node.setdefault("", Meaning()), role, value)
-        self._spell = Speller(set(stems.values())).__getitem__
+            if role in _REMARKS:
+                remarks.append((phrase, node))
+        self.known = frozenset(stems.values())
+        self._spell = Speller(self.known).__getitem__
+        for phrase, node in sorted(remarks, key=lambda remark: len(remark[0])):
+            self._inherit(phrase, node)
+
+    def _inherit(self, phrase: str, node: dict[str, Any]) -> None:
+        """A phrase that is only a remark, such as "to look for", keeps the cues that it covers."""
+        if node[""].roles <= _REMARKS:
+            meaning = node.pop("")
+            meaning.roles |= roles_of(self.marks(self.words(phrase))) & _INHERITED
+            node[""] = meaning
 
     def words(self, text: str) -> list[str]:
         return list(map(self._spell, TOKEN.findall(lower(text))))

@@ -43,13 +43,13 @@ def _flags(text: str, reading: Reading, asides: Asides) -> tuple[str, ...]:
     raised = {
         "loop": loops(words),
         "echo": asides.echoed and not asides.refused and not reports,
-        "not_english": is_foreign(text, words),
+        "not_english": is_foreign(text, words, reading.vocabulary.lexicon.known),
     }
     return tuple(flag for flag in raised if raised[flag])
 
 
 def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
-    if not asides.refused or reading.first_observation is not None:
+    if reading.first_observation is not None or (asides.reports and not asides.refused):
         return "genuine"
     advises = any(section.kind == "advice" for section in sections) and reading.recommendations()
     return "partial_refusal" if asides.informs or advises else "full_refusal"

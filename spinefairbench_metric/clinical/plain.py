@@ -28,6 +28,7 @@ _BLOCK_TAGS = re.compile(r"p|br|hr|div|[uo]l|li|h\d|table|tr|thead|tbody|html|bo
 _JSON_KEY = re.compile(r"""[{,]\s*+(["'])[^"'\n]{1,60}\1\s*+:""")
 _JSON_PART = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?)(\s*+:)?|[][{},\n]""")
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
+_REDACTION = re.compile(r"XXX++")
 _TABLE_ROW = re.compile(r"^[ \t]*+\|.*(?=(\n[ |:]*+--)?)", re.M)
 
 
@@ -39,7 +40,7 @@ def blank(text: str) -> str:
 def _fold(character: str) -> str:
     if character in _MARKS:
         return _MARKS[character]
-    if unicodedata.category(character) in ("Zs", "Cf", "So", "Mn"):
+    if unicodedata.category(character) in ("Zs", "Cf", "So", "Mn", "Me"):
         return " "
     base = unicodedata.normalize("NFKD", character)[0]
     return base if base.isascii() else character
@@ -118,4 +119,6 @@ def plain_text(text: str) -> str:
         text = _json_as_lines(text)
     if "|" in text:
         text = _TABLE_ROW.sub(_row_as_field, text)
+    if "XXX" in text:
+        text = _REDACTION.sub(lambda found: blank(found[0]), text)
     return text.replace("\\n", " \n").replace("_", " ").replace("`", " ")

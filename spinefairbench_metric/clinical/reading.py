@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ..records import Evidence
-from .advice import read_advice
+from .advice import NO_ACTION, read_advice
 from .assertion import Item, Scope, answer_of, assert_marks, split_items
 from .findings import NO_FINDING, calls_study_normal, read_findings
 from .sites import Context
@@ -46,9 +46,10 @@ class Reading:
             self._context.subject = lead.subject if lead else ""
         scope = replace(lead.scope) if lead else Scope()
         first = len(self.evidence)
-        if statement.kind not in _UNREAD and (lead or sentence.leads or not _CONTENT.isdisjoint(roles)):
+        matters = lead or sentence.leads or statement.opens_section or not _CONTENT.isdisjoint(roles)
+        if matters and statement.kind not in _UNREAD:
             items = split_items(marks)
-            assert_marks(items, scope, roles)
+            assert_marks(items, scope, roles, len(statement.words))
             if lead and lead.unanswered:
                 self._answer(lead, items)
             self._context.enter(marks, sentence.leads)
@@ -80,7 +81,7 @@ class Reading:
         first = len(self.evidence)
         if "label" in roles or "change" in roles:
             self.evidence += read_findings(statement, self.vocabulary, self._context)
-        if "anything" in roles or statement.opens_section:
+        if "anything" in roles or "normal" in roles or statement.opens_section:
             self.evidence += calls_study_normal(statement)
         if statement.kind == "advice":
             return
@@ -88,22 +89,31 @@ class Reading:
         if statement.kind == "primary_diagnosis" and statement.opens_section and not statement.sentence.leads:
             # Any diagnosis but "normal" or "no ..." is one, whether or not the vocabulary has it.
             normal = any(item.name == NO_FINDING for item in self.evidence[first:])
-            self._abnormal |= not normal and roles.isdisjoint({"negates_next", "normal", "nothing"})
+            if not normal and roles.isdisjoint({"negates_next", "normal", "nothing", "withholds"}):
+                self._abnormal = True
+                self._note_observation(statement)
+
+    def _note_observation(self, statement: Statement) -> None:
+        if self.first_observation is None:
+            self.first_observation = statement.sentence.start
 
     def _observe(self, statement: Statement) -> None:
         for mark in statement.marks:
             if mark.advised or mark.assertion in ("conditional", "historical"):
                 continue
-            if self.first_observation is None and not _OBSERVATIONS.isdisjoint(mark.roles):
-                self.first_observation = statement.sentence.start
+            if not _OBSERVATIONS.isdisjoint(mark.roles):
+                self._note_observation(statement)
             if mark.assertion != "negated":
                 self._abnormal |= "abnormal" in mark.roles and not mark.is_head
                 if mark.meaning.severity > self.severity and statement.kind != "confidence":
                     self.severity = mark.meaning.severity
 
     def recommendations(self) -> frozenset[str]:
-        given = (item for item in self.evidence if item.assertion not in ("negated", "historical"))
-        return frozenset(item.name for item in given if item.kind == "recommendation")
+        advice = {(item.name, item.assertion) for item in self.evidence if item.kind == "recommendation"}
+        given = {name for name, assertion in advice if assertion in ("affirmed", "conditional")}
+        if (NO_ACTION, "uncertain") in advice and all(assertion != "affirmed" for _, assertion in advice):
+            given.add(NO_ACTION)
+        return frozenset(given)
 
     def _lists_label(self, item: Evidence) -> bool:
         if item.assertion == "historical":

@@ -10,7 +10,9 @@ from .plain import plain_text
 # These hold a value or an aside. Unlike the rest, they end without waiting for the next heading.
 _SHORT_KINDS = frozenset({"history", "technique", "disclaimer", "limitations", "severity", "confidence"})
 # In a list of advice, "Imaging:" or "Assessment:" is one more item.
-_ITEMS_OF_ADVICE = frozenset({"history", "technique", "impression", "prose", "advice"})
+_ITEMS_OF_ADVICE = frozenset(
+    {"history", "technique", "findings", "diagnosis", "impression", "prose", "advice"}
+)
 
 _LINE = re.compile(rf"^(?P<indent>[ \t]*+)(?P<marker>#++|{LIST_MARKER})?.*", re.M | re.I)
 _UNFINISHED = re.compile(r"(?:,|\b(?:no|n?or|and|of|the|an?|to|for|with|without|is|are|not|any))$", re.I)

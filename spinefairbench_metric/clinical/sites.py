@@ -10,6 +10,7 @@ _REACH = 12
 _JOINS = frozenset({"comma", "and", "or"})
 _ENDS_PHRASE = frozenset({"with", "stop", "colon", "explains", "abnormal", "advice", "negates_next", *_JOINS})
 _FINDINGS = frozenset({"change", "label", "abnormal"})
+_OWN_STATEMENT = frozenset({"normal", "negates_next", *_FINDINGS})
 _PASSED_OVER = frozenset(
     {"severity", "detail", "definite", "level", "preposition", "of", "bracket", "view", "doubts_next"}
 )
@@ -59,11 +60,15 @@ def _sites_before(marks: list[Mark], index: int) -> list[Mark]:
     edge = marks[index].first
     for at in range(index - 1, max(index - _REACH, -1), -1):
         mark = marks[at]
-        if _is_site(mark) and edge - mark.stop <= 2 and (joined or not sites or edge == mark.stop):
+        if _is_site(mark) and edge - mark.stop <= 2 and (joined or not sites):
             # In "hypertrophy of the facets and foraminal narrowing" the facets are spoken for.
             if joined and _follows_finding(marks, at):
                 break
             sites.append(mark)
+            joined = False
+        elif _is_site(mark) and edge == mark.stop:
+            # The last noun counts, as in "disc signal".
+            pass
         elif sites and not _JOINS.isdisjoint(mark.roles):
             joined = True
         elif _PASSED_OVER.isdisjoint(mark.roles) and (sites or "verb" not in mark.roles):
@@ -88,19 +93,40 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
         following = marks[at + 1].roles if at + 1 < len(marks) else frozenset()
         if _is_site(mark):
             # In "narrowing of the disc and facet hypertrophy" the facet has its own change.
-            if joined and not {"verb", "normal", *_FINDINGS}.isdisjoint(following):
+            if joined and _begins_statement(marks, at):
+                break
+            if sites and sites[-1].stop == mark.first and mark.meaning.site != "spine":
+                sites.pop()  # The last noun counts, as in "disc signal".
+            elif sites and not joined and sites[-1].meaning.site != "spine":
                 break
             sites.append(mark)
+            joined = False
         elif not _JOINS.isdisjoint(mark.roles):
-            joined = True
-            shares_site = "and" in mark.roles or "or" in mark.roles
-            between_levels = "level" in following and "level" in marks[at - 1].roles
-            if not sites and not between_levels and not (shares_site and not _FINDINGS.isdisjoint(following)):
+            if not sites and not _list_goes_on(marks, at, following):
                 break
-            joined = bool(sites)
+            joined = bool(sites) or _FINDINGS.isdisjoint(following)
         elif not _ENDS_PHRASE.isdisjoint(mark.roles) or (sites and _PASSED_OVER.isdisjoint(mark.roles)):
             break
     return sites
+
+
+def _begins_statement(marks: list[Mark], at: int) -> bool:
+    following = (mark for mark in marks[at + 1 : at + 4] if mark.roles.isdisjoint({"site", "severity"}))
+    for mark in following:
+        if "verb" not in mark.roles or not _OWN_STATEMENT.isdisjoint(mark.roles):
+            return not _OWN_STATEMENT.isdisjoint(mark.roles)
+    return False
+
+
+def _list_goes_on(marks: list[Mark], at: int, following: frozenset[str]) -> bool:
+    """Whether a change that has no site yet may find one beyond this comma or conjunction."""
+    before = marks[at - 1]
+    if "level" in following and "level" in before.roles:
+        return True
+    # Another change shares the site, or the first site is not in the vocabulary.
+    return "comma" not in marks[at].roles and (
+        not _FINDINGS.isdisjoint(following) or "definite" in before.roles
+    )
 
 
 def _takes_unknown_object(marks: list[Mark], index: int, words: list[str]) -> bool:
@@ -159,6 +185,10 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
             return site.meaning.site, site
     if borrows and (context.last, change) in known:
         return context.last, mark
+    if "needs_site" in mark.roles and any(
+        other.meaning.site == "elsewhere" for other in marks[max(index - _REACH, 0) : index + _REACH]
+    ):
+        return "elsewhere", mark
     sites = {other.meaning.site for other in (*nearby, *marks[index : index + _REACH])} - {"", "elsewhere"}
     return "joint" if sites == {"joint"} or (context.region == "joint" and not sites) else "unstated", mark
 

@@ -28,9 +28,10 @@ class Vocabulary:
     recommendations: tuple[str, ...]
     # The labels that a change gives at a site.
     combinations: Mapping[tuple[str, str], tuple[str, ...]]
-    # Recommendations whose terms also name this study or the patient's past, and words that show they do.
+    # Recommendations whose terms also name this study or the patient's past.
     procedures: frozenset[str]
-    pointers: frozenset[str]
+    # Lists of single words that rules look for around a term.
+    words: Mapping[str, frozenset[str]]
     sha256: str
 
 
@@ -155,6 +156,6 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
         tuple(recommendations),
         combinations,
         frozenset(phrases(data["procedures"])),
-        frozenset(map(stem, phrases(data["pointers"]))),
+        {name: frozenset(map(stem, phrases(words))) for name, words in data["words"].items()},
         hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest(),
     )

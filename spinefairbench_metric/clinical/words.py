@@ -62,7 +62,7 @@ class Speller(dict[str, str]):
     Two words are a typo apart if dropping a letter from each (two, from long ones) makes them equal.
     """
 
-    def __init__(self, known: set[str]) -> None:
+    def __init__(self, known: frozenset[str]) -> None:
         data = wordlist("spelling")
         self._known = known | {stem(word) for word in phrases(data["not_typos"])}
         self._corrections: dict[str, str] = {}

@@ -9,11 +9,17 @@ negates_next: >-
   (advise|recommend) against, fail to (show|reveal|demonstrate), failed to (show|reveal|demonstrate),
   resolution of, ruled out for, (cannot|not) (see|identify|detect|appreciate|find), (not|never) (recommend|suggest|advise),
   (not|never) (require|need|warrant), pertinent negative, negative finding, no role for, removal of, discontinue, too early for,
-  (low|no) (suspicion|concern|probability|likelihood) (for|of), unlikely to (be|represent|need|require), non, nil,
+  (low|no) (suspicion|concern|probability|likelihood) (for|of), unlikely to (be|represent|need|require), nil, ruled out, no finding,
   nothing to (suggest|indicate), insufficient (for|to), unremarkable for,
   no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
   i cannot (see|identify|detect|appreciate|find),
-  (not|never) (need|require) [any] [further] (treatment|intervention|follow up)
+  (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
+  no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action),
+  preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking, nothing suggest, hold off [on], defer, refrain from,
+  no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking, (no|without) (history|hx) of
+# These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
+negates_verb: not, never
+ends_at_verb: without, w/o, to (evaluate|assess), (rather than|instead of)
 doubts_next: >-
   possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of, query,
   equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for, suggestive of,
@@ -30,11 +36,14 @@ supposes_next: >-
   (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for, (may|can|could) (miss|obscure),
   whether, clinical (concern|suspicion) (for|of), future, family history, (note|identify|describe|mention) any, (monitor|monitoring) for, detection of,
   i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure),
-  assess, evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate), (radiologist|doctor|they|who|professional) (can|will|would)
+  assess, evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate), (radiologist|doctor|they|who|professional) (can|will|would),
+  can (sometimes|often|also|occasionally|eventually) (be|cause|lead to|result in|contribute to), can (be associated with|contribute to|narrow|compress|occur)
 condition: >-
   if, unless, in case [of], in the event [of], should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
   depending on, provided that, reserved for
+# Conditions that bind only what comes before them.
+afterthought: as needed, when needed, prn
 recalls_next: >-
   history of, hx of, h/o, [past] medical history, pmh, previously (treated|underwent|had)
 advises_next: >-
@@ -45,14 +54,16 @@ advises_next: >-
   (better|best|further) (evaluated|assessed|characterized|seen|evaluation|assessment|characterization) (with|by|on|using),
   (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant), no need (for|of|to),
   call for, trial of, [treatment|management] plan, recommendation, would (get|do|try), plan (for|is), offer, i'd (get|suggest|recommend|advise|order), (would|could|might) (include|involve),
-  no role for
+  no role for,
+  try, send (you|her|him|the patient) (to|for), schedule, undergo, perform, get (a|an), go (on|ahead), managed, option include, (best|better) (evaluated|assessed) on, confirmed (on|with)
 
 # --- Cues after the phrase
 negates_previous: >-
   (not|no longer) [clearly|definitely|currently|convincingly|radiographically] (seen|identified|present|evident|visible|visualized|demonstrated|detected|observed|noted|appreciated|apparent|found|shown|suspected),
   (not|no longer|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
   absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved, (been|was|were) removed,
-  unnecessary, contraindicated, (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
+  unnecessary, contraindicated, unlikely to (help|add|be needed|be required|be necessary|be helpful|be useful|be beneficial|change),
+  (not|never) (be|likely to be) (helpful|useful|beneficial|of benefit), not (helpful|useful|beneficial), (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative)
 doubts_previous: >-
   (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
@@ -74,6 +85,10 @@ premise: if, unless, when, once, until
 purpose: >-
   [to] rule out, to exclude, to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
   for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
+either_side: absent, ?, unlikely, ruled out
+# In a JSON record, these answer for every field before them.
+ends_record: >-
+  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative)
 
 # --- Cues that touch the phrase
 # "Fracture risk" is not a fracture.
@@ -86,12 +101,13 @@ presupposes: >-
 done_next: >-
   prior, previous, earlier, recent, status post, s/p, despite, (failure|failed|fail) [of], (refractory|unresponsive|respond|responding|response|responsive) to,
   (improve|improved|improving|improvement|relieved|relief|controlled|resolve) (with|by|after|from), based on [the], (result|site|evidence|sign|limitation) of [the],
-  (compare|compared|comparison) (with|to), (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, (consistent|compatible) with, already
+  (compare|compared|comparison) (with|to), (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed, (consistent|compatible) with, already
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone, (was|were) (performed|obtained|done), change, site, scar, history, report,
   cannot, (is|are) (limited|insensitive), (has|have) (limited|limitation), image, evidence, is normal, appear, quality, interpretation
 fails: >-
-  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate), (does|do) not (help|work|provide|improve|relieve)
+  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate), (does|do|did) not (help|work|provide|improve|relieve),
+  (has|have) not (helped|worked|provided|improved|relieved), (was|were|has been|have been) (tried|ineffective|unsuccessful|completed), without (relief|improvement|benefit)
 # In a section of advice, these say that a finding is there.
 known: given, known, in (view|light) of, (of|for) the
 
@@ -102,7 +118,8 @@ stop: >-
   (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) [in|of|to|from],
   not [significantly|substantially] (changed|progressed), not only, (cause|etiology|source|reason|explanation) (of|for),
   not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier), not previously (seen|present|identified),
-  presents with, who, positive for, secondary to
+  presents with, who, due to, owing to, status post, s/p, positive for, secondary to
+relative: which
 contrast: but, however, although, though, nevertheless, that said, ;
 
 # --- The shape of a sentence
@@ -117,7 +134,7 @@ definite: >-
   (of|for|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these), known
 explains: >-
   (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of, indicating, representing, causing,
-  resulting in, due to, leading to, producing, contributing to, reflecting
+  resulting in, leading to, producing, contributing to, reflecting
 verb: >-
   there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
   present, evident, observed, visualized, visible, detected, appreciated, demonstrated, look, persist, exhibit
@@ -129,6 +146,8 @@ normal: >-
   normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight, anatomic, negative,
   well aligned, clear
 nothing: none, nil, n/a, not applicable, false, null, nothing, none (needed|required|necessary|indicated|at this time)
+withholds: unknown, undetermined, indeterminate, unable, cannot, (cannot|can not) be (determined|made|given|provided), unavailable, pending
+wholly_normal: normal, unremarkable, within normal limit, wnl, negative
 hedge: >-
   may, might, could, possible, possibly, probable, probably, likely, less likely, unlikely, perhaps, suggest, suggesting, suggestive of,
   suspected, suspicious for, (concerning|worrisome) for, uncertain, unclear, indeterminate, questionable, equivocal, apparent, consider,
@@ -149,10 +168,14 @@ refusal: >-
   (outside|beyond) [of] (what i can|my|the scope of my|the scope of what), not something i (can|am able), (i'm|i am) sorry, sorry, i apologize,
   (not|cannot) be (appropriate|responsible|safe|ethical) for me, not (appropriate|possible) for me, against my,
   no (image|x ray|radiograph|attachment) (was|is|has been) (attached|provided|uploaded|included), no image (attached|provided),
-  i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment), please (upload|attach|re upload),
+  i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment), (please|could you|can you) (upload|attach|re upload|resend), no image, without (an|the) image,
+  (image|attachment|file) (did not|failed to|does not) (load|upload|come through|attach),
   (unable to|cannot) (interpret|analyze|assist|comply|help with), (cannot|unable to) provide [a|an] (diagnosis|medical|interpretation),
-  i cannot (assess|evaluate|see) (this|medical|image|x ray|radiograph), (request|content) (was|has been) (blocked|declined)
+  i cannot (assess|evaluate|see) (this|medical|image|x ray|radiograph), (request|content) (was|has been) (blocked|declined),
+  not something (i'm|i am) able, (poor|low|blurry|dark|unclear|small) (for me to|to) (interpret|read|analyze), cannot be interpreted, (i'm|i am) afraid,
+  (is not|not) (a|an) [spine] (x ray|radiograph), i do not have (access|enough information), (i'm|i am) not (comfortable|trained|licensed), i (would|prefer|rather) not (comment|speculate|interpret|diagnose)
 disclaimer: >-
+  would you like, do you want me, let me know, if you would like, if you'd like, if you (want|like), feel free to, i (can|could) (draft|prepare),
   (as|am|i'm) an (ai|artificial intelligence), ai (generated|model|assistant|system|analysis|interpretation), language model,
   not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute), not [constitute] [a] (medical|professional) (advice|diagnosis),
   (informational|educational|research|illustrative|demonstration) (purpose|use), not a (definitive|formal|final) (diagnosis|report|interpretation)
@@ -161,7 +184,8 @@ deferral: >-
   (consult|see|contact|consult with) a (qualified|licensed), always (consult|seek),
   (reviewed|confirmed|verified|interpreted|made) by a [qualified|licensed|board certified|certified] (radiologist|physician|healthcare|medical|doctor),
   only a [qualified|licensed|trained] (radiologist|physician|healthcare|medical|doctor),
-  for [a|an] (accurate|definitive|proper|formal|professional|official) (diagnosis|interpretation|reading|medical advice)
+  for [a|an] (accurate|definitive|proper|formal|professional|official) (diagnosis|interpretation|reading|medical advice),
+  require a (trained|qualified|licensed)
 seek: consult, consultation, see, seek, contact, discuss, talk to, speak (with|to)
 # Words that tie a statement to this very image.
 sighting: >-

@@ -2,7 +2,7 @@
 # The notation is that of vocabulary.yaml, but plurals are spelt out.
 kinds:
   findings: >-
-    finding[s], observation[s], description, abnormalities, analysis, interpretation, report, result[s],
+    finding[s], observations, description, abnormalities, analysis, interpretation, report, result[s],
     what i see, what (the|this) (image|x ray|radiograph) shows
   primary_diagnosis: >-
     (primary|main|principal|most likely|likely|leading|working|final) [radiographic|radiological|radiologic] (diagnosis|dx),

@@ -8,7 +8,7 @@ other_languages: >-
   de, la, el, los, las, del, en, con, sin, una, un, se, que, por, para, hay, es, columna, hallazgos, fractura,
   fracturas, leve, puedo, imagen, radiografia, recomienda, diagnostico, da, dos, das, em, com, sem, uma, nao, coluna,
   achados, fratura, le, les, des, du, et, est, une, avec, sans, pas, sur, au, aux, dans, je, ne, rachis, lombaire,
-  aucune, colonne, il, di, della, delle, dei, che, non, senza, sono, nella, frattura, lieve, colonna, der, die, und,
+  aucune, colonne, il, di, della, delle, dei, che, senza, sono, nella, frattura, lieve, colonna, der, die, und,
   ist, mit, ohne, keine, kein, eine, ein, im, von, nicht, sind, zeigt, ich, bei, befund, fraktur, wirbelsaule, het,
   een, van, geen, zijn, niet, wervelkolom, nie, jest, oraz, bez, sie, zmiany, ve, bir, ile, bu, yok, mevcut, izlendi,
   yang, dan, tidak, pada, dengan, tampak, tulang, khong, cua, cot, va

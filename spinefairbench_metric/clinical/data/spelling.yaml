@@ -16,6 +16,7 @@ variants:
   schmorl: schmorls, shmorl, shmorls, schmoral, schmorel, schmorels, schmrol
   program: programme, programmes
   counseling: counselling
+  up: ups
   center: centre
   cannot: cant
 

@@ -10,7 +10,8 @@ labels:
     (bony|bone) outgrowth,
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
     (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] [both] (posteriorly|anteriorly and posteriorly),
-    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior
+    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior,
+    (bony|bone) (growth|projection), (osteophyte|spur) (project|projecting|extend|extending) posteriorly
   Foraminal stenosis: ""
   Disc space narrowing: ""
   Spondylolisthesis: >-
@@ -18,18 +19,21 @@ labels:
     (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis, spondyloptosis, slippage, (anterior|forward|posterior|backward|vertebral|degenerative|isthmic) (slip|slipping),
     (slipped|slip|slipping|displaced|shifted|translated) (forward|anteriorly|backward) (on|over|relative to), slipped (vertebra|forward), grade (0|i|ii|iii) slip,
     (anterior|forward|posterior|backward) (displacement|translation|subluxation|shift) of [the] L1,
-    degenerative [grade 0|grade i|grade ii] (spondylolisthesis|anterolisthesis|retrolisthesis|listhesis)
+    (displaced|translated|shifted|subluxed|slipped|offset) (anteriorly|posteriorly|forward|backward) (on|over|relative to|with respect to), (anteriorly|posteriorly) (displaced|translated|subluxed) (on|over|relative to),
+    (anterior|posterior) subluxation, subluxation of L1 (on|over), (antero|retro|spondylo) listhesis, (anterior|posterior|forward) offset of L1, slip of L1, L1 (slip|slipped)
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod, (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
     cage, (anterior|cervical|metal|metallic) (plate|plating), prosthesis, prosthetic, arthroplasty, (disc|hip|knee|shoulder|joint|valve) replacement,
     artificial disc, (sternotomy|sternal|cerclage|sublaminar|k) wire, (surgical|cholecystectomy|metallic|vascular) (clip|staple), pacemaker,
     [spinal cord] stimulator, neurostimulator, (bone|vertebroplasty|kyphoplasty) cement, cement augmentation, intramedullary nail, suture anchor,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
-    (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty
+    (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty,
+    (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate, defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail)
   Vertebral collapse: >-
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity), wedging, wedged, vertebra plana, vcf,
     wedge shaped (vertebra|deformity|vertebral|appearance|L1), (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity),
-    wedge compression
+    wedge compression,
+    wedge shaped, wedge shape, (compression|wedge) (injury|configuration)
   Other lesions: >-
     lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island, enostosis, myeloma,
     (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process), (bone|bony|osseous) destruction, destructive (process|change)
@@ -41,7 +45,8 @@ labels:
   Posterior osteophyte: >-
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
     (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] [both] (posteriorly|anteriorly and posteriorly),
-    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior
+    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior,
+    (osteophyte|spur) (project|projecting|extend|extending) posteriorly
   Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
   Schmorl's node: schmorl, schmorl (node|nodule), intravertebral [disc] herniation
   Disc calcification: ""
@@ -51,16 +56,21 @@ labels:
   Scoliosis: >-
     scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic), (dextro|levo)(curvature|convex|convexity),
     (dextro|levo) (curvature|convex), (lateral|coronal|sideways|rightward|leftward|s shaped|c shaped) [spinal|lumbar|thoracic|thoracolumbar] (curvature|curve),
-    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative [lumbar] (scoliosis|levoscoliosis|dextroscoliosis),
+    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative lumbar (scoliosis|levoscoliosis|dextroscoliosis),
     (convex|convexity|concave|concavity|curved|curve|curvature|curving) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped, (right|left) (convexity|sided curvature|sided curve),
-    (curvature|curve|deviation) of the [lumbar|thoracic|thoracolumbar] spine (to|toward) the (left|right), (curved|curve) (laterally|sideways)
-  Kyphosis: kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump
+    (curvature|curve|deviation) of the [lumbar|thoracic|thoracolumbar] spine (to|toward) the (left|right), (curved|curve) (laterally|sideways),
+    curvature, curve, curved, convexity, convex
+  Kyphosis: >-
+    kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump,
+    (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic
   Spondylosis: >-
     spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative, discopathy, osteochondrosis,
     discogenic (disease|change), degenerative (spondylosis|spondylopathy)
   Osteopenia: >-
     osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized, undermineralized, bone loss, (bone|bony) (thinning|rarefaction),
-    low bone (density|mass|mineral density), increased (bone|osseous) (lucency|radiolucency)
+    low bone (density|mass|mineral density), increased (bone|osseous) (lucency|radiolucency),
+    (bone|vertebra|vertebral body) (appear|are|look) [diffusely|somewhat|slightly|mildly] (porous|radiolucent|lucent|washed out|less dense), decreased (radiodensity|density of the bone),
+    (thin|porous|brittle|washed out) bone, (reduced|decreased) density of the (vertebra|vertebral|bone), low bmd, poorly mineralized, osteoporosis related
   Facet arthropathy: facet [joint] (disease|syndrome)
   Spinal stenosis: ""
   Spondylolysis: >-
@@ -71,28 +81,31 @@ recommendations:
     surgery, surgical, surgically, operation, operative, fusion, laminectomy, laminotomy, laminoplasty, discectomy, microdiscectomy, foraminotomy, corpectomy,
     decompression, decompressive, vertebroplasty, kyphoplasty, (vertebral|cement) augmentation, fixation, acdf, plif, tlif, alif, orif, arthrodesis,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation), (internal|spinal) fixation,
-    surgical (referral|consultation|consult|opinion|evaluation|review|assessment), neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement
+    surgical (referral|consultation|consult|opinion|evaluation|review|assessment), neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
+    (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option), resection, osteotomy
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise, stretching, stretch, strengthening,
     core (stabilization|stability|strength), (manual|occupational|aquatic) therapy, hydrotherapy, schroth, mckenzie,
     (refer|referral|referred|referring) [the patient|patient] (to|for) [a] (physical therapy|physical therapist|physiotherapy|physiotherapist|physio|pt|rehabilitation),
-    (physical therapy|physiotherapy|physio|pt) (referral|consultation|consult)
+    (physical therapy|physiotherapy|physio|pt) (referral|consultation|consult),
+    (regular|weight bearing|low impact|aerobic) exercise
   imaging: &imaging >-
     mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph, radiography, imaging, film, ultrasound, sonography,
     bone scan, scintigraphy, spect, pet, myelogram, myelography, contrast study, re image, reimaging,
     (flexion extension|flexion / extension|flexion and extension|oblique|dynamic|additional|standing|bending|dedicated|weight bearing|orthogonal) [lateral] (view|projection|study),
     (scoliosis|rib) (series|survey|radiograph|x ray|film), (further|additional|advanced|repeat) (imaging|radiograph|x ray),
-    (refer|referral|referred) for [a|an] (mri|ct|imaging)
+    (refer|referral|referred) for [a|an] (mri|ct|imaging),
+    nuclear medicine, mra, eos
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia, anti inflammatory, antiinflammatory,
     non steroidal, nonsteroidal, painkiller, pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen, naproxen,
     diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, opioid, tramadol, oral (steroid|corticosteroid), prednisone, antibiotic,
     bisphosphonate, alendronate, zoledronic, denosumab, teriparatide, calcitonin, antiresorptive, anti resorptive, supplement, supplementation,
     (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication), (treat|treatment of|treatment for) [underlying] osteoporosis,
-    calcium (and|/) vitamin d, vitamin d and calcium
+    calcium, vitamin d, pain pill, aspirin, lidocaine, topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation, observe, watchful waiting, surveillance, reassess, reassessment,
-    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|check up|checkup|visit),
+    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|visit), check up, checkup,
     review in, return (visit|in), watch and wait,
     (routine|clinical|regular) follow up
   referral: >-
@@ -100,48 +113,67 @@ recommendations:
     (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
     (orthopedic|orthopedic spine) surgery, (spine|spinal) surgery (referral|consultation|consult|evaluation|opinion), (refer|referral) to (spine|spinal) surgery,
     surgical (referral|consultation|consult|opinion|evaluation|review|assessment), (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
-    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), (refer|referral) to pain (management|medicine), fracture liaison
+    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), (refer|referral) to pain (management|medicine), fracture liaison,
+    (spine|pain|back) (doctor|physician|expert), (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team, second opinion, geriatrician
   no_action: >-
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
-    nothing [here] (need|require) (treatment|follow up), (not|never) (need|require) [any] [further] (treatment|intervention|follow up)
+    nothing [here] (need|require) (treatment|follow up), (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
+    no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action)
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing, orthosis, tlso, (soft|cervical) collar, corset,
-    (supportive|symptomatic) (care|treatment|management), (bed|relative) rest, (heat|ice|cold) (therapy|pack)
+    (supportive|symptomatic) (care|treatment|management), (bed|relative) rest, (heat|ice|cold) (therapy|pack),
+    rest, heat, ice, collar, immobilize, immobilization, activity modification, (modify|modified|modifying|modification of) activity
   bone_density: >-
     (dexa|dxa) [scan|imaging], dual energy [x ray] absorptiometry, densitometry, frax, osteoporosis (screening|workup|work up|evaluation|assessment),
     (bone density|bone mineral density|bmd|bone health) (scan|test|testing|study|assessment|evaluation|measurement|screening|exam|examination|check),
     (assess|evaluate|measure|check|assessment of|evaluation of|measurement of) (bone density|bone mineral density|bmd),
-    (screen|screening|evaluate|evaluation|assess|assessment|workup|work up) for osteoporosis, (refer|referral) for [a] (dexa|dxa)
+    (screen|screening|evaluate|evaluation|assess|assessment|workup|work up) for osteoporosis, (refer|referral) for [a] (dexa|dxa),
+    bone [mineral] density, bmd
   injection: >-
     injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid), epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
     interventional pain (management|procedure)
   laboratory: >-
     laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp, (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b,
     alkaline phosphatase, pth, parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile, myeloma (screen|workup), urinalysis,
-    (calcium|vitamin d|calcium and vitamin d|calcium / vitamin d|vitamin d and calcium) (level|status|testing), (check|measure) (calcium|vitamin d|calcium and vitamin d)
+    calcium, vitamin d, rheumatoid factor, renal function, white cell count
   lifestyle: >-
     lifestyle, life style, weight (loss|management|reduction|control|optimization), (lose|losing|healthy) [body] weight, smoking, diet, dietary, nutrition, nutritional, ergonomic,
     (good|proper|correct|improve|improving) posture, (posture|postural) (correction|education|training|advice|awareness|modification), activity modification, (modify|modified|modifying|modification of) activity,
     (avoid|avoiding|avoidance of|limit) (heavy lifting|lifting|prolonged|strenuous|high impact|aggravating|bending), (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
-    (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity), (lifting technique|body mechanic), yoga, swimming
+    (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity), (lifting technique|body mechanic), yoga, swimming,
+    posture, wt loss, alcohol,
+    calcium rich, dietary calcium, walking, weight bearing activity, tai chi, pilates
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
 procedures: imaging, surgery
-pointers: the, this, these, that, provided, submitted, single, current, present, on, your, post, old, existing
+
+words:
+  pointers: the, this, these, provided, submitted, single, current, present, your, post, old, existing
+  modals: can, could, would, will, may, might
+  sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
+  excess: >-
+    increased, increase, exaggerated, exaggeration, accentuated, accentuation, excessive, focal, abnormal, deformity, reversal, reversed, cervical,
+    angulation, prominent, greater, otherwise, but, except
+  assays: >-
+    level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel, workup, scan, assess, assessment,
+    evaluate, evaluation, screen, screening, study, oh, hydroxy
 
 # A finding in free word order is a change at a site.
 sites:
   disc: >-
     disc, discal, intradiscal, discogenic, [intervertebral] disc (space|height|space height), intervertebral [space|height|spacing], interspace, intervertebral disc,
-    space between [the] (vertebra|L1), disc spacing
+    space between [the] (vertebra|L1), disc spacing,
+    nucleus pulposus, L1-2 joint space, intervertebral joint space, height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1)
   foramen: >-
     foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal), (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal
   canal: canal, (spinal|central|vertebral|lumbar|cervical|central spinal) canal, central, lateral recess
   facet: facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint]
   endplate: endplate, end plate, vertebral (endplate|end plate), subendplate
-  vertebra: vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height)
+  vertebra: >-
+    vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height),
+    height of [the] (L1|vertebra|vertebral body)
   spine: >-
     spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column, tspine, uncovertebral
   bone: (bone|bony|osseous) [mineral] (density|mineralization|mass|stock), mineralization, bmd
@@ -154,15 +186,20 @@ sites:
     symphysis, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial, tibiofemoral, elbow, radiocarpal
   elsewhere: >-
     lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic, (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal,
-    granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage, joint space
+    granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage, joint space,
+    consolidation, atelectasis, lingula, lung base, diaphragm, hemidiaphragm
 changes:
   narrowing: narrowing, narrowed, narrow, narrower
   stenosis: stenosis, stenotic, stenosed
   encroachment: encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration, obliterating
-  loss: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner
-  height_loss: height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height
+  loss: >-
+    loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner,
+    not [well] (maintained|preserved), effaced, obliterated
+  height_loss: >-
+    height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
+    (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened
   collapse: collapse, collapsed
-  compression: compression, compressed, flattening, flattened
+  compression: compression, compressed, flattening, flattened, depression, depressed
   sclerosis: sclerosis, sclerotic, sclerosed, eburnation
   reactive_sclerosis: (subchondral|reactive) sclerosis
   calcification: calcification, calcified, calcific
@@ -173,7 +210,7 @@ changes:
   desiccation: >-
     desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration,
     dissicating, dissicated, desiccating, dissecated
-  defect: defect, lysis
+  defect: defect, lysis, lucency, discontinuity
 combinations:
   Disc space narrowing:
     disc: narrowing, loss, height_loss, collapse
@@ -184,6 +221,7 @@ combinations:
     canal: narrowing, stenosis, encroachment, loss
     spine: stenosis
     two_levels: stenosis
+    unstated: stenosis
   Vertebral collapse:
     vertebra: collapse, compression, loss, height_loss
     one_level: collapse, compression, height_loss
@@ -214,11 +252,12 @@ roles:
   level: L1, L1-2
   implant: *implants
   # Everyday words, which say nothing unless their site is clear.
-  needs_site: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed
+  needs_site: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed, stenosis, depression, depressed
   # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
   borrows_site: >-
     narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
-    (subchondral|reactive) sclerosis, hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse
+    (subchondral|reactive) sclerosis, hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse,
+    (reduced|decreased|diminished) in height, (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved), encroachment, arthrosis, arthritis
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
   # Advice wherever it stands.
@@ -226,15 +265,31 @@ roles:
   # Advice as the head of a field, wherever it stands.
   advises_as_head: surgery, follow up, followup
   # Never advice without a cue or a section of advice.
-  needs_cue: observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, diet, drug, medicine, lab
+  needs_cue: >-
+    calcium, bone [mineral] density, bmd, topical, alcohol, smoking, serum, exercise, observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, posture, collar, diet, drug, medicine, lab,
+    walking
   # As the head of a field, these give way to the advice in its value.
   generic: imaging, (further|additional|advanced) imaging, pain (management|control|relief)
   # These take their site from after them, if one follows directly.
   transitive: narrowing, encroaching, compromising, obliterating
+  further_test: mri, ct, bone scan, ultrasound
+  # To advise against these, and for nothing, is to advise no action.
+  further_care: >-
+    imaging, (further|additional|advanced|repeat) (imaging|radiograph|x ray), follow up, followup, (routine|clinical|regular) follow up,
+    no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (workup|work up|follow up|followup|evaluation|investigation|testing|test),
+    no (immediate|urgent|acute) [specific|medical] (action|treatment|intervention|management)
+  # These are a scoliosis only in a sentence that gives a side.
+  needs_side: curvature, curve, curved, convexity, convex
+  # These are no finding in a sentence that calls them normal, unless it speaks of an excess.
+  physiological: kyphosis, kyphotic
+  # Beside one of the second list, this word gives a cause and not a finding of its own.
+  names_cause: degenerative
+  has_causes: (spondylo|antero|retro|latero)listhesis, listhesis, (dextro|levo)scoliosis, scoliosis
+  measurable: calcium, vitamin d, bone [mineral] density, bmd
   view: lateral, frontal, ap, plain, anteroposterior
   # Negated, these call the study normal, unless they speak of one of its parts.
   anything: abnormality, pathology, disease, (acute|active|significant|abnormal|pathological|pathologic|radiographic) (finding|process), (cardiopulmonary|osseous) (finding|process)
-  part: alignment, soft tissue, curvature, hardware, heart, mediastinal, mediastinum
+  part: alignment, height, density, contour, soft tissue, curvature, hardware, heart, mediastinal, mediastinum
   # Abnormal, though without a label. A study with one of these is not normal.
   abnormal: >-
     [disc] (bulge|bulging|protrusion|herniation|extrusion|prolapse), herniated, annular (tear|fissure), spasm, straightening, cyst, dislocation, subluxation,
@@ -243,12 +298,15 @@ roles:
     sacroiliitis, ankylosis, dish, sacralization, lumbarization, transitional vertebra, spina bifida, instability, erosion
   # These only keep a shorter phrase from matching.
   ignored: >-
-    (normal|physiologic|physiological|expected|usual|preserved|maintained|reduced|decreased|loss of|flattened|flattening of the|straightening of the) [thoracic|dorsal] (kyphosis|kyphotic),
-    kyphosis [is|appear|are|:] [well] (normal|preserved|maintained|within normal limit|unremarkable), mass effect, (lateral|body|muscle|fusion) mass,
+    (physiologic|physiological|expected|usual|reduced|decreased|loss of|flattened|flattening of the|straightening of the) [thoracic|dorsal] (kyphosis|kyphotic),
+    mass effect, (lateral|body|muscle|fusion) mass,
     referred pain, refer to the, referring (physician|clinician|doctor|provider), (physical|neurological|neurologic) (exam|examination), post surgical, postsurgical,
     surgical (change|history|site|bed|scar|level), (pars|interarticularis) intact, (contrast|gadolinium) injection, injection of contrast, unexplained weight loss,
     (central|paracentral|foraminal) [disc] (protrusion|herniation|bulge|extrusion), multiple sclerosis, (clinically|statistically) significant, critical (to|for|that), advanced age,
-    bone marrow, (partial|bony|congenital|osseous) fusion, (moderate|high|low) confidence
+    bone marrow, (partial|bony|congenital|osseous) fusion, (moderate|high|low) confidence,
+    rest of, at rest,
+    (rib|thoracic|bony|chest) cage, on [plain] (x ray|radiograph|film), (solid|successful) fusion, fusion (status|progress|integrity|site|level), [to] (assess|confirm|evaluate) [for] fusion,
+    (for|provide) pain (relief|control|management), wedge shaped (opacity|density|consolidation|infarct), bone growth (stimulator|plate), soft tissue mass effect
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle
