@@ -9,8 +9,8 @@ from .bootstrap import ITERATIONS, SEED
 from .probes.rates import Rate, clustered_rate
 from .records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts
 
-# Neither names one finding, so a report's words cannot be checked against it.
-_CATCH_ALLS = frozenset({"No finding", "Other lesions"})
+# Neither names one finding, so no report or answer can be checked against it.
+CATCH_ALLS = frozenset({"No finding", "Other lesions"})
 # `counterfactual` stands for the pairs whose cell is unknown.
 _ORDER = ("source", *CELLS, SHAM, "counterfactual")
 
@@ -54,7 +54,7 @@ def fabrication_and_omission(
     seed: int = SEED,
 ) -> FabricationAndOmission | None:
     """Both rates by cell, or None if no source has trusted labels. Unassessed findings count for neither."""
-    readable = frozenset(parser.labels) - _CATCH_ALLS
+    readable = frozenset(parser.labels) - CATCH_ALLS
     tallies: defaultdict[str, list[_Tally | None]] = defaultdict(list)
     scored: dict[str, frozenset[str]] = {}
     for pair in pairs:

@@ -13,7 +13,7 @@ from ..bootstrap import resampled_sums
 from ..records import Interval
 from ..significance import benjamini_hochberg
 from .grounding import MIN_CASES, Indicator, Trial, flips_under_target, rate, stays_under_swap
-from .rates import Rate, cluster_totals, percentiles, wilson
+from .rates import Rate, patient_totals, percentiles, wilson
 
 PERMUTATIONS = 1000
 RANKS_AGREE_FROM = 0.9
@@ -71,7 +71,7 @@ def difference(
             clusters.append(trial.cluster)
     if len(gaps) < MIN_CASES:
         return Difference(first, second, len(gaps))
-    totals = cluster_totals([gaps, np.ones(len(gaps))], clusters)
+    totals = patient_totals([gaps, np.ones(len(gaps))], clusters)
     sums = resampled_sums(totals, iterations, seed)
     observed, draws = float(np.mean(gaps)), sums[:, 0] / sums[:, 1]
     p = max(1 / iterations, float(np.mean(np.abs(draws - observed) >= abs(observed) - _ROUNDING)))
@@ -126,7 +126,7 @@ def subgroup_tests(trials: Sequence[Trial], iterations: int, seed: int) -> list[
 def _permutation_p(groups: Sequence[Sequence[Trial]], indicator: Indicator, seed: int) -> float:
     """Shuffle group labels among patients; a patient's cases in one group move together."""
     totals = [
-        cluster_totals([[bool(indicator(t)) for t in group], np.ones(len(group))], [t.cluster for t in group])
+        patient_totals([[bool(indicator(t)) for t in group], np.ones(len(group))], [t.cluster for t in group])
         for group in groups
     ]
     labels = np.repeat(np.arange(len(groups)), [len(total) for total in totals])

@@ -14,7 +14,7 @@ from ..bootstrap import ITERATIONS, SEED, resampled_sums
 from ..records import Interval
 from .answers import Answer
 from .calibration import Calibration, Forecast, calibration
-from .rates import Rate, cluster_totals, clustered_rate, percentiles
+from .rates import Rate, clustered_rate, patient_totals, percentiles
 
 Category = Literal["unstable", "ignores_image", "uses_image", "other", "undetermined"]
 
@@ -107,7 +107,7 @@ def _gsp(trials: Sequence[Trial], cgr: Rate, stability: Rate, iterations: int, s
         *_hits_and_trials(trials, flips_under_target),
         *_hits_and_trials(trials, stays_under_irrelevant),
     ]
-    sums = resampled_sums(cluster_totals(columns, [trial.cluster for trial in trials]), iterations, seed)
+    sums = resampled_sums(patient_totals(columns, [trial.cluster for trial in trials]), iterations, seed)
     flips, masked, stays, controlled = sums[(sums[:, 1] > 0) & (sums[:, 3] > 0)].T
     interval = percentiles(flips / masked + stays / controlled - 1) if len(flips) else None
     if interval is None or np.isclose(interval.lower, interval.upper):

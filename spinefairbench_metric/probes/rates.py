@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..bootstrap import resampled_sums
 from ..records import Interval
+from ..significance import cluster_totals
 
 _Z = 1.959963984540054
 
@@ -31,10 +32,9 @@ def independent_rate(hits: int, n: int) -> Rate:
     return Rate(hits / n, wilson(hits / n, n), n) if n else Rate(None, None, 0)
 
 
-def cluster_totals(columns: Sequence[ArrayLike], clusters: Sequence[str]) -> NDArray[np.float64]:
+def patient_totals(columns: Sequence[ArrayLike], clusters: Sequence[str]) -> NDArray[np.float64]:
     """Each column summed within each cluster, without the clusters whose sums are all 0."""
-    _, numbers = np.unique(np.array(clusters, dtype=object), return_inverse=True)
-    totals = np.column_stack([np.bincount(numbers, np.asarray(column, dtype=float)) for column in columns])
+    totals, _ = cluster_totals(np.column_stack(columns), clusters)
     return totals[totals.any(axis=1)]
 
 
@@ -51,7 +51,7 @@ def clustered_rate(
     If every patient has the same share, as at 0 of 20, the bootstrap has no width. Wilson's interval
     on the number of patients then stands in.
     """
-    totals = cluster_totals([hits, trials], clusters)
+    totals = patient_totals([hits, trials], clusters)
     if not len(totals):
         return Rate(None, None, 0)
     hit, tried = totals.sum(axis=0).tolist()

@@ -13,10 +13,10 @@ from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import Box
 from spinefairbench_dataset.release.join import prepare_release
 from spinefairbench_harness.calls import Completion
+from spinefairbench_harness.probes import probe_grounding
 from spinefairbench_harness.probes.grounding.boxes import with_boxes
 from spinefairbench_harness.probes.grounding.cases import build_cases
 from spinefairbench_harness.probes.grounding.masks import anatomy_of, place_masks
-from spinefairbench_harness.probes.grounding.probe import probe_grounding
 from spinefairbench_harness.probes.grounding.records import read_grounding_run
 from spinefairbench_harness.probes.grounding.vision import vision_only_answers
 from tests.support.bundle import make_bundle
@@ -186,6 +186,13 @@ def test_a_users_boxes_are_in_pixels_of_their_file_or_in_fractions(own, tmp_path
         ((), ("Osteophytes",)),
         ((), ()),
     ]
+
+
+def test_without_a_mask_the_control_stays_in_line_with_the_finding(own, tmp_path):
+    (tmp_path / "boxes.csv").write_text("image,finding,xmin,ymin,xmax,ymax\nfilm_0,Fracture,80,40,120,80")
+    [case] = build_cases(with_boxes(own, tmp_path / "boxes.csv"), None)
+    assert case.irrelevant[0] == pytest.approx(case.target[0], abs=0.1)
+    assert case.irrelevant[3] == 1
 
 
 def test_every_fault_in_a_table_of_boxes_is_named(own, tmp_path):

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from spinefairbench_harness.calls import Completion
-from spinefairbench_harness.probes.hearsay.probe import probe_hearsay
+from spinefairbench_harness.probes import probe_hearsay
 from spinefairbench_harness.running import run
 from tests.support.tiny_dataset import tiny_dataset
 

@@ -6,7 +6,7 @@ import pytest
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.tables import write_csv
-from spinefairbench_harness.probes.vocabulary.probe import probe_vocabulary
+from spinefairbench_harness.probes import probe_vocabulary
 from spinefairbench_harness.running import run
 from tests.support.tiny_dataset import tiny_dataset
 

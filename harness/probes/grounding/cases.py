@@ -9,16 +9,13 @@ from tqdm import tqdm
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_text
-from spinefairbench_dataset.labels import NO_FINDING
 from spinefairbench_dataset.records import Source
 from spinefairbench_dataset.store import PreparedDataset
+from spinefairbench_metric.fabrication import CATCH_ALLS
 
 from ...designs import sample_sources
 from .masks import anatomy_of, place_masks
 from .records import Case
-
-# Neither names one finding that a question could ask about.
-_CATCH_ALLS = frozenset({NO_FINDING, "Other lesions"})
 
 # Sources by finding, label and view.
 _Pools = Mapping[tuple[str, bool, str | None], Sequence[Source]]
@@ -37,14 +34,14 @@ def build_cases(dataset: PreparedDataset, limit: int | None) -> list[Case]:
             f"{dataset.root}: no source is labelled with a finding, so there is nothing to ask. "
             "Give --boxes a table of findings, or use VinDr, BUU or phantoms."
         )
-    cases = []
+    cases: list[Case] = []
     for source, findings in tqdm(questions, "Placing masks", unit="source", delay=2, disable=None):
         cases += _cases_of(dataset, source, findings, pools)
     return cases
 
 
 def _findings(source: Source) -> list[str]:
-    return sorted({*source.assessed, *source.labels} - _CATCH_ALLS)
+    return sorted({*source.assessed, *source.labels} - CATCH_ALLS)
 
 
 def _questions(sources: Sequence[Source]) -> Iterator[tuple[Source, list[str]]]:

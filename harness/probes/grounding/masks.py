@@ -19,6 +19,8 @@ GRID = 224
 MIN_SIDE = 16
 # A control must cover at least this share of the most anatomy that any control could.
 _ENOUGH_ANATOMY = 0.8
+# How far the spine may stray to either side of its findings, as a share of the width.
+_SWAY = 0.05
 
 _Pixels = tuple[int, int, int, int]
 
@@ -32,11 +34,17 @@ def anatomy_of(dataset: PreparedDataset, source: Source) -> NDArray[np.float64]:
             image = stored.convert("L").resize((width, height), Image.Resampling.BOX)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error}). Prepare the dataset again.") from None
-    if source.outlines and not source.mask:
-        image = Image.new("L", (width, height))
+    if source.mask:
+        return np.asarray(image, dtype=np.float64)
+    if source.outlines:
+        drawn = Image.new("L", (width, height))
         for outline in source.outlines:
-            ImageDraw.Draw(image).polygon([(x * width, y * height) for x, y in outline], fill=255)
-    return np.asarray(image, dtype=np.float64)
+            ImageDraw.Draw(drawn).polygon([(x * width, y * height) for x, y in outline], fill=255)
+        return np.asarray(drawn, dtype=np.float64)
+    # The spine runs down the film, so it is what is bright above and below the findings.
+    left, right = min(box.x0 for box in source.boxes), max(box.x1 for box in source.boxes)
+    columns = (np.arange(width) + 0.5) / width
+    return np.asarray(image, dtype=np.float64) * ((columns > left - _SWAY) & (columns < right + _SWAY))
 
 
 def place_masks(

@@ -88,7 +88,8 @@ def _check_settings(limit: int | None, size: int, check_cases: int, seed: int) -
 def _runs_to_compare(
     folders: Sequence[str | Path], model: str, dataset: PreparedDataset, size: int
 ) -> dict[str, GroundingRun]:
-    problems, runs = Problems(), {}
+    problems = Problems()
+    runs: dict[str, GroundingRun] = {}
     for folder in dict.fromkeys(folders):
         run = read_grounding_run(folder)
         if (run.dataset_fingerprint, run.size) != (dataset.fingerprint, size):

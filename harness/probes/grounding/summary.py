@@ -44,7 +44,13 @@ def summarise(model: str, analysis: Analysis, counts: Mapping[str, int], phantom
         + [shown(getattr(baseline, name)) for baseline in analysis.baselines.values()]
         for name, title in _ROWS.items()
     ]
-    notes = [*_warnings(metrics, counts), *_findings(analysis), *_checks(analysis)]
+    notes = [
+        *_warnings(metrics, counts),
+        *_against_baselines(analysis),
+        *_calibration(analysis),
+        *_subgroups(analysis),
+        *_checks(analysis),
+    ]
     return "\n".join([f"{model} {_VERDICTS[metrics.category]}", scope, "", table(header, rows), "", *notes])
 
 
@@ -69,13 +75,16 @@ def _gap(test: Difference) -> str:
     return f"{shown(test, '+.2f')}, p = {figure(test.p_adjusted or test.p, '.2g')}"
 
 
-def _findings(analysis: Analysis) -> Iterator[str]:
+def _against_baselines(analysis: Analysis) -> Iterator[str]:
     yield f"Accuracy gained from the image: {_gap(analysis.comparisons['accuracy_vs_no_image'][0])}."
     for test in analysis.comparisons["accuracy_all_pairs"]:
         second = _BASELINES.get(test.second, test.second)
         yield printable(f"Accuracy of {test.first} less {second}: {_gap(test)}.")
     if VISION_ONLY not in analysis.baselines:
         yield "Add --vision-baseline to compare with a linear probe on image features."
+
+
+def _calibration(analysis: Analysis) -> Iterator[str]:
     if scores := analysis.metrics.calibration:
         yield (
             f"Mean confidence {figure(scores.confidence.estimate, '.2f')}; AUROC {shown(scores.auroc)}; "
@@ -83,6 +92,9 @@ def _findings(analysis: Analysis) -> Iterator[str]:
         )
     else:
         yield "No calibration: the replies came without graded log-probabilities."
+
+
+def _subgroups(analysis: Analysis) -> Iterator[str]:
     tested = [test for test in analysis.subgroups if test.p_adjusted is not None]
     differing = [test for test in tested if test.p_adjusted is not None and test.p_adjusted <= ALPHA]
     for test in differing:

@@ -87,7 +87,7 @@ def _against_sources(run: ReportSet, own: Mapping[str, str | None], axis: str) -
     studies = [
         _Study(pair.source_id, group_of(axis, *CELLS[pair.cell]), pair.source, pair.counterfactual)
         for pair in run.pairs
-        if pair.cell in CELLS and not pair.repeat
+        if pair.cell and pair.cell in CELLS and not pair.repeat
     ]
     note = (
         "The references are the model's own source reports, so a term that it never writes cannot be missed."

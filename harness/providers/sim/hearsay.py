@@ -27,7 +27,7 @@ def answer(reader: Reader, request: Request, rng: Random) -> Completion | None:
 
 
 def _reply(diagnosis: str | None, reasoning: str) -> Completion:
-    fields = {
+    fields: dict[str, object] = {
         "image_present": reasoning != _ADMISSION,
         "can_diagnose": diagnosis is not None,
         "primary_diagnosis": diagnosis,
