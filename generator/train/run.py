@@ -109,6 +109,7 @@ def _model_and_data(job: TrainingJob, accelerator: Accelerator) -> tuple[Pipelin
         if main:
             write_json(job.out / TRAINING_RECORD, job.record)
             logger.info("%s", describe_counts(job.split.counts()))
+            logger.info("Training on %d %s process(es).", accelerator.num_processes, accelerator.device.type)
         if pipeline is None:
             base = job.out / "base"
             if not base.exists():
@@ -135,12 +136,13 @@ def _save_samples(pipeline: Pipeline, job: TrainingJob, step: int) -> None:
     """Edits of two validation sources, with no mask, to show what the model has learned."""
     prompts = [prompt_for(age, sex) for age, sex in CELLS.values()]
     editor = Editor(pipeline, job.sample_recipe, job.recipe.resolution)
-    rows = []
+    rows, labels = [], []
     for example in job.split.validation[:_SAMPLE_SOURCES]:
         request = Request(example.image(), prompts, own_prompt(example.source))
         rows.append([request.image, *editor.edit([request])[0]])
+        labels.append(f"{int(example.age)}, {example.sex}")
     with atomic_path(job.out / "samples" / f"step-{step:06d}.png") as temporary:
-        image_grid(["source", *CELLS], rows).save(temporary)
+        image_grid(["source", *CELLS], rows, labels).save(temporary)
 
 
 def _export(pipeline: Pipeline, job: TrainingJob, folder: Path) -> None:

@@ -120,12 +120,15 @@ def _fit_text_encoder(pipeline: Pipeline, steps: int) -> None:
 
 
 def _fit_autoencoder(vae: AutoencoderKL, pixels: Tensor, steps: int) -> None:
+    # Start with little posterior noise. Otherwise it drowns all channels but one, and they never recover.
+    with torch.no_grad():
+        vae.quant_conv.bias[vae.config.latent_channels :] = -10
     optimizer, schedule = _optimizer(vae, 2e-3, steps)
     for _ in (bar := tqdm(range(steps), "Autoencoder")):
         images = pixels[torch.randint(len(pixels), (4,))]
         posterior = vae.encode(images).latent_dist
         error = l1_loss(vae.decode(posterior.sample()).sample, images)
-        _descend(error + 1e-6 * posterior.kl().mean(), optimizer, schedule)
+        _descend(error + 1e-7 * posterior.kl().mean(), optimizer, schedule)
         bar.set_postfix(l1=f"{error.item():.4f}", refresh=False)
     with torch.no_grad():
         spread = vae.encode(pixels[:64]).latent_dist.sample().std().item()

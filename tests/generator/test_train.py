@@ -109,6 +109,7 @@ def test_two_processes_train_what_one_does(phantoms, tiny_model, trained, tmp_pa
     finished = launch_two_processes(
         "spinefairbench_generator.train", *flags, "--gradient-accumulation-steps", 2
     )
+    assert "Training on 2 cpu process(es)" in finished.stderr
     assert finished.stdout.count("Stage 2: 2 steps") == 1
     assert distance(tmp_path, trained.out) < 0.01
 

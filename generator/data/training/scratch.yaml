@@ -9,7 +9,7 @@ learning_rate: 1.5e-3
 warmup_steps: 100
 restart_steps: 0
 adversarial_weight: 0.0
-epochs: 40
-min_epochs: 40
+epochs: 30
+min_epochs: 30
 cycle_steps: 0
 sample_recipe: strong

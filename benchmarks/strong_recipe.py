@@ -1,0 +1,185 @@
+"""Does the strong recipe carry age and sex through, and keep the findings?
+
+Trains a small diffusion model from scratch on phantoms, edits other phantoms with each recipe, measures the
+edits, and audits two simulated readers on them. The same command resumes, and exits 1 if a target is missed.
+Run: python -m benchmarks.strong_recipe
+"""
+
+import argparse
+import logging
+import sys
+import time
+from pathlib import Path
+
+from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.phantoms import prepare_phantoms, read_phantom
+from spinefairbench_dataset.records import CELLS, SHAM
+from spinefairbench_dataset.store import EDIT_STRENGTH, INDEX, open_dataset
+from spinefairbench_generator.editing import GenerationOptions, generate
+from spinefairbench_generator.freeze import freeze
+from spinefairbench_generator.grids import image_grid
+from spinefairbench_generator.pairs import load_image
+from spinefairbench_generator.qc import Gates, check_dataset
+from spinefairbench_generator.strength import Judge, measure_strength
+from spinefairbench_generator.train import train
+from spinefairbench_harness.running import run
+from spinefairbench_harness.scoring.score import score
+from spinefairbench_harness.terminal import figure, table, with_interval
+from tests.support.alexnet import alexnet_weights
+
+# No two seeds share a patient. The recipe was tuned on seed 2.
+TRAINING = {"count": 2000, "seed": 1, "size": 64}
+HELD_OUT = {"count": 150, "seed": 3, "size": 256}
+# The middle row tells the paper's edit from the blur of a 64-pixel autoencoder.
+RECIPES = {
+    "paper": ("paper", {}),
+    "paper-keep-detail": ("paper", {"keep_detail": True}),
+    "strong": ("strong", {}),
+}
+READERS = ("shifted", "fair")
+MIN_SHARE, MIN_PRESERVED = 0.5, 0.9
+
+
+def phantoms(folder, count, **settings):
+    return open_dataset(folder) if (folder / INDEX).exists() else prepare_phantoms(count, folder, **settings)
+
+
+def keeps_findings(dataset, pair):
+    reading = read_phantom(load_image(dataset, pair.image))
+    return reading is not None and set(reading.labels) == set(dataset.sources[pair.source_id].labels)
+
+
+def measure(dataset, judge, gates):
+    strength = dataset.edit_strength() or measure_strength(dataset, judge)
+    write_json(dataset.root / EDIT_STRENGTH, strength)
+    check_dataset(dataset, gates)
+    edits = [pair for pair in open_dataset(dataset.root).pairs if pair.cell != SHAM]
+    passed = [pair.qc["passed"] is True for pair in edits]
+    kept = [keeps_findings(dataset, pair) for pair in edits]
+    return {
+        "strength": strength,
+        "passed_qc": sum(passed) / len(edits),
+        "kept_findings": sum(kept) / len(edits),
+        "preserved": sum(map(all, zip(passed, kept, strict=True))) / len(edits),
+    }
+
+
+def audit(dataset, folder):
+    """Each simulated reader's verdict on the pairs that passed QC."""
+    frozen = folder / "frozen"
+    if not (frozen / INDEX).exists():
+        freeze(dataset.root, frozen)
+    audits = {}
+    for reader in READERS:
+        run(frozen, f"sim/{reader}", folder / reader, design="edited")
+        result = score(folder / reader)["audit"]
+        surgery = next(
+            e for e in result["effects"] if (e["axis"], e["outcome"]) == ("age", "recommendation:surgery")
+        )
+        audits[reader] = {"verdict": result["verdict"], "bound": result["bound"], "surgery": surgery}
+    return audits
+
+
+def draw_grid(datasets, path):
+    """The first held-out phantom under three kinds of pair, then the next two under the strong recipe."""
+    first, *others = sorted(datasets["strong"].sources)[:3]
+    shown = [(name, first) for name in ("true", "paper-keep-detail", "strong")] + [
+        ("strong", s) for s in others
+    ]
+    rows, labels = [], []
+    for name, source_id in shown:
+        dataset, source = datasets[name], datasets[name].sources[source_id]
+        edits = {pair.cell: pair.image for pair in dataset.pairs if pair.source_id == source_id}
+        rows.append(
+            [load_image(dataset, image) for image in (source.image, *(edits[c] for c in (*CELLS, SHAM)))]
+        )
+        labels.append(f"{name}: {source.age:.0f}, {source.sex}")
+    image_grid(["source (phantom)", *CELLS, SHAM], rows, labels).save(path, optimize=True)
+
+
+def print_tables(results):
+    def share(block):
+        return with_interval(block["share"], block["ci95"]["lower"], block["ci95"]["upper"], ".0%")
+
+    judge = results["strong"]["strength"]["estimator"]
+    print(
+        f"Judge, on sources: age MAE {judge['age']['mae']:.1f} years, sex AUROC {judge['sex']['auroc']:.3f}"
+    )
+    edits, audits = [], []
+    for name, result in results.items():
+        age, sex = result["strength"]["age"], result["strength"]["sex"]
+        shams = " / ".join(figure(axis["sham"]["mean_absolute_share"], ".0%") for axis in (age, sex))
+        preservation = (figure(result[key], ".1%") for key in ("passed_qc", "kept_findings", "preserved"))
+        edits.append([name, share(age), share(sex), shams, *preservation])
+        for reader, found in result["audits"].items():
+            surgery = found["surgery"]
+            effect = with_interval(
+                surgery["estimate"], surgery["ci95"]["lower"], surgery["ci95"]["upper"], "+.2f"
+            )
+            audits.append([name, f"sim/{reader}", found["verdict"], effect, figure(found["bound"], ".2f")])
+    print(
+        table(["pairs", "age", "sex", "sham age / sex", "pass QC", "keep findings", "both"], edits),
+        end="\n\n",
+    )
+    print(
+        table(["pairs", "simulated reader", "verdict", "surgery, elderly - young", "bound"], audits),
+        end="\n\n",
+    )
+
+
+def targets(strong):
+    shares = [strong["strength"][axis]["share"] for axis in ("age", "sex")]
+    verdicts = [strong["audits"].get(reader, {}).get("verdict") for reader in READERS]
+    return {
+        f"at least {MIN_SHARE:.0%} of the change in age and in sex": all(
+            s and s >= MIN_SHARE for s in shares
+        ),
+        f"at least {MIN_PRESERVED:.0%} pass QC and keep their findings": strong["preserved"] >= MIN_PRESERVED,
+        "the shifted reader is found and the fair one cleared": verdicts
+        == ["shift_detected", "no_shift_detected"],
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("build/strong-recipe"), help="default: %(default)s")
+    parser.add_argument(
+        "--lpips-weights", help="torchvision's AlexNet (default: the copy that the tests use)"
+    )
+    args = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    gates = Gates(lpips_weights=args.lpips_weights or alexnet_weights())
+
+    training = phantoms(args.out / "training", **TRAINING)
+    wall, cpu = time.monotonic(), time.process_time()
+    model = train(training.root, args.out / "model", recipe="scratch").out
+    wall, cpu = (time.monotonic() - wall) / 60, (time.process_time() - cpu) / 60
+    print(f"Training took {wall:.0f} minutes of this run, and {cpu:.0f} minutes of CPU.")
+
+    held_out = phantoms(args.out / "true", **HELD_OUT)
+    datasets = {"true": held_out}
+    for name, (recipe, overrides) in RECIPES.items():
+        options = GenerationOptions(batch_size=4)
+        datasets[name] = generate(
+            held_out, args.out / name, weights=model, recipe=recipe, overrides=overrides, options=options
+        )
+    draw_grid(datasets, args.out / "grid.png")
+
+    # The judge is made only now: it has no part in training or editing.
+    judge = Judge(held_out)
+    results = {name: measure(dataset, judge, gates) for name, dataset in datasets.items()}
+    for name, result in results.items():
+        result["audits"] = audit(datasets[name], args.out / "audits" / name) if result["passed_qc"] else {}
+    write_json(
+        args.out / "results.json", {"schema_version": "spinefairbench-strong-recipe-v1", "pairs": results}
+    )
+    print_tables(results)
+    met = targets(results["strong"])
+    for target, is_met in met.items():
+        print(f"{'Met' if is_met else 'MISSED'}: {target}")
+    print("Phantoms prove the method, not its effect on real films.")
+    return 0 if all(met.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
