@@ -23,6 +23,10 @@ def as_dataset(data: str | Path | PreparedDataset) -> PreparedDataset:
     return open_dataset(data)
 
 
+def has_phantoms(dataset: PreparedDataset) -> bool:
+    return any(source.origin == "phantom" for source in dataset.sources.values())
+
+
 def edits_by_source(dataset: PreparedDataset) -> dict[str, list[tuple[Pair, ImageFile]]]:
     """Each source's pairs that have an image, the sham included."""
     edits = defaultdict(list)

@@ -18,7 +18,7 @@ from spinefairbench_dataset.store import EDIT_STRENGTH, PreparedDataset
 
 from .editing import GenerationOptions, Recipe, generate
 from .masks import find_masks
-from .pairs import as_dataset, load_image
+from .pairs import as_dataset, has_phantoms, load_image
 from .qc import Gates, check_dataset
 from .strength import Backbone, Estimator, Judge, measure_strength
 from .strength.measure import check_estimator
@@ -66,7 +66,7 @@ def sweep(
             f"{dataset.root}: the estimator reads neither age nor sex on these sources, so no recipe can be "
             "judged. `spinefairbench edit-strength` shows its error. Add sources, or try another estimator."
         )
-    result["phantoms"] = any(source.origin == "phantom" for source in sample.sources.values())
+    result["phantoms"] = has_phantoms(sample)
     if not (out / RESULT).exists():
         write_json(out / RESULT, result)
     for number, (settings, label) in enumerate(recipes.items(), 1):

@@ -38,10 +38,14 @@ def plot_sweep(result: Mapping[str, Any], path: Path) -> None:
         ylabel="Pairs passing QC" + ("" if with_lpips else " (without LPIPS)"), ylim=(-0.05, 1.12)
     )
     panels[0, 0].yaxis.set_major_formatter(PercentFormatter(1))
-    panels[1, 0].set(ylabel="Median SSIM (dotted: its gate)", ymargin=0.15)
+    panels[1, 0].set(ylabel="Median SSIM (dotted: its gate)")
+    panels[1, 0].set_ylim(top=1.03)
+    labels = [f"{number}  {point['label']}" for number, point in enumerate(points, 1)]
+    if result["best"] is not None:
+        labels[result["best"]] += " (best)"
     legend = [
-        Line2D([], [], marker="o", linestyle="", color=colour, label=f"{number}  {point['label']}")
-        for number, (point, colour) in enumerate(zip(points, colours, strict=True), 1)
+        Line2D([], [], marker="o", linestyle="", color=colour, label=label)
+        for label, colour in zip(labels, colours, strict=True)
     ]
     figure.legend(handles=legend, loc="outside lower center", ncols=2, frameon=False)
     figure.suptitle("Edit strength against preservation" + (", on phantoms" if result["phantoms"] else ""))

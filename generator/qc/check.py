@@ -12,7 +12,7 @@ from spinefairbench_dataset.records import SHAM
 from spinefairbench_dataset.render import render
 from spinefairbench_dataset.store import PreparedDataset
 
-from ..pairs import as_dataset, check_unchanged, load_image, require_edits
+from ..pairs import as_dataset, check_unchanged, has_phantoms, load_image, require_edits
 from .gates import Gates, Quality
 
 SCHEMA_VERSION = "spinefairbench-qc-v1"
@@ -49,6 +49,7 @@ def check_dataset(data: str | Path | PreparedDataset, gates: Gates | None = None
     return {
         "schema_version": SCHEMA_VERSION,
         "dataset_fingerprint": dataset.fingerprint,
+        "phantoms": has_phantoms(dataset),
         "stored": stored,
         **record,
         "edits": _tally([quality for pair_id, quality in measured.items() if pair_id not in shams]),

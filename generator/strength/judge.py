@@ -12,7 +12,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import ImageFile
 from spinefairbench_dataset.store import PreparedDataset
 
-from ..pairs import as_dataset, check_unchanged, load_image
+from ..pairs import as_dataset, check_unchanged, has_phantoms, load_image
 from .estimators import Backbone, Estimator, call_estimator, load_estimator
 from .heads import FOLDS, Floats, Heads
 
@@ -39,7 +39,11 @@ class Judge:
                 "Prepare it with --metadata, or give --reference a dataset that has them."
             )
         estimator = estimator or Backbone()
-        self.description = {**_describe(estimator), "reference_fingerprint": dataset.fingerprint}
+        self.description = {
+            **_describe(estimator),
+            "reference_fingerprint": dataset.fingerprint,
+            "checked_on_phantoms": has_phantoms(dataset),
+        }
         self._look = load_estimator(estimator) if isinstance(estimator, str) else estimator
         self._seen: dict[str, Floats] = {}
         self.source_ids = [source.source_id for source in sources]

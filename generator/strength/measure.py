@@ -14,7 +14,7 @@ from spinefairbench_metric import edit_strength as formulas
 from spinefairbench_metric.audit.contrasts import AXES, contrast
 from spinefairbench_metric.audit.records import Axis
 
-from ..pairs import as_dataset, edits_by_source
+from ..pairs import as_dataset, edits_by_source, has_phantoms
 from .estimators import Backbone, Estimator
 from .heads import Floats
 from .judge import Judge
@@ -58,7 +58,7 @@ def measure_strength(data: str | Path | PreparedDataset, judge: Judge) -> dict[s
     return {
         "schema_version": EDIT_STRENGTH_VERSION,
         "dataset_fingerprint": dataset.fingerprint,
-        "phantoms": any(source.origin == "phantom" for source in dataset.sources.values()),
+        "phantoms": has_phantoms(dataset),
         "estimator": held_out,
         **{
             axis: _strength(judge, axis, estimates, list(patients.values()), held_out[axis]["readable"])

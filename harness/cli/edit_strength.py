@@ -51,7 +51,7 @@ def estimator_summary(result: dict[str, Any]) -> str:
         )
         for axis, checked in (("age", age), ("sex", sex))
     ]
-    images = "unedited phantoms" if result["phantoms"] else "real sources"
+    images = "unedited phantoms" if estimator["checked_on_phantoms"] else "real sources"
     fitted = (
         "with each patient held out"
         if estimator["cross_fitted"]
@@ -96,5 +96,7 @@ def _edits_summary(result: dict[str, Any]) -> str:
     if not rows:
         return "\n".join(lines)
     header = ("Axis", "Sources", "Share of intended", "Share of range", "Sham edit")
-    title = "The edits (100% is 50 years, or P(female) from 0 to 1):"
+    title = (
+        f"The {'phantom ' if result['phantoms'] else ''}edits (100% is 50 years, or P(female) from 0 to 1):"
+    )
     return "\n".join([title, table(header, rows), *lines, edit_strength_note(result)])

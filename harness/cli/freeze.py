@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from spinefairbench_generator.freeze import freeze
+    from spinefairbench_generator.pairs import has_phantoms
 
     from ..datasets import finish_dataset
 
@@ -62,7 +63,7 @@ def main(args: argparse.Namespace) -> None:
     print(table(("Stage", "Sources", "Pairs", "Sham edits"), rows))
     if record["pairs_without_lpips"]:
         print(f"{record['pairs_without_lpips']:,} edits were kept without the LPIPS gate.")
-    if any(source.origin == "phantom" for source in frozen.sources.values()):
+    if has_phantoms(frozen):
         print("These are phantoms, not patients.")
     if frozen.edit_strength() is None:
         print(f"Frozen in {args.out}. Next: spinefairbench edit-strength {args.out}")

@@ -70,7 +70,7 @@ def _dataset_summary(result: dict[str, Any]) -> str:
         needs = f"{sign} {result['thresholds'][gate]}"
         rows.append((name, needs, figure(tally["median"]), figure(tally["failed"], ",")))
     lines = [table((f"Gate ({result['formulas']} formulas)", "Needs", "Median", "Pairs failing"), rows)]
-    for noun, tally in (("pairs", edits), ("sham edits", shams)):
+    for noun, tally in (("phantom pairs" if result["phantoms"] else "pairs", edits), ("sham edits", shams)):
         if tally["n_pairs"]:
             undecided = f", {tally['undecided']:,} undecided without LPIPS" if tally["undecided"] else ""
             lines.append(

@@ -158,7 +158,7 @@ def test_bad_images_exit_with_their_cause(cli, images):
 def test_true_counterfactuals_pass_and_the_result_is_stored(cli, tmp_path, weights, name):
     prepare_phantoms(6, tmp_path, size=96)
     shown = cli("qc", tmp_path, "--formulas", name, "--lpips-weights", weights).out
-    assert "24 pairs: 24 passed, 0 failed." in shown
+    assert "24 phantom pairs: 24 passed, 0 failed." in shown
     stored = open_dataset(tmp_path)
     assert all(pair.qc["passed"] for pair in stored.pairs)
     assert stored.provenance["qc"]["formulas"] == name
