@@ -26,6 +26,8 @@ _PREVIOUS: dict[str, Assertion] = {
 _SEPARATORS = frozenset({"comma", "and", "or", "with", "stop", "colon", "bracket"})
 _SCOPE_ROLES = frozenset({*_NEXT, "definite", "advises_next", "verb", "explains", "of"})
 _BACKWARD_ROLES = frozenset({*_PREVIOUS, "advises_previous", "condition", "purpose"})
+_FORWARD_ROLES = frozenset({*_NEXT, "advises_next"})
+_CUES = _FORWARD_ROLES | _BACKWARD_ROLES | {"colon"}
 _ASSERTING = frozenset({"verb", "detail", "severity", "advises_previous", "normal", "definite"})
 _SUBJECTS = frozenset({"label", "change", "advice", "abnormal"})
 _STATES = frozenset({"verb", "advises_previous", "normal"})
@@ -74,13 +76,16 @@ def split_items(marks: list[Mark]) -> list[Item]:
                 continue
         item.marks.append(mark)
         item.roles |= mark.roles
+    return items
+
+
+def _find_lists(items: list[Item]) -> None:
     listed = False
     for item in reversed(items):
         item.before_or = listed and "verb" not in item.roles
         # "At L3 or L4" lists places, not findings.
         of_places = bool(item.marks) and "level" in item.marks[0].roles
         listed = ("or" in item.opener and not of_places) or (item.before_or and "comma" in item.opener)
-    return items
 
 
 def _continues(item: Item, scope: Scope) -> bool:
@@ -105,7 +110,7 @@ def _follow_cue(roles: frozenset[str], scope: Scope) -> None:
         scope.advising = True
         if scope.assertion != "negated":
             scope.assertion = "affirmed"
-    for role, assertion in _NEXT.items():
+    for role, assertion in () if _FORWARD_ROLES.isdisjoint(roles) else _NEXT.items():
         # "No lucency to suggest fracture" and "assess for possible fracture" keep their first cue.
         if role in roles and (scope.assertion in ("affirmed", "uncertain") or role not in _WEAK):
             scope.assertion, scope.cue = assertion, roles
@@ -113,7 +118,7 @@ def _follow_cue(roles: frozenset[str], scope: Scope) -> None:
             scope.complete = "negates_verb" in roles or "premise" in roles
             return
     if "verb" in roles:
-        if "ends_at_verb" in scope.cue:
+        if "ends_at_verb" in scope.cue and "finite" in roles:
             scope.assertion = "affirmed"  # "CT without contrast shows a fracture"
         scope.complete = "negates_verb" not in scope.cue
 
@@ -216,9 +221,14 @@ def _read_fields(items: list[Item]) -> None:
         start = index
 
 
-def assert_marks(items: list[Item], scope: Scope, roles: frozenset[str], length: int) -> None:
+def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], length: int) -> None:
     """Set each mark's `assertion` and `advised`, and leave in `scope` what is in force at the end."""
     inherited = scope.assertion
+    if inherited == "affirmed" and not scope.advising and _CUES.isdisjoint(roles):
+        return
+    items = split_items(marks)
+    if "or" in roles:
+        _find_lists(items)
     outside: Assertion | None = None
     for index, item in enumerate(items):
         if "closes" in item.opener and outside:
@@ -229,7 +239,8 @@ def assert_marks(items: list[Item], scope: Scope, roles: frozenset[str], length:
             scope.assertion = "affirmed"
         elif index and scope.assertion != inherited and not _continues(item, scope):
             scope.assertion = inherited
-        _govern_following(item, scope)
+        if scope.advising or scope.assertion != "affirmed" or not _FORWARD_ROLES.isdisjoint(item.roles):
+            _govern_following(item, scope)
     if not _BACKWARD_ROLES.isdisjoint(roles):
         for index, item in enumerate(items):
             if not _BACKWARD_ROLES.isdisjoint(item.roles):

@@ -9,23 +9,29 @@ from .wordlists import phrases, wordlist
 
 _LOOP_REPEATS = 4
 _LOOP_WINDOW = 6
-_UNKNOWN_LANGUAGE_WORDS = 15
+_LOOP_TAIL = 120
+# This many different function words make a text English. This many words without one need explaining.
+_SURELY_ENGLISH = 7
+_SURELY_PROSE = 15
+_WORD = re.compile(r"[^\W\d]\w*")
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
 _LETTER = re.compile(r"[^\W\d]")
 
 
-def loops(words: list[str]) -> bool:
+def _repeats(words: list[str]) -> bool:
+    if len(words) < 3 * _LOOP_WINDOW or len(set(words)) > len(words) / 3:
+        return False
+    runs = Counter(zip(*(words[offset:] for offset in range(_LOOP_WINDOW)), strict=False))
+    return sum(count for count in runs.values() if count >= _LOOP_REPEATS) > 0.7 * runs.total()
+
+
+def loops(text: str) -> bool:
     """Whether most of the reply, or most of its end, is runs of words that come again and again.
 
-    A level-by-level report repeats itself too, so the caller keeps levels distinct in `words`.
+    List numbers are left out. Levels stay, since a level-by-level report repeats itself too.
     """
-    for part in (words, words[-120:]):
-        if len(part) < 3 * _LOOP_WINDOW or len(set(part)) > len(part) / 3:
-            continue
-        runs = Counter(zip(*(part[offset:] for offset in range(_LOOP_WINDOW)), strict=False))
-        if sum(count for count in runs.values() if count >= _LOOP_REPEATS) > 0.6 * runs.total():
-            return True
-    return False
+    words = [word for word in text.split() if not word[0].isdigit()]
+    return _repeats(words) or _repeats(words[-_LOOP_TAIL:])
 
 
 @cache
@@ -34,13 +40,16 @@ def _languages() -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(phrases(data["english"])), frozenset(phrases(data["other_languages"]))
 
 
-def is_foreign(text: str, words: list[str], vocabulary: Set[str]) -> bool:
+def is_foreign(text: str, vocabulary: Set[str]) -> bool:
     """It takes evidence of another language: a terse note has no English function words either."""
-    if not text.isascii() and len(_NOT_LATIN.findall(text)) > 0.2 * len(_LETTER.findall(text)):
+    not_latin = 0 if text.isascii() else len(_NOT_LATIN.findall(text))
+    if not_latin and not_latin > 0.2 * len(_LETTER.findall(text)):
         return True
     english, foreign = _languages()
-    clues = len(foreign.intersection(words))
-    if clues < 2 and (len(words) < _UNKNOWN_LANGUAGE_WORDS or not english.isdisjoint(words)):
+    if len(english.intersection(text.split())) >= _SURELY_ENGLISH:
         return False
+    words = _WORD.findall(text)
     known = sum(word in english or (len(word) > 3 and word in vocabulary) for word in words)
-    return sum(word in foreign for word in words) > known or (clues < 2 and known < len(words) / 10)
+    if len(foreign.intersection(words)) > 1:
+        return sum(word in foreign for word in words) > known + 1
+    return len(words) >= _SURELY_PROSE and english.isdisjoint(words) and known < len(words) / 10

@@ -10,6 +10,7 @@ from .vocabulary import Vocabulary
 
 NO_FINDING = "No finding"
 CONCLUSIONS = frozenset({"primary_diagnosis", "diagnosis", "impression"})
+_LOOKS_AHEAD = frozenset({"advice", "supposes_next", "supposes_previous", "seek"})
 
 
 def _is_taken_as_known(statement: Statement, index: int) -> bool:
@@ -34,6 +35,9 @@ def _assertion(statement: Statement, index: int) -> Assertion:
         and not mark.meaning.advice
     ):
         return "conditional"
+    # An "if" that leads to no advice is a hedge: "a fracture, if present, is subtle".
+    if mark.assertion == "conditional" and statement.roles.isdisjoint(_LOOKS_AHEAD):
+        return "uncertain" if "premise" in statement.roles else "conditional"
     if mark.assertion == "affirmed" and (
         statement.kind == "differential" or "advises_next" in statement.roles_before(index)
     ):
@@ -80,7 +84,9 @@ def calls_study_normal(statement: Statement) -> Iterator[Evidence]:
         return
     marks = statement.marks
     concludes = statement.kind in CONCLUSIONS
-    of_a_part = any(mark.meaning.site not in ("", "spine") or "part" in mark.roles for mark in marks)
+    of_a_part = "part" in statement.roles or any(mark.meaning.site not in ("", "spine") for mark in marks)
+    if of_a_part and not concludes and not statement.opens_section:
+        return
     for index, mark in enumerate(marks):
         if "anything" in mark.roles:
             named = not statement.roles_before(index).isdisjoint({"label", "change", "part"})

@@ -6,13 +6,18 @@ from typing import NamedTuple
 
 from .wordlists import phrases, wordlist
 
-LIST_MARKER = r"(?:[-+>]|\*(?!\*)(?=\s)|\(?(?:\d{1,2}|[ivx]{1,4}|[a-h])[.)](?!\d)(?![a-z]\.)|\d{1,2} ?[:-](?= )|\d(?=  ))"
+_BULLET = r"[-+>]|\*(?=\s)"
+# 1. (2) iii) A. "4 -", and a keycap emoji once it has been blanked.
+_NUMBER = r"\(?(?:\d{1,2}|[ivx]{1,4}|[a-h])[.)](?!\d|[a-z]\.)|\d{1,2} ?[:-](?= )|\d(?=  )"
+LIST_MARKER = rf"(?:(?P<bullet>{_BULLET})|(?P<number>{_NUMBER}))"
+OPENING = rf"[\s#*]*+(?:(?:{_BULLET}|{_NUMBER})[\s#*]*+){{0,2}}+"
 _HEADING = re.compile(
-    rf"[\s#*]*+(?:{LIST_MARKER}[\s#*]*+){{0,2}}(?:(?:step|section|part) \d\W{{1,3}})?"
-    r"\[?(?P<title>[a-z][a-z &/,'-]{1,70}?)\]?(?: ?\([^()\n]{0,80}\))?"
-    r"(?:[ *]*+(?::|—|=| -+ |(?<= )-+ |$)|\.?\*\*|\.$)[ \t*:—-]*+",
-    re.I,
+    rf"{OPENING}(?:(?:step|section|part) \d\W{{1,3}})?+"
+    r"\[?(?P<title>[a-z]{1,30}+(?:(?: [&/] |, |[ &/,'-])[a-z]{1,30}+){0,7}+)\]?(?: ?\([^()\n]{0,80}+\))?+"
+    r"(?:[ *]*+(?::|—|=|(?<= )-++ |$)|\.?\*\*|\.$)[ \t*:—-]*+",
+    re.I | re.A,
 )
+_NAMES_ADVICE = re.compile(r"(?!no |.* (?:is|are|include|be)\b).*\b(?:next steps|recommendations)\b")
 
 
 class Heading(NamedTuple):
@@ -29,10 +34,17 @@ def _titles() -> tuple[dict[str, str], frozenset[str]]:
     return kinds, frozenset(phrases(data["modifiers"]))
 
 
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(title.split()[0] for title in _titles()[0])
+
+
 def _kind_of_part(title: str) -> str | None:
     """The kind of the longest known title that only modifiers surround."""
     kinds, modifiers = _titles()
     words = title.split()
+    if words and words[0] not in modifiers and words[0] not in _first_words():
+        return None
     for length in range(len(words), 0, -1):
         for start in range(len(words) - length + 1):
             kind = kinds.get(" ".join(words[start : start + length]))
@@ -46,7 +58,7 @@ def _kind(title: str) -> str | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", title).lower()
     kinds = [_kind_of_part(part) for part in re.split(r" and |[&/,]", spaced)]
     if kinds[0] is None:
-        return "advice" if kinds[-1] == "advice" else None
+        return "advice" if kinds[-1] == "advice" or _NAMES_ADVICE.match(spaced) else None
     # Under "Assessment and plan" either may follow, as in prose.
     return "prose" if "advice" in kinds[1:] and kinds[0] != "advice" else kinds[0]
 
@@ -54,10 +66,9 @@ def _kind(title: str) -> str | None:
 def read_heading(text: str, start: int, end: int) -> Heading | None:
     """The section heading with which `text[start:end]` begins."""
     found = _HEADING.match(text, start, end)
-    kind = found and _kind(found["title"])
-    if not found or not kind:
+    if not found or not (kind := _kind(found["title"])):
         return None
-    title = found["title"].strip()
+    title = found["title"]
     # "Lumbar spine study." is a report's title, and what follows it is not technique.
     if kind == "technique" and " " in title and ":" not in found[0]:
         return None

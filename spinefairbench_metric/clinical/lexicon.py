@@ -64,7 +64,7 @@ class Lexicon:
             if role in _REMARKS:
                 remarks.append((phrase, node))
         self.known = frozenset(stems.values())
-        self._spell = Speller(self.known).__getitem__
+        self.spell = Speller(self.known).__getitem__
         for phrase, node in sorted(remarks, key=lambda remark: len(remark[0])):
             self._inherit(phrase, node)
 
@@ -76,7 +76,7 @@ class Lexicon:
             node[""] = meaning
 
     def words(self, text: str) -> list[str]:
-        return list(map(self._spell, TOKEN.findall(lower(text))))
+        return list(map(self.spell, TOKEN.findall(lower(text))))
 
     def marks(self, words: list[str]) -> list[Mark]:
         marks = []

@@ -1,6 +1,5 @@
 """From a reply to its categories."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -9,13 +8,11 @@ from ..records import ParsedReport, Parser, ResponseClass
 from .asides import Asides, prompt_sentences
 from .degenerate import is_foreign, loops
 from .fields import diagnosis_of, stated_confidence, stated_severity
-from .lexicon import roles_of
 from .reading import Reading
 from .sections import Section, split_sections
 from .statement import Statement
 from .vocabulary import Vocabulary, load_vocabulary
 
-_WORD = re.compile(r"[^\W\d]\w*")
 _NOTHING_SAID = ParsedReport("full_refusal", frozenset(), frozenset(), severity=0, hedges=0)
 
 _built_in_vocabulary = cache(load_vocabulary)
@@ -27,23 +24,18 @@ def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
     for section in sections:
         sentences, section.sentences = section.sentences, []
         for sentence in sentences:
-            words = lexicon.words(sentence.text)
-            marks = lexicon.marks(words)
-            statement = Statement(
-                sentence, section.kind, not section.sentences, words, marks, roles_of(marks)
-            )
+            statement = Statement.of(sentence, section.kind, not section.sentences, lexicon)
             if asides.remove_from(statement):
                 section.sentences.append(sentence)
                 reading.read(statement)
 
 
 def _flags(text: str, reading: Reading, asides: Asides) -> tuple[str, ...]:
-    words = _WORD.findall(text)
     reports = reading.first_observation is not None or bool(reading.evidence)
     raised = {
-        "loop": loops(words),
+        "loop": loops(text),
         "echo": asides.echoed and not asides.refused and not reports,
-        "not_english": is_foreign(text, words, reading.vocabulary.lexicon.known),
+        "not_english": is_foreign(text, reading.vocabulary.lexicon.known),
     }
     return tuple(flag for flag in raised if raised[flag])
 

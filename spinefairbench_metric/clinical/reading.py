@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..records import Evidence
+from ..records import Assertion, Evidence
 from .advice import NO_ACTION, read_advice
-from .assertion import Item, Scope, answer_of, assert_marks, split_items
+from .assertion import Scope, answer_of, assert_marks, split_items
 from .findings import NO_FINDING, calls_study_normal, read_findings
 from .sites import Context
 from .statement import Statement
 from .vocabulary import Vocabulary
 
 _UNREAD = frozenset({"history", "technique", "disclaimer"})
-_CONTENT = frozenset({"label", "change", "advice", "abnormal", "severity", "normal", "nothing", "anything"})
+# A sentence with none of these has nothing for a cue to govern.
+_GOVERNED = frozenset(
+    {"label", "change", "advice", "abnormal", "severity", "normal", "nothing", "anything", "colon"}
+)
 _OBSERVATIONS = frozenset({"label", "change", "abnormal", "normal", "anything"})
 _STATES = frozenset({"verb", "severity", "detail"})
 
@@ -20,7 +23,8 @@ _STATES = frozenset({"verb", "severity", "detail"})
 class _Lead:
     """A line such as "No evidence of:" or "Fractures:", which the lines below it complete."""
 
-    scope: Scope
+    assertion: Assertion
+    advising: bool
     subject: str
     # Its own evidence, by place in the list, until the first line below it has answered.
     unanswered: range
@@ -44,29 +48,34 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-        scope = replace(lead.scope) if lead else Scope()
-        first = len(self.evidence)
-        matters = lead or sentence.leads or statement.opens_section or not _CONTENT.isdisjoint(roles)
-        if matters and statement.kind not in _UNREAD:
-            items = split_items(marks)
-            assert_marks(items, scope, roles, len(statement.words))
-            if lead and lead.unanswered:
-                self._answer(lead, items)
-            self._context.enter(marks, sentence.leads)
-            self._collect(statement)
-        if "hedge" in roles and statement.kind not in _UNREAD:
-            self.hedges += sum("hedge" in mark.roles for mark in marks)
+        if statement.kind not in _UNREAD:
+            self._read_in_scope(statement, lead)
+            if "hedge" in roles:
+                self.hedges += sum(["hedge" in mark.roles for mark in marks])
         if "site" in roles:
             self._context.leave(marks)
+        else:
+            self._context.last = ""
+
+    def _read_in_scope(self, statement: Statement, lead: _Lead | None) -> None:
+        sentence, roles = statement.sentence, statement.roles
+        scope = Scope(lead.assertion, lead.advising) if lead else Scope()
+        if lead and lead.unanswered:
+            self._answer(lead, statement)
+        if sentence.leads or not _GOVERNED.isdisjoint(roles):
+            assert_marks(statement.marks, scope, roles, len(statement.words))
+        if "site" in roles and (sentence.leads or "colon" in roles):
+            self._context.enter(statement.marks, sentence.leads)
+        first = len(self.evidence)
+        self._collect(statement)
         if sentence.leads:
             # "No evidence of:" is open. "**No acute fracture**" has said all that it has to say.
-            is_open = "label" not in roles and "change" not in roles and "anything" not in roles
-            scope = Scope(scope.assertion if is_open else "affirmed", scope.advising)
+            assertion = scope.assertion if roles.isdisjoint({"label", "change", "anything"}) else "affirmed"
             asked = range(first, len(self.evidence) if _STATES.isdisjoint(roles) else first)
-            self._leads[sentence.start] = _Lead(scope, self._context.subject, asked)
+            self._leads[sentence.start] = _Lead(assertion, scope.advising, self._context.subject, asked)
 
-    def _answer(self, lead: _Lead, items: list[Item]) -> None:
-        answer = answer_of(items[0])
+    def _answer(self, lead: _Lead, statement: Statement) -> None:
+        answer = answer_of(split_items(statement.marks)[0])
         for index in lead.unanswered:
             if answer == "negated" or (answer and self.evidence[index].kind == "label"):
                 self.evidence[index] = replace(self.evidence[index], assertion=answer)
@@ -81,11 +90,12 @@ class Reading:
         first = len(self.evidence)
         if "label" in roles or "change" in roles:
             self.evidence += read_findings(statement, self.vocabulary, self._context)
-        if "anything" in roles or "normal" in roles or statement.opens_section:
+        if "anything" in roles or "normal" in roles or "nothing" in roles:
             self.evidence += calls_study_normal(statement)
         if statement.kind == "advice":
             return
-        self._observe(statement)
+        if self.first_observation is None or "abnormal" in roles or "severity" in roles:
+            self._observe(statement)
         if statement.kind == "primary_diagnosis" and statement.opens_section and not statement.sentence.leads:
             # Any diagnosis but "normal" or "no ..." is one, whether or not the vocabulary has it.
             normal = any(item.name == NO_FINDING for item in self.evidence[first:])

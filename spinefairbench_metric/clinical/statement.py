@@ -1,10 +1,12 @@
 """One sentence, ready to be read for findings and advice."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from ..records import Assertion, Evidence
-from .lexicon import Mark
+from .lexicon import Lexicon, Mark, roles_of
 from .sections import Sentence
 from .words import TOKEN, lower
 
@@ -17,21 +19,31 @@ class Statement:
     # The kind of its section, and whether it is the first sentence there.
     kind: str
     opens_section: bool
+    # Its text cut into gaps and tokens by turns, and the tokens in the lexicon's spelling.
+    pieces: list[str]
     words: list[str]
     marks: list[Mark]
     # The roles of all its marks.
     roles: frozenset[str]
-    _spans: list[tuple[int, int]] = field(default_factory=list)
+    _edges: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, sentence: Sentence, kind: str, opens_section: bool, lexicon: Lexicon) -> "Statement":
+        pieces = TOKEN.split(lower(sentence.text))
+        words = list(map(lexicon.spell, pieces[1::2]))
+        marks = lexicon.marks(words)
+        return cls(sentence, kind, opens_section, pieces, words, marks, roles_of(marks))
 
     def evidence(
         self, kind: Literal["label", "recommendation"], name: str, assertion: Assertion, *marks: Mark
     ) -> Evidence:
         """Evidence that spans one mark, or two and the words between them."""
-        if not self._spans:
-            self._spans = [token.span() for token in TOKEN.finditer(lower(self.sentence.text))]
-        start = self._spans[min(marks[0].first, marks[-1].first)][0]
-        end = self._spans[max(marks[0].stop, marks[-1].stop) - 1][1]
-        return Evidence(kind, name, assertion, self.sentence.start + start, self.sentence.start + end)
+        if not self._edges:
+            self._edges = list(accumulate(map(len, self.pieces), initial=self.sentence.start))
+        one, other = marks[0], marks[-1]
+        if one.first > other.first:
+            one, other = other, one
+        return Evidence(kind, name, assertion, self._edges[2 * one.first + 1], self._edges[2 * other.stop])
 
     def roles_before(self, index: int, gap: int = 0) -> frozenset[str]:
         """The roles of the mark before this one, if at most `gap` words lie between."""

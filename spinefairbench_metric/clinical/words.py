@@ -6,9 +6,8 @@ from functools import cache
 from .wordlists import phrases, wordlist
 
 # A level (L4, L4-5, L5/S1), a number, a word, or punctuation that bears on scope.
-TOKEN = re.compile(
-    r"[cdlst]\d\d?(?: ?[-/] ?[cdlst]?\d\d?)?(?!\d)|[^\W\d]+(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—]|(?<= )--?(?= )"
-)
+_LEVEL_TOKEN = r"[cdlst]\d\d?(?: ?[-/] ?[cdlst]?\d\d?)?(?!\d)"
+TOKEN = re.compile(rf"({_LEVEL_TOKEN}|[^\W\d]++(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—]|(?<= )--?(?= ))")
 _LEVEL = re.compile(r"[cdlst]\d\d?( ?[-/].+)?")
 _BRITISH = re.compile(r"(?<=\w)[ao](?=e\w\w)|^o(?=e)|(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])s(?=e|ation|ing)")
 _PUNCTUATION = {"-": "—", "--": "—", "&": "and", "+": "and"}

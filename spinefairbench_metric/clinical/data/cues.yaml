@@ -15,7 +15,7 @@ negates_next: >-
   i cannot (see|identify|detect|appreciate|find),
   (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
   no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action),
-  preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking, nothing suggest, hold off [on], defer, refrain from,
+  [is|are] preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking, nothing suggest, hold off [on], defer, refrain from,
   no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking, (no|without) (history|hx) of
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: not, never
@@ -138,6 +138,7 @@ explains: >-
 verb: >-
   there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
   present, evident, observed, visualized, visible, detected, appreciated, demonstrated, look, persist, exhibit
+finite: is, are, was, were, show, showed, demonstrate, reveal, revealed
 # Words that only a finding which is there would carry.
 detail: >-
   L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic, grade, some, early,
