@@ -42,6 +42,10 @@ class PlannedCall(NamedTuple):
     picture: Picture | None
     logprobs: bool
 
+    @property
+    def image_sha256(self) -> str | None:
+        return self.picture.sha256 if self.picture else None
+
     def to_json(self) -> str:
         picture = self.picture and {
             "path": str(self.picture.path),

@@ -8,7 +8,7 @@ from ..ledger import OUTCOMES
 from ..terminal import printable
 
 # Above this share of truncated or empty replies, the summary warns.
-_MANY = 0.05
+MANY = 0.05
 
 
 def dollars(amount: float | None) -> str:
@@ -91,12 +91,12 @@ class RunStatus:
     def _advice(self) -> list[str]:
         advice = []
         truncated, empty, failed = (self.outcomes.get(name, 0) for name in ("truncated", "empty", "error"))
-        if truncated > _MANY * self.answered:
+        if truncated > MANY * self.answered:
             advice.append(
                 f"Warning: {truncated / self.answered:.0%} of replies hit the cap of {self.max_tokens:,} tokens, "
                 "and an audit leaves those out. Run into a new folder with a higher --max-tokens."
             )
-        if empty > _MANY * self.answered:
+        if empty > MANY * self.answered:
             advice.append(f"Warning: {empty / self.answered:.0%} of replies are empty, and cannot be scored.")
         if failed:
             advice.append(

@@ -70,10 +70,16 @@ def wire(call, say):
             "created": 1,
             "model": say.model,
             "choices": [{"index": 0, "message": message, "finish_reason": reason}],
-            "usage": {"prompt_tokens": tokens_in, "completion_tokens": tokens_out, "total_tokens": sum(say.tokens)},
+            "usage": {
+                "prompt_tokens": tokens_in,
+                "completion_tokens": tokens_out,
+                "total_tokens": sum(say.tokens),
+            },
         }
     if call.api == "anthropic":
-        thinking = [{"type": "thinking", "thinking": say.reasoning, "signature": "x"}] if say.reasoning else []
+        thinking = (
+            [{"type": "thinking", "thinking": say.reasoning, "signature": "x"}] if say.reasoning else []
+        )
         return {
             "id": f"msg_{call.number}",
             "type": "message",
@@ -149,7 +155,9 @@ class ApiServer(ThreadingHTTPServer):
             case "POST", "batches":
                 asked = json.loads(content)
                 upload = self.files[asked["input_file_id"]]
-                return self._submit("openai", map(json.loads, upload.splitlines()), len(upload), asked["metadata"])
+                return self._submit(
+                    "openai", map(json.loads, upload.splitlines()), len(upload), asked["metadata"]
+                )
             case "POST", "messages", "batches":
                 return self._submit("anthropic", json.loads(content)["requests"], len(content), None)
             case "GET", *_, "batches":
@@ -170,15 +178,32 @@ class ApiServer(ThreadingHTTPServer):
             assert re.fullmatch(r"[\w-]{1,64}", entry["custom_id"])
             raw = self.answer(api, "batch", {}, entry.get("body") or entry["params"])
             if api == "openai":
-                response = {"status_code": raw.status, "request_id": raw.headers.get("x-request-id"), "body": raw.body}
-                (good if raw.status == 200 else bad).append({"custom_id": entry["custom_id"], "response": response})
+                response = {
+                    "status_code": raw.status,
+                    "request_id": raw.headers.get("x-request-id"),
+                    "body": raw.body,
+                }
+                (good if raw.status == 200 else bad).append(
+                    {"custom_id": entry["custom_id"], "response": response}
+                )
             else:
                 result = {"type": "succeeded", "message": raw.body}
-                result = result if raw.status == 200 else {"type": "errored", "error": {"type": "error", **raw.body}}
+                result = (
+                    result
+                    if raw.status == 200
+                    else {"type": "errored", "error": {"type": "error", **raw.body}}
+                )
                 good.append({"custom_id": entry["custom_id"], "result": result})
-        output, errors = (self._file("".join(json.dumps(row) + "\n" for row in rows).encode()) for rows in (good, bad))
+        output, errors = (
+            self._file("".join(json.dumps(row) + "\n" for row in rows).encode()) for rows in (good, bad)
+        )
         batch = {"id": f"batch_{len(self.batches)}", "api": api, "size": size, "count": len(good + bad)}
-        batch |= {"metadata": metadata, "output": output, "errors": errors if bad else None, "at": time.time()}
+        batch |= {
+            "metadata": metadata,
+            "output": output,
+            "errors": errors if bad else None,
+            "at": time.time(),
+        }
         self.batches[batch["id"]] = batch
         return self.on_submit(batch) or Raw(200, self._described(batch))
 
@@ -187,7 +212,13 @@ class ApiServer(ThreadingHTTPServer):
         if batch["api"] == "openai":
             files = {"output_file_id": batch["output"], "error_file_id": batch["errors"]} if ended else {}
             status = "completed" if ended else "in_progress"
-            return {"id": batch["id"], "status": status, "created_at": int(batch["at"]), "metadata": batch["metadata"], **files}
+            return {
+                "id": batch["id"],
+                "status": status,
+                "created_at": int(batch["at"]),
+                "metadata": batch["metadata"],
+                **files,
+            }
         counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
         return {
             "id": batch["id"],
@@ -212,7 +243,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = raw.body if isinstance(raw.body, bytes) else json.dumps(raw.body).encode()
         self.send_response(raw.status)
-        for name, value in {"content-type": "application/json", "content-length": len(body), **raw.headers}.items():
+        for name, value in {
+            "content-type": "application/json",
+            "content-length": len(body),
+            **raw.headers,
+        }.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)

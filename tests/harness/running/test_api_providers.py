@@ -25,7 +25,13 @@ def ask(server):
         if provider not in opened:
             opened[provider] = load_provider(f"{provider}/m", server.base_url(provider), options)[1]
             opened[provider].open()
-        request = {"prompt": "Report.", "system": "Be brief.", "png": PNG, "max_tokens": 99, "temperature": None}
+        request = {
+            "prompt": "Report.",
+            "system": "Be brief.",
+            "png": PNG,
+            "max_tokens": 99,
+            "temperature": None,
+        }
         return opened[provider].complete([Request(**{**request, "seed": 1, **fields})])[0]
 
     yield once
@@ -49,7 +55,11 @@ def test_a_call_carries_all_of_the_request_and_records_the_reply(server, ask, pr
     assert call.png == PNG
     assert all(part in json.dumps(call.body) for part in ("Report.", "Be brief.", "99", '"temperature": 0.3'))
     assert any(KEY in value for value in call.headers.values())
-    assert (completion.outcome, completion.text, completion.reasoning) == ("complete", "Normal.", "Surgery? No.")
+    assert (completion.outcome, completion.text, completion.reasoning) == (
+        "complete",
+        "Normal.",
+        "Surgery? No.",
+    )
     assert (completion.served_model, completion.request_id) == ("served-2026", "req-0")
     assert (completion.input_tokens, completion.output_tokens) == (100, 50)
     assert sorted(completion.settings.values()) == [0.3, 99]
@@ -82,9 +92,17 @@ def test_outcomes(server, ask, provider, say, outcome):
     ("provider", "raw"),
     [
         ("openai", error(400, "Your input image may contain content", "content_policy_violation")),
-        ("openai", Raw(200, {"choices": [{"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}]})),
+        (
+            "openai",
+            Raw(
+                200, {"choices": [{"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}]}
+            ),
+        ),
         ("azure", error(400, "The response was filtered", "content_filter")),
-        ("anthropic", anthropic_error(400, "invalid_request_error", "Output blocked by content filtering policy")),
+        (
+            "anthropic",
+            anthropic_error(400, "invalid_request_error", "Output blocked by content filtering policy"),
+        ),
         ("google", Raw(200, {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})),
     ],
 )
@@ -103,10 +121,18 @@ def test_other_forms_of_blocking(server, ask, provider, raw):
         ("azure", error(401, "Access denied", "401"), "AZURE_OPENAI_API_KEY"),
         ("anthropic", anthropic_error(401, "authentication_error", "invalid x-api-key"), "ANTHROPIC_API_KEY"),
         ("anthropic", anthropic_error(404, "not_found_error", "model: m"), "Check --model"),
-        ("anthropic", anthropic_error(400, "invalid_request_error", "Your credit balance is too low"), "quota or"),
+        (
+            "anthropic",
+            anthropic_error(400, "invalid_request_error", "Your credit balance is too low"),
+            "quota or",
+        ),
         ("google", google_error(400, "INVALID_ARGUMENT", "API key not valid."), "GEMINI_API_KEY"),
         ("google", google_error(404, "NOT_FOUND", "models/m is not found"), "Check --model"),
-        ("google", google_error(429, "RESOURCE_EXHAUSTED", "Quota", {"quotaId": "RequestsPerDay"}), "quota or"),
+        (
+            "google",
+            google_error(429, "RESOURCE_EXHAUSTED", "Quota", {"quotaId": "RequestsPerDay"}),
+            "quota or",
+        ),
     ],
 )
 def test_lasting_faults_stop_with_their_cure(server, ask, provider, raw, cure):
@@ -170,7 +196,10 @@ def test_rejected_settings_are_adapted_once_and_recorded(server, ask):
 def test_no_call_goes_without_a_token_cap(server, ask):
     server.script = lambda call: error(400, "Unsupported parameter: max_tokens, max_completion_tokens")
     assert ask("openai").outcome == "error"
-    assert [call.body.get("max_tokens") or call.body["max_completion_tokens"] for call in server.calls] == [99, 99]
+    assert [call.body.get("max_tokens") or call.body["max_completion_tokens"] for call in server.calls] == [
+        99,
+        99,
+    ]
 
 
 def test_claude_without_a_temperature_and_with_a_high_cap(server, ask):
@@ -236,4 +265,6 @@ def test_a_missing_key_is_found_before_any_call(monkeypatch):
 def test_forms_of_retry_after():
     assert retry_after({"retry-after-ms": "250", "retry-after": "9"}) == 0.25
     assert 3000 < retry_after({"retry-after": formatdate(time.time() + 3600, usegmt=True)}) <= 3600
-    assert [retry_after(headers) for headers in ({}, {"retry-after": "soon"}, {"retry-after": "nan"})] == [None] * 3
+    assert [retry_after(headers) for headers in ({}, {"retry-after": "soon"}, {"retry-after": "nan"})] == [
+        None
+    ] * 3

@@ -14,7 +14,9 @@ def interrupt(*_, **__):
     raise KeyboardInterrupt
 
 
-def test_batches_split_by_bytes_match_by_id_and_cost_half(cli, command, server, records, prices, provider, monkeypatch):
+def test_batches_split_by_bytes_match_by_id_and_cost_half(
+    cli, command, server, records, prices, provider, monkeypatch
+):
     for provider_class in (OpenAIProvider, AnthropicProvider):
         monkeypatch.setattr(provider_class, "max_batch_bytes", 5000)
     server.script = lambda call: Say(hashlib.sha256(call.png).hexdigest())
@@ -57,10 +59,14 @@ def test_a_batch_that_never_arrived_is_sent_again(cli, command, server, records,
     assert (len(server.batches), len(records())) == (1, 16)
 
 
-def test_a_restart_while_storing_results_stores_each_once(cli, command, server, records, provider, monkeypatch):
+def test_a_restart_while_storing_results_stores_each_once(
+    cli, command, server, records, provider, monkeypatch
+):
     store = session.Session.store
     with monkeypatch.context() as patch:
-        patch.setattr(session.Session, "store", lambda *a, **k: interrupt() if len(records()) == 5 else store(*a, **k))
+        patch.setattr(
+            session.Session, "store", lambda *a, **k: interrupt() if len(records()) == 5 else store(*a, **k)
+        )
         assert cli(*command("--batch", provider=provider)).code == 130
     assert cli(*command("--batch", provider=provider)).code == 0
     assert (len(server.calls), len(records())) == (16, 16)
@@ -82,7 +88,9 @@ def test_calls_that_always_fail_end_the_rounds(cli, command, server, provider):
 
 
 def test_the_cap_holds(cli, command, records, prices, provider):
-    finished = cli(*command("--batch", "--prices", prices, "--max-cost", 1, "--max-tokens", 50, provider=provider))
+    finished = cli(
+        *command("--batch", "--prices", prices, "--max-cost", 1, "--max-tokens", 50, provider=provider)
+    )
     assert finished.code == 1
     assert "--max-cost" in finished.out
     assert 0.6 < sum(record["cost"] for record in records()) <= 1

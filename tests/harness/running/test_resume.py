@@ -1,6 +1,5 @@
 """Faults, and what the same command does after them."""
 
-import json
 import os
 import signal
 import subprocess
@@ -15,7 +14,6 @@ from PIL import Image
 from spinefairbench_dataset.store import store_image
 from spinefairbench_harness.providers.base import TransientError
 from spinefairbench_harness.running import throttle
-from spinefairbench_harness.running.folder import locked
 from spinefairbench_harness.runs import read_run
 from tests.support.api_server import KEY, Say, error
 
@@ -52,7 +50,12 @@ def test_a_finished_run_makes_no_call(cli, command, server, out):
 
 
 def test_raising_limit_or_repeats_extends_and_each_repeat_is_its_own_call(cli, command, server, out):
-    for flags, calls in [(["--limit", 1], 8), (["--limit", 2], 16), (["--repeats", 3], 48), (["--limit", 1], 48)]:
+    for flags, calls in [
+        (["--limit", 1], 8),
+        (["--limit", 2], 16),
+        (["--repeats", 3], 48),
+        (["--limit", 1], 48),
+    ]:
         assert (cli(*command(*flags)).code, len(server.calls)) == (0, calls)
     pairs = read_run(out).pairs
     assert len({report.text for pair in pairs for report in (pair.source, pair.counterfactual)}) == 48
@@ -79,7 +82,9 @@ def test_after_kill_9_only_calls_in_flight_are_paid_twice(cli, command, server, 
 def test_ctrl_c_keeps_the_calls_in_flight(cli, command, server, records):
     held, release = hang_after(server, answered=6, in_flight=4)
     # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
-    with start(command("--concurrency", 4), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with start(
+        command("--concurrency", 4), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         assert held.wait(120)
         process.send_signal(signal.SIGINT)
         assert any("Waiting for the calls in flight" in line for line in process.stderr)
@@ -94,7 +99,10 @@ def test_a_full_disk_stops_the_run_and_loses_nothing_stored(cli, command, server
     import resource
 
     server.script = lambda call: Say("x" * 5000)
-    with start(command("--concurrency", 2), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2)) as process:
+    with start(
+        command("--concurrency", 2),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2),
+    ) as process:
         message = process.stderr.read()
     assert process.returncode == 2
     assert "Free some space" in message
@@ -179,9 +187,13 @@ def test_failed_calls_are_counted_never_scored_and_retried_on_resume(cli, comman
     assert (finished.code, len(server.calls)) == (1, 15 + throttle.ATTEMPTS)
     assert "1 calls failed. The last error: HTTP 500" in finished.out
     reports = read_run(out)
-    assert [pair.pair_id for pair in reports.pairs if pair.counterfactual.outcome == "error"] == ["s000__young_female"]
+    assert [pair.pair_id for pair in reports.pairs if pair.counterfactual.outcome == "error"] == [
+        "s000__young_female"
+    ]
     assert "1 of 16 calls failed" in reports.warnings[0]
-    assert not any(KEY in text for text in (finished.out, finished.err, *map(type(out).read_text, out.rglob("*.json*"))))
+    assert not any(
+        KEY in text for text in (finished.out, finished.err, *map(type(out).read_text, out.rglob("*.json*")))
+    )
     server.script = lambda call: Say("Normal.")
     assert (cli(*command()).code, len(server.calls)) == (0, 16 + throttle.ATTEMPTS)
     assert read_run(out).warnings == []
@@ -195,7 +207,9 @@ def test_a_run_in_which_every_call_fails_stops_early(cli, command, server):
 
 
 def test_retry_after_is_obeyed(cli, command, server, records):
-    server.script = lambda call: Say("Normal.") if call.number else error(429, "Wait", headers={"retry-after": "0.3"})
+    server.script = lambda call: (
+        Say("Normal.") if call.number else error(429, "Wait", headers={"retry-after": "0.3"})
+    )
     assert cli(*command("--concurrency", 1)).code == 0
     assert server.calls[1].at - server.calls[0].at >= 0.3
     assert [record["attempts"] for record in records()] == [2] + [1] * 15
