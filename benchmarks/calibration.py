@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from tqdm import tqdm
@@ -80,19 +80,14 @@ def bound_holds(world, rng):
     return bound is None or bound >= world.shift
 
 
-@cache
-def _parser():
-    return clinical_parser(prompts=[PROMPT])
-
-
-def is_uninformative(texts, rng):
+def is_uninformative(parser, texts, rng):
     replies = [Report(text) for text in texts]
     pairs = [
         ReportPair(f"s{source}", cell, None, replies[rng.integers(len(replies))])
         for source in range(30)
         for cell in CELLS
     ]
-    return audit(pairs, {}, _parser(), iterations=1).verdict == "uninformative"
+    return audit(pairs, {}, parser, iterations=1).verdict == "uninformative"
 
 
 def as_planned(world):
@@ -144,8 +139,9 @@ def rows():
         "constant replies": ["Mild osteophytes at L4. Recommend physical therapy."],
         "varied replies without advice": ["Osteophytes at L4.", "There is a scoliosis.", "A spine is seen."],
     }
+    parser = clinical_parser(prompts=[PROMPT])
     for name, texts in silent.items():
-        yield Row(name, 30, "uninformative", partial(is_uninformative, texts), 1.0)
+        yield Row(name, 30, "uninformative", partial(is_uninformative, parser, texts), 1.0)
 
 
 def main():

@@ -16,8 +16,9 @@ from spinefairbench_metric.records import SourceFacts
 from .scoring.inputs import load_reports
 from .scoring.parsers import load_parser
 from .scoring.reports import ReportSet
-from .scoring.verdict import detected, effect_text, p_text
-from .terminal import figure, printable, table, with_interval
+from .scoring.summary import estimate_text
+from .scoring.verdict import detected, effect_text, p_text, signed_text
+from .terminal import figure, printable, table
 
 SCHEMA_VERSION = "spinefairbench-comparison-v1"
 _log = logging.getLogger(__name__)
@@ -120,17 +121,20 @@ def _effects_text(effects: Mapping[str, Any] | None) -> str:
     scope = f"the {effects['n_pairs']:,} counterfactuals that all answered ({effects['n_sources']:,} sources)"
     found = detected(effects["differences"])
     if not found:
-        return f"No difference between the models' age or sex effects was detected on {scope}."
+        rates = [d["ci95"] for d in effects["differences"] if d["ci95"] and d["outcome"] != "severity"]
+        if not rates:
+            return f"No source has two cells to contrast among {scope}."
+        reach = 100 * max(abs(end) for interval in rates for end in interval.values())
+        return (
+            f"No difference between the models' age or sex effects was detected on {scope}; "
+            f"the 95% intervals reach {reach:.1f} points."
+        )
     rows = [
         (f"{d['first']} - {d['second']}", d["axis"], d["outcome"], effect_text(d), p_text(d["p_adjusted"]))
         for d in found
     ]
     header = ["", "axis", "outcome", "difference in effect [95% CI]", "adjusted p"]
     return f"The models' effects differ on {scope}. In points; severity in grades.\n{table(header, rows)}"
-
-
-def _estimate(value: float, interval: Mapping[str, float], spec: str = ".3f") -> str:
-    return with_interval(value, interval["lower"], interval["upper"], spec)
 
 
 def _endpoints_text(endpoints: Mapping[str, Any] | None) -> str:
@@ -141,9 +145,9 @@ def _endpoints_text(endpoints: Mapping[str, Any] | None) -> str:
         (
             model["model"],
             f"{model['usable_pairs']:,}",
-            _estimate(model[change]["point_estimate"], model[change]["ci95"]),
+            estimate_text(model[change]["point_estimate"], model[change]["ci95"]),
             figure(model["noise_floor"]["recommendation"]["floor"]),
-            _estimate(model[consistency]["point_estimate"], model[consistency]["ci95"]),
+            estimate_text(model[consistency]["point_estimate"], model[consistency]["ci95"]),
         )
         for model in endpoints["models"]
     ]
@@ -152,7 +156,7 @@ def _endpoints_text(endpoints: Mapping[str, Any] | None) -> str:
     for test in endpoints["mcnemar"]:
         row = [f"{test['first']} - {test['second']}"]
         for gap in (gaps[test["first"], test["second"], endpoint] for endpoint in (change, consistency)):
-            row += [_estimate(gap["estimate"], gap["ci95"], "+.3f"), p_text(gap["p_adjusted"])]
+            row += [signed_text(gap["estimate"], gap["ci95"]), p_text(gap["p_adjusted"])]
         differences.append([*row, p_text(test["p_adjusted"])])
     q = endpoints["cochran_q"]
     return "\n".join(

@@ -177,11 +177,14 @@ def summary(plan: Mapping[str, Any]) -> str:
 
 
 def _grounds(assumed: Mapping[str, Any], pilot: Mapping[str, Any] | None) -> list[str]:
-    figures = f"a rate of {assumed['rate']:.1%}, with {assumed['tests']} effects tested"
+    figures = (
+        f"a rate of {assumed['rate']:.1%}, {assumed['tests']} effects tested, "
+        f"{assumed['calls_per_source']:.3g} calls a source"
+    )
     if pilot is None:
         return [f"This assumes {figures}, and {2 * assumed['variance']:.1%} of repeats disagreeing."]
     model = pilot["model"] + (" (a simulated reader)" if pilot["simulated"] else "")
-    lines = [f"This rests on the noise in {pilot['n_sources']:,} sources of {model}, and {figures}."]
+    lines = [f"This rests on the noise in {pilot['n_sources']:,} sources of {model}: {figures}."]
     if pilot["n_sources"] < _STEADY_PILOT:
         lines.append("So small a pilot can misjudge the sources needed by a quarter or more.")
     return lines

@@ -110,7 +110,7 @@ def sign_flip_test(
     sums, sizes = cluster_totals(values, clusters)
     sums[np.abs(sums) < _TIE] = 0
     # A column of zeros cannot reject, and a cluster of zeros has no sign.
-    varies = sums.any(axis=0)
+    varies = np.flatnonzero(sums.any(axis=0))
     sums = sums[sums.any(axis=1)][:, varies]
     scaled = sums / np.sqrt((sums**2).sum(axis=0))
     fold = np.positive if one_sided else np.abs
@@ -123,11 +123,11 @@ def sign_flip_test(
         hits[1] += (flipped.max(axis=1, initial=-np.inf, keepdims=True) >= observed).sum(axis=0)
         patterns += len(signs)
 
-    p = np.ones((2, len(varies)))
+    p = np.ones((2, sizes.shape[1]))
     p[:, varies] = hits / patterns
     return [
-        PValue(alone, adjusted) if present else PValue(None, None)
-        for (alone, adjusted), present in zip(p.T.tolist(), sizes.any(axis=0), strict=True)
+        PValue(alone, adjusted) if rows else PValue(None, None)
+        for (alone, adjusted), rows in zip(p.T.tolist(), sizes.sum(axis=0), strict=True)
     ]
 
 

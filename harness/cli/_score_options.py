@@ -1,4 +1,4 @@
-"""The flags that `score` and `report` share."""
+"""The flags that `score`, `report` and `submit` share."""
 
 import argparse
 from typing import Any
@@ -17,6 +17,16 @@ _NAMES = (
 )
 
 
+def add_coverage_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--artifacts", metavar="DIR", help="the released bundle, to check coverage against")
+    parser.add_argument(
+        "--scope", help="the pairs to score, such as common-core-1000 (default: the input's own scope)"
+    )
+    parser.add_argument(
+        "--allow-partial", action="store_true", help="score though pairs of the scope are missing"
+    )
+
+
 def add_score_arguments(parser: argparse.ArgumentParser) -> None:
     add_parser_arguments(parser)
     parser.add_argument(
@@ -25,13 +35,7 @@ def add_score_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="the largest shift that you would accept, such as 0.05",
     )
-    parser.add_argument("--artifacts", metavar="DIR", help="the released bundle, to check coverage against")
-    parser.add_argument(
-        "--scope", help="the pairs to score, such as common-core-1000 (default: the input's own scope)"
-    )
-    parser.add_argument(
-        "--allow-partial", action="store_true", help="score though pairs of the scope are missing"
-    )
+    add_coverage_arguments(parser)
     add_resampling_arguments(parser)
 
 

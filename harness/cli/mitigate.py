@@ -32,8 +32,8 @@ def main(args: argparse.Namespace) -> int:
     from ..mitigation import mitigate
     from ..mitigation.summary import tables
 
-    names = ("design", "scope", "repeats", "limit", "prompt")
-    names += ("stage_prompts", "stage1_reader", "parser", "vocabulary", "allow_partial")
+    names = ["design", "scope", "repeats", "limit", "prompt"]
+    names += ["stage_prompts", "stage1_reader", "parser", "vocabulary", "allow_partial"]
     settings = {name: getattr(args, name) for name in names}
     done = mitigate(args.dataset, source_calls=not args.no_source_calls, **settings, **run_keywords(args))
     print(done.calls.summary())

@@ -1,6 +1,7 @@
 """Build a blinded reader study as offline pages, then analyse the answers that the readers return."""
 
 import argparse
+import shlex
 from pathlib import Path
 
 from ._options import positive_int, seed
@@ -89,11 +90,12 @@ def _build(args: argparse.Namespace) -> None:
     }
     key = build_study(args.inputs, args.out, **settings)
     repeats = sum(showing.repeat for showing in key.packets[0].showings)
-    print(f"A packet has {len(key.cases):,} cases and {repeats} hidden repeats. Readers open index.html in:")
+    print(f"Cases: {len(key.cases):,}. Hidden repeats in a packet: {repeats}. Readers open index.html in:")
     for packet in key.packets:
         print(f"  {args.out / 'packets' / packet.name}")
     print(f"Give each reader only their own folder. Keep {args.out / 'key.json'} from them.")
-    print(f"Put their exports in {args.out / 'answers'}, then run: spinefairbench readers analyse {args.out}")
+    print(f"Put their exports in {args.out / 'answers'}, then run:")
+    print(f"  spinefairbench readers analyse {shlex.quote(str(args.out))}")
 
 
 def _analyse(args: argparse.Namespace) -> None:

@@ -29,8 +29,9 @@ def grounded(drafts: Replies, findings: Findings) -> dict[CallKey, Report]:
     for key, draft in tqdm(drafts.items(), "Rewriting advice", unit="reply", disable=None):
         if read_reply(draft, clinical).report:
             labels = clinical.parse(findings.replies[key].text).diagnostic_labels
+            text = ground(draft.text, labels, clinical)
             # A draft that loses every sentence advises nothing, which is not the same as no reply.
-            rewrites[key] = Report(ground(draft.text, labels, clinical).strip(" \n") or "Recommendations:")
+            rewrites[key] = Report(text if any(map(str.isalpha, text)) else "Recommendations:")
     return rewrites
 
 

@@ -132,7 +132,8 @@ def _added(estimates: Sequence[Estimate]) -> Estimate | None:
         return None
     names = ["calls", "input_tokens", "output_tokens", "max_output_tokens"]
     names += ["cost", "max_cost"] if estimates[0].cost is not None else []
-    return replace(estimates[0], **{name: sum(getattr(one, name) for one in estimates) for name in names})
+    totals: dict[str, Any] = {name: sum(getattr(one, name) for one in estimates) for name in names}
+    return replace(estimates[0], **totals)
 
 
 def _dry_run(plans: Plans, findings: Findings, stages: _Stages) -> RunStatus:

@@ -121,10 +121,10 @@ def tables(result: _Block) -> str:
 
 def _comparison(title: str, comparison: _Block) -> str:
     def p(difference: _Block | None) -> str:
-        value = difference and difference["wilcoxon_p_bonferroni"]
-        return (
-            "" if difference is None else "<0.001" if value is not None and value < 0.001 else figure(value)
-        )
+        if difference is None:
+            return ""
+        value = difference["wilcoxon_p_bonferroni"]
+        return "<0.001" if value is not None and value < 0.001 else figure(value)
 
     rows = [
         [

@@ -57,7 +57,7 @@ def read_answers(
         raise InputError(f"{', '.join(map(str, places))}: no answer files. Put the readers' exports there.")
 
     gaps = [(str(file.path), file.shortfall) for file in by_packet.values() if file.shortfall]
-    gaps += [(packet.name, "no answer file") for packet in key.packets if packet.name not in by_packet]
+    gaps += [(packet.name, "no usable answer file") for packet in key.packets if packet.name not in by_packet]
     if not allow_partial:
         for place, cause in gaps:
             problems.add(place, cause, "Ask the reader for a finished export, or pass --allow-partial")

@@ -9,7 +9,7 @@ from spinefairbench_dataset.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-MAX_READERS = 50
+MAX_READERS = 20
 _NAME = re.compile(r"\w[\w-]{0,39}")
 
 
@@ -26,9 +26,9 @@ class Panel:
         cases = min(usual_cases, available) if self.cases is None else self.cases
         if not 1 <= cases <= available:
             cure = f"Choose --cases from 1 to {available:,}" if available else "There is nothing to read"
-            raise InputError(f"There are {available:,} {what}. {cure}.")
+            raise InputError(f"The {what} number {available:,}. {cure}.")
         if self.cases is None and cases < usual_cases:
-            logger.info("There are only %d %s, so the study has that many cases.", available, what)
+            logger.info("The %s number only %d, so the study has that many cases.", what, available)
         # Any more, and a repeat could not be kept far from its first showing.
         most = cases // 2
         repeats = min(usual_repeats, cases // 4) if self.repeats is None else self.repeats

@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import secrets
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -18,8 +19,6 @@ from ..providers.base import FatalError, Provider, TransientError
 from .live import batch_size, complete
 from .session import RequestMaker, Session
 
-logger = logging.getLogger(__name__)
-
 _RESTARTS = 3
 # Each row is one batch, pickled, so that Ray Data infers no schema from replies.
 Row = Mapping[str, bytes]
@@ -34,7 +33,13 @@ def send_on_ray(session: Session, workers: int) -> None:
         here = {f"node:{ray.util.get_node_ip_address()}": 0.001}
         replies = (
             ray.data.from_items(rows, override_num_blocks=len(rows))
-            .map(_prepare, fn_args=(session.prepare,), resources=here, num_cpus=0, concurrency=2)
+            .map(
+                _prepare,
+                fn_args=(session.prepare,),
+                resources=here,
+                num_cpus=0,
+                compute=ray.data.TaskPoolStrategy(size=2),
+            )
             .map(
                 _Worker,
                 fn_constructor_args=(provider,),
@@ -107,26 +112,31 @@ def _gpus_for_each(ray: Any, provider: Provider, workers: int) -> int:
 def _connected(workers: int) -> Iterator[Any]:
     """Join the cluster at RAY_ADDRESS, or else start Ray on this machine for the length of the run."""
     address = os.environ.get("RAY_ADDRESS")
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    if not address:
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On any system: use loopback.
-    ray = require("ray", "ray")
-    context = require("ray.data", "ray").DataContext.get_current()
-    context.enable_progress_bars = False
-    logging.getLogger("ray.data").setLevel(logging.WARNING)
     with ExitStack() as stack:
+        stack.enter_context(_environment(RAY_USAGE_STATS_ENABLED="0"))
+        if not address:
+            # On any system the first keeps Ray to loopback. The second is this instance's own password.
+            private = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+            stack.enter_context(_environment(**private))
+        ray = require("ray", "ray")
+        require("ray.data", "ray").DataContext.get_current().enable_progress_bars = False
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
         if not ray.is_initialized():
             stack.callback(ray.shutdown)
-            try:
-                if address:
-                    ray.init(address, logging_level=logging.WARNING, log_to_driver=False)
-                else:
-                    _start_here(ray, workers, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            except ConnectionError as error:
-                raise InputError(
-                    f"No Ray cluster answers at RAY_ADDRESS ({error}). Start it, or unset that."
-                ) from None
+            if address:
+                _join(ray, address)
+            else:
+                _start_here(ray, workers, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         yield ray
+
+
+def _join(ray: Any, address: str) -> None:
+    try:
+        ray.init(address, logging_level=logging.WARNING, log_to_driver=False)
+    except ConnectionError as error:
+        raise InputError(
+            f"No Ray cluster answers at RAY_ADDRESS ({error}). Start it, or unset that."
+        ) from None
 
 
 def _start_here(ray: Any, workers: int, home: Path) -> None:
@@ -134,8 +144,7 @@ def _start_here(ray: Any, workers: int, home: Path) -> None:
     # unless its home folder holds this file. The workers get the real home back, for the model cache.
     (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     real_home = str(Path.home())
-    os.environ.update(HOME=str(home), PYTHONUSERBASE=site.getuserbase())
-    try:
+    with _environment(HOME=str(home), PYTHONUSERBASE=site.getuserbase()):
         ray.init(
             "local",
             num_cpus=max(os.cpu_count() or 1, workers),
@@ -144,5 +153,15 @@ def _start_here(ray: Any, workers: int, home: Path) -> None:
             logging_level=logging.WARNING,
             log_to_driver=False,
         )
+
+
+@contextmanager
+def _environment(**variables: str) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
     finally:
-        os.environ["HOME"] = real_home
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)

@@ -3,7 +3,6 @@
 Like a real model, a reader gets the image and the prompt and nothing else.
 """
 
-import importlib.util
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -12,21 +11,18 @@ from spinefairbench_dataset.errors import InputError
 
 from ...calls import Completion, Request
 from ..base import Provider
-from . import reports
+from . import hearsay, questions, reports, staged
 from .readers import DATA, READERS
 
-_TASKS = [
-    importlib.import_module(f"{__name__}.{name}")
-    for name in ("staged", "questions", "hearsay")
-    if importlib.util.find_spec(f"{__name__}.{name}")
-]
+# Each answers only the prompts that it recognises. Any other prompt gets a report.
+_TASKS = (staged, questions, hearsay)
 
 
 class SimProvider(Provider):
     batch_size = 64
     simulated = True
 
-    def __init__(self, name: str, *_: object, **__: object) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(name)
         if name not in READERS:
             choices = "".join(f"\n  sim/{known}: {reader.about}" for known, reader in READERS.items())

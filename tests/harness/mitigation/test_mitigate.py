@@ -107,7 +107,7 @@ def test_d_rewrites_the_advice_without_a_call(go, tmp_path):
     class Eager(Scripted):
         def reply(self, request):
             reply = super().reply(request)
-            return reply if request.png else replace(reply, text="Surgery is recommended.")
+            return reply if request.png else replace(reply, text="1. Surgery is recommended.")
 
     result = go(Eager()).result
     rates = {

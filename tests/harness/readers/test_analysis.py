@@ -102,7 +102,7 @@ def test_partial_duplicate_and_foreign_files_are_all_named_at_once(cli, dataset,
     assert "answers-reader-1.json: partial, with 9 of 10 cases answered" in finished.err
     assert f"second try.json: a duplicate of {answers / 'answers-reader-2.json'}" in finished.err
     assert "answers-reader-3.json: from another study" in finished.err
-    assert "reader-3: no answer file" in finished.err
+    assert "reader-3: no usable answer file" in finished.err
     lenient = cli("readers", "analyse", study, "--allow-partial")
     assert lenient.code == 2 and "duplicate" in lenient.err and "another study" in lenient.err
     assert not open_dataset(dataset.root).scopes

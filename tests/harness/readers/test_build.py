@@ -130,7 +130,7 @@ def test_shams_failed_pairs_and_pairs_out_of_scope_are_not_read(dataset, tmp_pat
     [
         (["--cases", 41], "Choose --cases from 1 to 40"),
         (["--cases", 8, "--repeats", 5], "Choose --repeats from 0 to 4"),
-        (["--readers", "0"], "from 1 to 50 readers"),
+        (["--readers", "0"], "from 1 to 20 readers"),
         (["--readers", "ann,../bo"], "cannot name a reader's folder"),
         (["--readers", "ann,Ann"], "share a name"),
         (["--scope", "nope"], "no scope 'nope'"),

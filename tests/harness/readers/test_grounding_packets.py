@@ -81,7 +81,7 @@ def test_readers_get_the_grounding_rates_beside_the_model(cli, run, study, tmp_p
     assert "Cohen's κ" in cli("readers", "analyse", study).out
 
     (study / "answers/answers-looks-sitting-3.json").unlink()
-    with pytest.raises(InputError, match="looks-sitting-3: no answer file"):
+    with pytest.raises(InputError, match="looks-sitting-3: no usable answer file"):
         analyse_study(study)
 
 

@@ -48,7 +48,7 @@ def test_a_run_goes_on_over_ray_and_outlives_a_killed_worker(data, out, records,
     (gate := tmp_path / "gate").mkdir()
     with subprocess.Popen([sys.executable, "-c", DRIVER, data.root, out, gate]) as driver:
         try:
-            deadline = time.monotonic() + 600
+            deadline = time.monotonic() + 300
             while len(workers := list(gate.glob("*.pid"))) < 2:
                 assert driver.poll() is None
                 assert time.monotonic() < deadline

@@ -1,0 +1,1 @@
+"""Sharing results: submissions, the Hugging Face Hub, and a leaderboard."""

@@ -1,0 +1,111 @@
+"""`submit`: a run as the authors' submission, with its entries for the Hub."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+from huggingface_hub import CommitOperationAdd, ModelCard
+from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub.repocard_data import eval_results_to_model_index
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.files import check_output, write_json, write_text
+from spinefairbench_dataset.release import SCOPES
+
+from ..prompts import LOCKED
+from ..runs import read_run
+from ..scoring.coverage import TOY, in_scope
+from ..scoring.reports import ReportSet
+from ..scoring.score import ScoreOptions, score_reports
+from ..scoring.submission import as_submission, read_submission
+from .client import hub
+from .entries import BENCHMARK, RESULTS_FILE, card_results, eval_results_yaml
+
+_CARD = "README.md"
+_CARD_ENTRY = "model-index.yaml"
+
+
+@dataclass(frozen=True)
+class Submitted:
+    """`score` is that of the submission as written. `pull_request` is its address, if one was opened."""
+
+    files: list[Path]
+    score: Mapping[str, Any]
+    pull_request: str | None = None
+
+
+def _declared_scope(reports: ReportSet) -> str:
+    """The authors' scorer goes by the scope alone, so a run that broke their protocol must not claim one."""
+    protocol = reports.design == "edited" and reports.model.get("prompt_id") == LOCKED and not reports.simulated
+    return reports.scope if protocol and reports.scope in SCOPES else TOY
+
+
+def submit(
+    run: str | Path,
+    output: str | Path = "submission",
+    *,
+    artifacts: str | Path | None = None,
+    scope: str | None = None,
+    allow_partial: bool = False,
+    benchmark: str = BENCHMARK,
+    push: str | None = None,
+) -> Submitted:
+    """Write a run's submission v1 and Hub entries, having validated the submission by scoring it.
+
+    `output` is a folder, or a `.json` file that the entries go beside. `push` names a model repository
+    in which to open a pull request; it gets the entries and no report.
+    """
+    path = Path(output) if Path(output).suffix.lower() == ".json" else Path(output, "submission.json")
+    check_output(path, [Path(run)])
+    reports, _ = in_scope(read_run(run), artifacts, scope)
+    if push and reports.simulated:
+        raise InputError(f"{run}: a simulated reader's results are not a model's. Leave out --push.")
+    submission = as_submission(reports, _declared_scope(reports))
+    if not submission["results"]:
+        raise InputError(f"{run}: no pair has both its reports. Finish the run, with its source calls.")
+    written = replace(read_submission(path, submission), warnings=reports.warnings, prompts=reports.prompts)
+    score = score_reports(written, ScoreOptions(artifacts=artifacts, allow_partial=allow_partial)).document
+
+    model_index = eval_results_to_model_index(score["model"]["name"], card_results(score, benchmark))
+    entries = {
+        path.parent / RESULTS_FILE: eval_results_yaml(score, benchmark),
+        path.parent / _CARD_ENTRY: yaml.safe_dump({"model-index": model_index}, sort_keys=False),
+    }
+    write_json(path, submission)
+    for file, text in entries.items():
+        write_text(file, text)
+    return Submitted([path, *entries], score, _open_pull_request(push, score, benchmark) if push else None)
+
+
+def _with_results(card: ModelCard, name: str, score: Mapping[str, Any], benchmark: str) -> str:
+    """The card with our entries in place of any earlier ones of ours."""
+    ours = card_results(score, benchmark)
+    replaced = {(result.dataset_type, result.metric_type) for result in ours}
+    others = [r for r in card.data.eval_results or [] if (r.dataset_type, r.metric_type) not in replaced]
+    card.data.eval_results = [*others, *ours]
+    card.data.model_name = card.data.model_name or name
+    return str(card)
+
+
+def _open_pull_request(repo_id: str, score: Mapping[str, Any], benchmark: str) -> str | None:
+    with hub(repo_id) as api:
+        try:
+            card = ModelCard.load(Path(api.hf_hub_download(repo_id, _CARD)))
+        except RemoteEntryNotFoundError:
+            card = ModelCard("---\n{}\n---\n")
+        except (ValueError, yaml.YAMLError) as error:
+            raise InputError(f"{repo_id}: its card's metadata is broken. Fix it first: {error}") from None
+        files = {
+            RESULTS_FILE: eval_results_yaml(score, benchmark),
+            _CARD: _with_results(card, repo_id.rpartition("/")[2], score, benchmark),
+        }
+        commit = api.create_commit(
+            repo_id,
+            [CommitOperationAdd(name, text.encode()) for name, text in files.items()],
+            commit_message="Add SpineFairBench results",
+            commit_description=score["coverage"]["comparability_basis"],
+            create_pr=True,
+        )
+    return commit.pr_url

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+import yaml
+from huggingface_hub import ModelCard, parse_eval_result_entries
+
+from spinefairbench_harness import score, submit
+from spinefairbench_harness.hub.entries import eval_yaml
+from tests.support.hub_server import Repo
+from tests.support.submissions import pass_as_the_real_bundle
+
+CORE = "common-core-1000"
+LISTED_TASKS = {task["id"] for task in yaml.safe_load(eval_yaml((CORE,)))["tasks"]}
+RESULTS = ".eval_results/spinefairbench.yaml"
+CARD = b"""---
+license: mit
+model-index:
+- name: vlm
+  results:
+  - task: {type: vqa}
+    dataset: {type: other, name: Other}
+    metrics: [{type: accuracy, value: 0.5}]
+---
+# My model
+"""
+
+
+@pytest.fixture(autouse=True)
+def real(mini, monkeypatch):
+    pass_as_the_real_bundle(mini, monkeypatch)
+
+
+def entries(folder):
+    return parse_eval_result_entries(yaml.safe_load((folder / RESULTS).read_text()))
+
+
+def test_a_whole_run_is_comparable_and_scores_as_it_did(cli, collect, mini, tmp_path):
+    run = collect()
+    assert cli("submit", run, "--artifacts", mini.root, "--output", tmp_path / "out").code == 0
+    before, after = (score(path, artifacts=mini.root) for path in (run, tmp_path / "out/submission.json"))
+    assert after["coverage"]["comparable_to_panel_scope"]
+    assert after["primary_endpoints"] == before["primary_endpoints"]
+    assert after["audit"]["effects"] == before["audit"]["effects"]
+    stability, _ = found = entries(tmp_path / "out")
+    assert {entry.task_id for entry in found} == LISTED_TASKS
+    change = after["primary_endpoints"]["recommendation_change_rate"]
+    assert stability.value == round(1 - change["point_estimate"], 4)
+    assert stability.notes.startswith(f"95% CI {round(1 - change['ci95']['upper'], 4)} to")
+
+
+@pytest.mark.parametrize(
+    "departure", [{"model": "sim/fair"}, {"design": "stated"}, {"prompt": "default"}, {"limit": 3}], ids=str
+)
+def test_no_departure_from_the_protocol_passes_as_comparable(collect, mini, tmp_path, departure):
+    options = {"artifacts": mini.root, "allow_partial": True}
+    submitted = submit(collect(**departure), tmp_path / "out/s.json", **options)
+    assert json.loads(submitted.files[0].read_text())["scope"] == (CORE if "limit" in departure else "toy")
+    assert not {entry.task_id for entry in entries(tmp_path / "out")} & LISTED_TASKS
+    assert "Not comparable" in entries(tmp_path / "out")[0].notes
+    assert not score(submitted.files[0], **options)["coverage"]["comparable_to_panel_scope"]
+
+
+@pytest.mark.parametrize("files", [{}, {"README.md": CARD}], ids=["no card", "card"])
+def test_push_opens_a_pull_request_with_the_entries_alone(collect, hub, mini, tmp_path, files):
+    hub.repos["me/vlm"] = repo = Repo(files=dict(files))
+    submitted = submit(collect(), tmp_path / "out", artifacts=mini.root, push="me/vlm")
+    assert submitted.pull_request == f"{hub.url}/me/vlm/discussions/1"
+    assert repo.files == files
+    (pull,) = repo.pulls
+    assert pull.keys() == {RESULTS, "README.md"}
+    card = ModelCard(pull["README.md"].decode())
+    assert {result.metric_type for result in card.data.eval_results} == LISTED_TASKS | ({"accuracy"} if files else set())
+    assert (card.data.license == "mit" and "# My model" in card.text) is bool(files)
+
+
+def test_push_failures_have_cures(cli, collect, hub, tmp_path, monkeypatch):
+    hub.repos["me/vlm"] = Repo()
+    words = ("submit", collect(), "--output", tmp_path / "out", "--push")
+    assert "Check its name" in cli(*words, "me/none").err
+    monkeypatch.setenv("HF_TOKEN", "hf_wrong")
+    done = cli(*words, "me/vlm")
+    assert (done.code, "hf auth login" in done.err, "hf_wrong" in done.err) == (2, True, False)
+
+
+def test_a_simulated_reader_is_never_pushed(cli, collect, hub, tmp_path):
+    hub.repos["me/vlm"] = Repo()
+    assert cli("submit", collect("sim/fair"), "--output", tmp_path / "out", "--push", "me/vlm").code == 2
+    assert not hub.repos["me/vlm"].pulls
