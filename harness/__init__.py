@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .readers.analysis import analyse_study
     from .readers.build import build_study
     from .reporting import report
+    from .reproduction import reproduce
     from .running import run
     from .scoring.score import score
     from .verification import verify
@@ -47,6 +48,7 @@ _MODULES = {
     "publish_dataset": ".hub.publish",
     "publish_metric": ".hub.publish",
     "report": ".reporting",
+    "reproduce": ".reproduction",
     "run": ".running",
     "score": ".scoring.score",
     "submit": ".hub.submit",

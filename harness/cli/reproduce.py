@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..reproduce import reproduce, summary
+    from ..reproduction import reproduce, summary
 
     result = reproduce(args.artifacts, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:

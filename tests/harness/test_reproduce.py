@@ -3,10 +3,10 @@ from statistics import fmean, median
 
 import pytest
 
-import spinefairbench_harness.reproduce as package
+import spinefairbench_harness.reproduction as package
 from spinefairbench_harness.published import published_figures
-from spinefairbench_harness.reproduce import reproduce
-from spinefairbench_harness.reproduce.figures import Figure
+from spinefairbench_harness.reproduction import reproduce
+from spinefairbench_harness.reproduction.figures import Figure
 from tests.support import plain_scorer
 from tests.support.bundle import RESULTS, make_bundle
 

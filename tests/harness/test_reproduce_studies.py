@@ -5,7 +5,7 @@ import pytest
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.release import open_bundle
-from spinefairbench_harness.reproduce import mitigation, readers
+from spinefairbench_harness.reproduction import mitigation, readers
 from tests.support.bundle import make_bundle
 from tests.support.bundle_studies import PANEL, RESULTS, add_mitigation, add_reader_answers
 from tests.support.plain_scorer import categories
