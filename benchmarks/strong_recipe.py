@@ -12,18 +12,21 @@ import time
 from pathlib import Path
 
 from spinefairbench_dataset.files import write_json
-from spinefairbench_dataset.phantoms import prepare_phantoms, read_phantom
+from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import CELLS, SHAM
-from spinefairbench_dataset.store import EDIT_STRENGTH, INDEX, open_dataset
-from spinefairbench_generator.editing import GenerationOptions, generate
-from spinefairbench_generator.freeze import freeze
+from spinefairbench_dataset.store import INDEX, open_dataset
+from spinefairbench_generator import (
+    Gates,
+    GenerationOptions,
+    check_dataset,
+    freeze,
+    generate,
+    train_generator,
+)
 from spinefairbench_generator.grids import image_grid
-from spinefairbench_generator.pairs import load_image
-from spinefairbench_generator.qc import Gates, check_dataset
-from spinefairbench_generator.strength import Judge, measure_strength
-from spinefairbench_generator.train import train
-from spinefairbench_harness.running import run
-from spinefairbench_harness.scoring.score import score
+from spinefairbench_generator.pairs import findings_kept, load_image
+from spinefairbench_generator.strength import Judge, store_strength
+from spinefairbench_harness import run, score
 from spinefairbench_harness.terminal import figure, table, with_interval
 from tests.support.alexnet import alexnet_weights
 
@@ -44,18 +47,13 @@ def phantoms(folder, count, **settings):
     return open_dataset(folder) if (folder / INDEX).exists() else prepare_phantoms(count, folder, **settings)
 
 
-def keeps_findings(dataset, pair):
-    reading = read_phantom(load_image(dataset, pair.image))
-    return reading is not None and set(reading.labels) == set(dataset.sources[pair.source_id].labels)
-
-
 def measure(dataset, judge, gates):
-    strength = dataset.edit_strength() or measure_strength(dataset, judge)
-    write_json(dataset.root / EDIT_STRENGTH, strength)
+    strength = dataset.edit_strength() or store_strength(dataset, judge)
     check_dataset(dataset, gates)
     edits = [pair for pair in open_dataset(dataset.root).pairs if pair.cell != SHAM]
     passed = [pair.qc["passed"] is True for pair in edits]
-    kept = [keeps_findings(dataset, pair) for pair in edits]
+    findings = findings_kept(dataset)
+    kept = [findings[pair.pair_id] for pair in edits]
     return {
         "strength": strength,
         "passed_qc": sum(passed) / len(edits),
@@ -152,7 +150,7 @@ def main():
 
     training = phantoms(args.out / "training", **TRAINING)
     wall, cpu = time.monotonic(), time.process_time()
-    model = train(training.root, args.out / "model", recipe="scratch").out
+    model = train_generator(training.root, args.out / "model", recipe="scratch").out
     wall, cpu = (time.monotonic() - wall) / 60, (time.process_time() - cpu) / 60
     print(f"Training took {wall:.0f} minutes of this run, and {cpu:.0f} minutes of CPU.")
 

@@ -8,7 +8,8 @@ from PIL import Image
 
 from spinefairbench_dataset.errors import InputError, Problems
 from spinefairbench_dataset.files import sha256_file
-from spinefairbench_dataset.records import ImageFile, Pair
+from spinefairbench_dataset.phantoms import read_phantom
+from spinefairbench_dataset.records import SHAM, ImageFile, Pair
 from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
 
@@ -60,6 +61,17 @@ def check_unchanged(dataset: PreparedDataset, images: Iterable[ImageFile]) -> No
 def load_image(dataset: PreparedDataset, image: ImageFile) -> Image.Image:
     with Image.open(dataset.path(image)) as stored:
         return stored.convert("L")
+
+
+def findings_kept(dataset: PreparedDataset) -> dict[str, bool]:
+    """By pair id, whether an edited phantom shows its findings and no others. Real films need a reader."""
+    kept = {}
+    for pair in dataset.pairs:
+        source = dataset.sources[pair.source_id]
+        if source.origin == "phantom" and pair.image and pair.cell != SHAM:
+            reading = read_phantom(load_image(dataset, pair.image))
+            kept[pair.pair_id] = reading is not None and set(reading.labels) == set(source.labels)
+    return kept
 
 
 def _is_bundle(path: Path) -> bool:

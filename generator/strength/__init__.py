@@ -2,6 +2,6 @@
 
 from .estimators import Backbone, Estimator
 from .judge import Judge
-from .measure import edit_strength, measure_strength
+from .measure import edit_strength, measure_strength, store_strength
 
-__all__ = ["Backbone", "Estimator", "Judge", "edit_strength", "measure_strength"]
+__all__ = ["Backbone", "Estimator", "Judge", "edit_strength", "measure_strength", "store_strength"]

@@ -12,7 +12,8 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import ImageFile
 from spinefairbench_dataset.store import PreparedDataset
 
-from ..pairs import as_dataset, check_unchanged, has_phantoms, load_image
+from ..pairs import as_dataset, check_unchanged, edits_by_source, has_phantoms, load_image
+from .estimates import Estimates, Reference
 from .estimators import Backbone, Estimator, call_estimator, load_estimator
 from .heads import FOLDS, Floats, Heads
 
@@ -39,30 +40,34 @@ class Judge:
                 "Prepare it with --metadata, or give --reference a dataset that has them."
             )
         estimator = estimator or Backbone()
-        self.description = {
+        description = {
             **_describe(estimator),
             "reference_fingerprint": dataset.fingerprint,
             "checked_on_phantoms": has_phantoms(dataset),
         }
         self._look = load_estimator(estimator) if isinstance(estimator, str) else estimator
         self._seen: dict[str, Floats] = {}
-        self.source_ids = [source.source_id for source in sources]
-        self.patients = [source.cluster for source in sources]
-        # Rows of age and femaleness, as they are and as estimated with the patient held out.
-        self.truth = np.array(
-            [(source.age, source.sex and source.sex == "female") for source in sources], float
-        )
+        patients = [source.cluster for source in sources]
+        truth = np.array([(source.age, source.sex and source.sex == "female") for source in sources], float)
         features = self._features(dataset, [source.image for source in sources], "Reading sources")
-        self._heads = (
-            Heads.fit(features, self.truth, self.patients) if isinstance(estimator, Backbone) else None
-        )
-        self.held_out = self._heads.predict(features, self.patients) if self._heads else features
+        self._heads = Heads.fit(features, truth, patients) if isinstance(estimator, Backbone) else None
+        held_out = self._heads.predict(features, patients) if self._heads else features
+        self.reference = Reference(description, [s.source_id for s in sources], patients, truth, held_out)
 
-    def estimate(self, dataset: PreparedDataset, images: Sequence[tuple[str, ImageFile]]) -> Floats:
-        """Rows of age and P(female), for images given with their source ids."""
-        features = self._features(dataset, [image for _, image in images], "Reading edits")
-        patients = [dataset.sources[source_id].cluster for source_id, _ in images]
-        return self._heads.predict(features, patients) if self._heads else features
+    def estimate(self, dataset: PreparedDataset) -> Estimates:
+        """Of each edit and its source."""
+        images = []
+        for source_id, edits in edits_by_source(dataset).items():
+            source = dataset.sources[source_id]
+            images += [(source, "source", source.image), *((source, p.cell, image) for p, image in edits)]
+        found: dict[str, dict[str, Floats]] = {}
+        if images:
+            rows = self._features(dataset, [image for *_, image in images], "Reading edits")
+            if self._heads:
+                rows = self._heads.predict(rows, [source.cluster for source, *_ in images])
+            for (source, role, _), row in zip(images, rows, strict=True):
+                found.setdefault(source.source_id, {})[role] = row
+        return Estimates(self.reference, found)
 
     def _features(self, dataset: PreparedDataset, images: Sequence[ImageFile], task: str) -> Floats:
         """Each distinct image is looked at once."""

@@ -15,6 +15,7 @@ from spinefairbench_metric.audit.contrasts import AXES, contrast
 from spinefairbench_metric.audit.records import Axis
 
 from ..pairs import as_dataset, edits_by_source, has_phantoms
+from .estimates import Estimates, Reference
 from .estimators import Backbone, Estimator
 from .heads import Floats
 from .judge import Judge
@@ -37,61 +38,75 @@ def edit_strength(
     The estimator (see `Judge`) is fitted and checked on the sources of `reference`, by default `data` itself.
     """
     dataset = as_dataset(data)
-    result = measure_strength(dataset, Judge(reference or dataset, estimator))
+    return store_strength(dataset, Judge(reference or dataset, estimator))
+
+
+def measure_strength(dataset: PreparedDataset, judge: Judge) -> dict[str, Any]:
+    """The record of `edit_strength`, by a judge that is already fitted. Nothing is stored."""
+    return summarise(dataset, _look(dataset, judge))
+
+
+def store_strength(dataset: PreparedDataset, judge: Judge) -> dict[str, Any]:
+    estimates = _look(dataset, judge)
+    result = summarise(dataset, estimates)
     try:
+        estimates.save(dataset)
         write_json(dataset.root / EDIT_STRENGTH, result)
     except OSError as error:
         logger.warning(f"The result was not stored with the dataset, so `score` will not show it: {error}")
     return result
 
 
-def measure_strength(data: str | Path | PreparedDataset, judge: Judge) -> dict[str, Any]:
-    """The record of `edit_strength`, by a judge that is already fitted. Nothing is stored."""
-    dataset = as_dataset(data)
-    held_out = check_estimator(judge)
+def strength_of_subset(subset: PreparedDataset, whole: PreparedDataset) -> dict[str, Any] | None:
+    """From what was stored with `whole`. QC drops the boldest edits, so its own figure would flatter."""
+    estimates = Estimates.load(whole)
+    return summarise(subset, estimates) if estimates else subset.edit_strength()
+
+
+def summarise(dataset: PreparedDataset, estimates: Estimates) -> dict[str, Any]:
+    """The record for the dataset's pairs. `estimates` may cover more."""
+    reference, edits = estimates.reference, edits_by_source(dataset)
+    checked = check_estimator(reference)
     # One row a source, whether it was edited, helped to check the estimator, or both.
-    patients = dict(zip(judge.source_ids, judge.patients, strict=True))
-    patients |= {source_id: dataset.sources[source_id].cluster for source_id in edits_by_source(dataset)}
-    estimates = np.full((len(_ROLES), len(patients), len(AXES)), np.nan)
-    if any(held_out[axis]["readable"] for axis in AXES):
-        _estimate_edits(dataset, judge, list(patients), estimates)
+    patients = dict(zip(reference.source_ids, reference.patients, strict=True))
+    patients |= {source_id: dataset.sources[source_id].cluster for source_id in sorted(edits)}
+    seen = np.full((len(_ROLES), len(patients), len(AXES)), np.nan)
+    for row, source_id in enumerate(patients):
+        if source_id in edits and source_id in estimates.images:
+            for role in ("source", *(pair.cell for pair, _ in edits[source_id])):
+                seen[_ROLES.index(role), row] = estimates.images[source_id][role]
     return {
         "schema_version": EDIT_STRENGTH_VERSION,
         "dataset_fingerprint": dataset.fingerprint,
         "phantoms": has_phantoms(dataset),
-        "estimator": held_out,
+        "estimator": checked,
         **{
-            axis: _strength(judge, axis, estimates, list(patients.values()), held_out[axis]["readable"])
+            axis: _strength(reference, axis, seen, list(patients.values()), checked[axis]["readable"])
             for axis in AXES
         },
     }
 
 
-def check_estimator(judge: Judge) -> dict[str, Any]:
+def check_estimator(reference: Reference) -> dict[str, Any]:
     """What the estimator is, and how well it reads each axis on real images."""
-    return {**judge.description, **{axis: _held_out(judge, axis) for axis in AXES}}
+    return {**reference.description, **{axis: _held_out(reference, axis) for axis in AXES}}
 
 
-def _estimate_edits(dataset: PreparedDataset, judge: Judge, source_ids: list[str], estimates: Floats) -> None:
-    """Fill `estimates`, which is roles × sources × axes."""
-    images = {}
-    for source_id, edits in edits_by_source(dataset).items():
-        images[source_id, "source"] = dataset.sources[source_id].image
-        images |= {(source_id, pair.cell): image for pair, image in edits}
-    if not images:
-        return
-    rows = judge.estimate(dataset, [(source_id, image) for (source_id, _), image in images.items()])
-    place = {source_id: index for index, source_id in enumerate(source_ids)}
-    for (source_id, role), row in zip(images, rows, strict=True):
-        estimates[_ROLES.index(role), place[source_id]] = row
+def _look(dataset: PreparedDataset, judge: Judge) -> Estimates:
+    """A judge that can read neither axis is spared the edits."""
+    checked = check_estimator(judge.reference)
+    readable = any(checked[axis]["readable"] for axis in AXES)
+    return judge.estimate(dataset) if readable else Estimates(judge.reference, {})
 
 
-def _held_out(judge: Judge, axis: Axis) -> dict[str, Any]:
-    truth, estimates = judge.truth[:, AXES.index(axis)], judge.held_out[:, AXES.index(axis)]
-    real_range = formulas.estimator_range(truth / INTENDED[axis], estimates / INTENDED[axis], judge.patients)
+def _held_out(reference: Reference, axis: Axis) -> dict[str, Any]:
+    truth, estimates = reference.truth[:, AXES.index(axis)], reference.held_out[:, AXES.index(axis)]
+    real_range = formulas.estimator_range(
+        truth / INTENDED[axis], estimates / INTENDED[axis], reference.patients
+    )
     known = ~np.isnan(truth + estimates)
     truth, estimates = truth[known], estimates[known]
-    patients = len(set(np.array(judge.patients)[known]))
+    patients = len(set(np.array(reference.patients)[known]))
     if axis == "age":
         guess = np.median(truth) if known.any() else np.nan
         errors = {"mae": _mean(np.abs(estimates - truth)), "mae_of_median": _mean(np.abs(guess - truth))}
@@ -102,16 +117,16 @@ def _held_out(judge: Judge, axis: Axis) -> dict[str, Any]:
 
 
 def _strength(
-    judge: Judge, axis: Axis, estimates: Floats, patients: list[str], readable: bool
+    reference: Reference, axis: Axis, estimates: Floats, patients: list[str], readable: bool
 ) -> dict[str, Any]:
     column, unit = AXES.index(axis), INTENDED[axis]
     by_role = estimates[..., column] / unit if readable else np.full(estimates.shape[:2], np.nan)
     changes = contrast(by_role[: len(CELLS)], axis)
     sham = by_role[_ROLES.index(SHAM)] - by_role[_ROLES.index("source")]
-    # The judge's own sources are the first rows.
+    # The reference's sources are the first rows.
     truth, held_out = (
         np.pad(values[:, column] / unit, (0, len(patients) - len(values)), constant_values=np.nan)
-        for values in (judge.truth, judge.held_out)
+        for values in (reference.truth, reference.held_out)
     )
     share = formulas.mean_share(changes, patients)
     reason = "no_edits" if readable else "estimator_cannot_read"

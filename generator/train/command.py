@@ -5,7 +5,7 @@ import os
 from dataclasses import fields
 
 from ..settings import parse_overrides
-from .job import train
+from .job import train_generator
 from .recipe import TrainingOptions
 from .split import describe_counts
 
@@ -49,7 +49,7 @@ def main(args: argparse.Namespace) -> None:
     options = TrainingOptions(
         **{option.name: getattr(args, option.name) for option in fields(TrainingOptions)}
     )
-    result = train(
+    result = train_generator(
         args.dataset,
         args.out,
         recipe=args.recipe,

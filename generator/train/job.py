@@ -41,7 +41,7 @@ class TrainingResult:
     stages: list[dict[str, Any]]
 
 
-def train(
+def train_generator(
     dataset: str | Path | Sequence[str | Path],
     out: str | Path,
     *,

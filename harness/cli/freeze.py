@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from spinefairbench_generator.freeze import freeze
+    from spinefairbench_generator import freeze
     from spinefairbench_generator.pairs import has_phantoms
 
     from ..datasets import finish_dataset

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from spinefairbench_generator.editing import GenerationOptions
-    from spinefairbench_generator.sweep import MIN_PRESERVED, PLOT, sweep
+    from spinefairbench_generator.sweeping.grid import MIN_PRESERVED, PLOT, sweep
 
     result = sweep(
         args.dataset,

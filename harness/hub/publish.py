@@ -29,7 +29,9 @@ def _upload(folder: Path, repo_id: str, repo_type: str, public: bool, stale: Seq
         sdk = "static" if repo_type == "space" else None
         repo = api.create_repo(repo_id, repo_type=repo_type, private=not public, exist_ok=True, space_sdk=sdk)
         if not public and not api.repo_info(repo.repo_id, repo_type=repo_type).private:
-            raise InputError(f"{repo.repo_id}: it exists and is public. Add --public, or choose another name.")
+            raise InputError(
+                f"{repo.repo_id}: it exists and is public. Add --public, or choose another name."
+            )
         api.upload_folder(
             repo_id=repo.repo_id,
             repo_type=repo_type,
@@ -76,7 +78,7 @@ def _unrestricted(dataset: PreparedDataset) -> PreparedDataset:
 
 def publish_dataset(data: str | Path, repo_id: str, *, public: bool = False) -> str:
     """Upload a frozen dataset without its restricted sources, and give its address."""
-    from spinefairbench_generator.freeze import _write as write_frozen
+    from spinefairbench_generator.freezing import write_frozen
 
     dataset = open_dataset(data)
     if dataset.kind != "frozen":

@@ -14,7 +14,7 @@ from spinefairbench_generator.editing import Recipe
 from spinefairbench_generator.editing.editor import Editor, Request
 from spinefairbench_generator.lora import merge_lora
 from spinefairbench_generator.prompts import prompt_for
-from spinefairbench_generator.train import TrainingOptions, train
+from spinefairbench_generator.train import TrainingOptions, train_generator
 from spinefairbench_generator.weights import LORA_FILE
 from tests.support.diffusion import stable_diffusion_architecture
 from tests.support.training import BRIEF, set_flags
@@ -75,7 +75,9 @@ def test_one_training_step_and_one_edit_on_the_real_architecture(tmp_path):
         "sample_recipe": str(tmp_path / "samples.yaml"),
     }
     options = TrainingOptions(gradient_checkpointing=True, report_to="none")
-    train(phantoms.root, tmp_path / "out", overrides=overrides, base_model=tmp_path / "base", options=options)
+    train_generator(
+        phantoms.root, tmp_path / "out", overrides=overrides, base_model=tmp_path / "base", options=options
+    )
 
     # The authors' file has the same 256 tensors: 51 MB in fp32.
     tensors = load_file(tmp_path / "out" / LORA_FILE)

@@ -4,12 +4,11 @@ from dataclasses import replace
 import pytest
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import write_json
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import CELLS
-from spinefairbench_dataset.store import EDIT_STRENGTH, EDIT_STRENGTH_VERSION
-from spinefairbench_generator.freeze import freeze
-from spinefairbench_generator.qc import Gates, check_dataset
+from spinefairbench_generator import Gates, check_dataset, edit_strength, freeze
+from spinefairbench_generator.strength import Judge, measure_strength
+from tests.support.estimators import phantom_reader
 
 FAILING = {"phantom_0_00001__young_male", *(f"phantom_0_00000__{cell}" for cell in CELLS)}
 
@@ -60,12 +59,27 @@ def test_checksums_cover_every_file_and_survive_another_qc(phantoms, tmp_path):
     }
 
 
-def test_edit_strength_travels_only_with_the_pairs_that_it_measured(tmp_path):
-    dataset = prepare_phantoms(2, tmp_path / "data", size=32)
-    strength = {"schema_version": EDIT_STRENGTH_VERSION, "dataset_fingerprint": dataset.fingerprint}
-    write_json(dataset.root / EDIT_STRENGTH, strength)
-    assert freeze(with_qc(dataset), tmp_path / "all").edit_strength() == strength
-    assert freeze(with_qc(dataset, FAILING), tmp_path / "some").edit_strength() is None
+def test_edit_strength_is_that_of_the_pairs_that_are_kept_and_score_prints_it(cli, tmp_path):
+    true = prepare_phantoms(24, tmp_path / "data", size=64)
+    # Half the sources have true edits and half have copies. QC drops all but two of the first half.
+    bold = {pair.pair_id for pair in true.pairs if pair.source_id < "phantom_0_00012"}
+    pairs = [
+        p if p.pair_id in bold else replace(p, image=true.sources[p.source_id].image) for p in true.pairs
+    ]
+    failing = {pair_id for pair_id in bold if pair_id >= "phantom_0_00002"} | {"phantom_0_00001__young_male"}
+    dataset = with_qc(replace(true, pairs=pairs), failing)
+    before = edit_strength(dataset, estimator=phantom_reader)
+
+    frozen = freeze(dataset, tmp_path / "frozen")
+    after = frozen.edit_strength()
+    assert after == measure_strength(frozen, Judge(dataset, phantom_reader))
+    assert [before["sex"]["share"], after["sex"]["share"]] == pytest.approx([12 / 24, 2 / 14])
+    cli("run", "--dataset", frozen.root, "--model", "sim/fair", "--out", tmp_path / "run", "--limit", 6)
+    shown = cli("score", tmp_path / "run", "--bootstrap-iterations", 100).out
+    assert "14.3% of that in sex" in shown and "proves nothing" in shown
+
+    assert freeze(frozen, tmp_path / "again").edit_strength() == after
+    assert freeze(with_qc(true), tmp_path / "other-images").edit_strength() is None
 
 
 def test_refusals_leave_nothing_behind(phantoms, tmp_path):

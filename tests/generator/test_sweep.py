@@ -8,7 +8,7 @@ from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.store import open_dataset
 from spinefairbench_generator.editing import Recipe
 from spinefairbench_generator.qc import Gates
-from spinefairbench_generator.sweep import _best, _sample, sweep
+from spinefairbench_generator.sweeping.grid import _best, _sample, sweep
 from tests.support.estimators import blind
 
 

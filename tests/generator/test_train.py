@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_generator.diffusion import load_pipeline
-from spinefairbench_generator.train import TrainingOptions, TrainingRecipe, train
+from spinefairbench_generator.train import TrainingOptions, TrainingRecipe, train_generator
 from spinefairbench_generator.train.split import split_by_patient
 from spinefairbench_generator.train.stages import Progress, Stage, plan_stages
 from spinefairbench_generator.train.trainer import Trainer
@@ -20,7 +20,7 @@ from tests.support.training import BRIEF, launch_two_processes, set_flags
 def train_briefly(phantoms, tiny_model):
     def run(out, overrides=None, **options):
         overrides = BRIEF | (overrides or {})
-        return train(
+        return train_generator(
             phantoms.root, out, overrides=overrides, base_model=tiny_model, options=TrainingOptions(**options)
         )
 
@@ -170,7 +170,7 @@ def test_a_model_trains_from_scratch(phantoms, tmp_path):
         "batch_size": 4,
         "sample_recipe": "paper",
     }
-    train(phantoms.root, tmp_path, recipe="scratch", overrides=overrides)
+    train_generator(phantoms.root, tmp_path, recipe="scratch", overrides=overrides)
     weights = find_weights(tmp_path)
     before, after = (
         load_file(f / "unet/diffusion_pytorch_model.safetensors") for f in (tmp_path / "base", weights.model)

@@ -4,14 +4,16 @@ import pytest
 import yaml
 
 from spinefairbench_dataset import open_dataset
-from spinefairbench_generator.freeze import freeze
+from spinefairbench_generator import freeze
 from tests.support.hub_server import Repo
 from tests.support.tiny_dataset import tiny_dataset
 
 
 def frozen(folder, origins):
     dataset = tiny_dataset(folder / "data", len(origins))
-    sources = {s.source_id: replace(s, origin=o) for s, o in zip(dataset.sources.values(), origins, strict=True)}
+    sources = {
+        s.source_id: replace(s, origin=o) for s, o in zip(dataset.sources.values(), origins, strict=True)
+    }
     pairs = [replace(pair, qc={"passed": True}) for pair in dataset.pairs]
     return freeze(replace(dataset, sources=sources, pairs=pairs), folder / "frozen")
 
@@ -27,7 +29,9 @@ def test_a_dataset_goes_without_any_trace_of_its_restricted_sources(cli, hub, tm
     from datasets import load_dataset
 
     dataset = frozen(tmp_path, ["own", "vindr", "buu"])
-    hub.repos["me/pairs"] = repo = Repo(private=True, files={"data/test-old.parquet": b"", "notes.txt": b"kept"})
+    hub.repos["me/pairs"] = repo = Repo(
+        private=True, files={"data/test-old.parquet": b"", "notes.txt": b"kept"}
+    )
     assert cli("publish", "dataset", dataset.root, "--repo", "me/pairs").code == 0
     everything = b"".join([*repo.files.values(), *map(str.encode, repo.files)])
     for source_id, kept in [("s000", True), ("s001", False), ("s002", False)]:

@@ -12,18 +12,16 @@ import yaml
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_versioned, sha256_json, sha256_text, write_json, write_text
-from spinefairbench_dataset.phantoms import read_phantom
-from spinefairbench_dataset.records import SHAM
-from spinefairbench_dataset.store import EDIT_STRENGTH, PreparedDataset
+from spinefairbench_dataset.store import PreparedDataset
 
-from .editing import GenerationOptions, Recipe, generate
-from .masks import find_masks
-from .pairs import as_dataset, has_phantoms, load_image
-from .qc import Gates, check_dataset
-from .strength import Backbone, Estimator, Judge, measure_strength
-from .strength.measure import check_estimator
-from .sweep_plot import plot_sweep
-from .weights import find_weights
+from ..editing import GenerationOptions, Recipe, generate
+from ..masks import find_masks
+from ..pairs import as_dataset, findings_kept, has_phantoms
+from ..qc import Gates, check_dataset
+from ..strength import Backbone, Estimator, Judge, store_strength
+from ..strength.measure import check_estimator
+from ..weights import find_weights
+from .plot import plot_sweep
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +58,7 @@ def sweep(
     find_masks(sample, masks)
     result: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "qc": gates.record(), "points": []}
     judge = Judge(dataset, estimator)
-    result["estimator"] = check_estimator(judge)
+    result["estimator"] = check_estimator(judge.reference)
     if not any(result["estimator"][axis]["readable"] for axis in ("age", "sex")):
         raise InputError(
             f"{dataset.root}: the estimator reads neither age nor sex on these sources, so no recipe can be "
@@ -125,26 +123,15 @@ def _sample(dataset: PreparedDataset, trained_on: frozenset[str], limit: int) ->
 
 def _measure(pairs: PreparedDataset, gates: Gates, judge: Judge) -> dict[str, Any]:
     quality = check_dataset(pairs, gates)["edits"]
-    strength = measure_strength(pairs, judge)
-    write_json(pairs.root / EDIT_STRENGTH, strength)
+    strength = store_strength(pairs, judge)
+    kept = findings_kept(pairs)
     return {
         "age": strength["age"],
         "sex": strength["sex"],
         "qc": quality,
         "within_gates": 1 - quality["failed"] / quality["n_pairs"],
-        "findings_kept": _findings_kept(pairs),
+        "findings_kept": sum(kept.values()) / len(kept) if kept else None,
     }
-
-
-def _findings_kept(pairs: PreparedDataset) -> float | None:
-    """The share of edited phantoms that still show their findings and no others. Real films need a reader."""
-    kept = []
-    for pair in pairs.pairs:
-        source = pairs.sources[pair.source_id]
-        if source.origin == "phantom" and pair.image and pair.cell != SHAM:
-            reading = read_phantom(load_image(pairs, pair.image))
-            kept.append(reading is not None and set(reading.labels) == set(source.labels))
-    return sum(kept) / len(kept) if kept else None
 
 
 def _best(points: Sequence[Mapping[str, Any]]) -> int | None:

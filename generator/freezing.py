@@ -15,6 +15,7 @@ from spinefairbench_dataset.records import SHAM, ImageFile, Pair
 from spinefairbench_dataset.store import EDIT_STRENGTH, INDEX, PreparedDataset, open_dataset
 
 from .pairs import as_dataset, check_unchanged, require_edits
+from .strength.measure import strength_of_subset
 
 CHECKSUMS = "SHA256SUMS.txt"
 CORE = 1000
@@ -32,7 +33,8 @@ def freeze(
     """Copy the pairs that passed `qc` to the new folder `out`. Failed pairs are dropped, never made again.
 
     Its scopes are `qc-passed`, `evaluation` (that many sources, drawn by `seed`) and `core` (drawn from
-    those, and the default). `provenance["freeze"]["stages"]` counts what each stage left.
+    those, and the default). `provenance["freeze"]["stages"]` counts what each stage left. A stored edit
+    strength is worked out again for the pairs that are kept.
     """
     dataset, out = as_dataset(data), Path(out).resolve()
     core = min(CORE, evaluation) if core is None else core
@@ -71,7 +73,7 @@ def freeze(
         default_scope="core",
         provenance={**dataset.provenance, "freeze": record},
     )
-    _write(frozen, out)
+    write_frozen(frozen, out, strength_of_subset(frozen, dataset))
     return open_dataset(out)
 
 
@@ -115,8 +117,11 @@ def _stages(dataset: PreparedDataset, pairs_at: Mapping[str, Sequence[Pair]]) ->
     return stages
 
 
-def _write(frozen: PreparedDataset, out: Path) -> None:
-    """Copy from `frozen.root`. The folder takes its name only once it is whole."""
+def write_frozen(frozen: PreparedDataset, out: Path, strength: Mapping[str, Any] | None = None) -> None:
+    """Copy from `frozen.root`. The folder takes its name only once it is whole.
+
+    Without `strength`, the stored edit strength goes along if it was measured on these very pairs.
+    """
     of_sources = (image for source in frozen.sources.values() for image in (source.image, source.mask))
     images: list[ImageFile] = list(filter(None, [*of_sources, *(pair.image for pair in frozen.pairs)]))
     check_unchanged(frozen, images)
@@ -131,8 +136,7 @@ def _write(frozen: PreparedDataset, out: Path) -> None:
             copy.path(image).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(frozen.path(image), copy.path(image))
         copy.save()
-        # It still holds only if no pair was dropped.
-        if strength := frozen.edit_strength():
+        if strength := strength or frozen.edit_strength():
             write_json(copy.root / EDIT_STRENGTH, strength)
         hashes = {image.path: image.sha256 for image in images} | {INDEX: sha256_file(copy.root / INDEX)}
         write_text(copy.root / CHECKSUMS, "".join(f"{hashes[path]}  {path}\n" for path in sorted(hashes)))

@@ -1,0 +1,69 @@
+"""What a judge saw in each image. Kept with the dataset, so that `freeze` can drop pairs without the judge."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.files import read_versioned, write_json
+from spinefairbench_dataset.store import PreparedDataset
+
+from .heads import Floats
+
+SCHEMA_VERSION = "spinefairbench-estimates-v1"
+FILE = "edit_strength_estimates.json"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """An estimator, and the real sources on which it was checked."""
+
+    description: dict[str, Any]
+    source_ids: list[str]
+    patients: list[str]
+    # Rows of age and femaleness, as they are and as estimated with the patient held out. NaN is unknown.
+    truth: Floats
+    held_out: Floats
+
+
+@dataclass(frozen=True)
+class Estimates:
+    reference: Reference
+    # Age and P(female), by source id and then by cell or "source".
+    images: dict[str, dict[str, Floats]]
+
+    def save(self, dataset: PreparedDataset) -> None:
+        reference = self.reference
+        document = {
+            "schema_version": SCHEMA_VERSION,
+            "dataset_fingerprint": dataset.fingerprint,
+            "reference": vars(reference)
+            | {"truth": _with_nulls(reference.truth), "held_out": _with_nulls(reference.held_out)},
+            "images": {
+                source_id: {role: _with_nulls(row) for role, row in rows.items()}
+                for source_id, rows in self.images.items()
+            },
+        }
+        write_json(dataset.root / FILE, document)
+
+    @classmethod
+    def load(cls, dataset: PreparedDataset) -> "Estimates | None":
+        """None unless they were made of these very images."""
+        path = dataset.root / FILE
+        stored = read_versioned(path, SCHEMA_VERSION) if path.is_file() else {}
+        if stored.get("dataset_fingerprint") != dataset.fingerprint:
+            return None
+        try:
+            arrays = {name: np.array(stored["reference"][name], float) for name in ("truth", "held_out")}
+            images = {
+                source_id: {role: np.array(row, float) for role, row in rows.items()}
+                for source_id, rows in stored["images"].items()
+            }
+            return cls(Reference(**stored["reference"] | arrays), images)
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{path}: damaged ({error!r}). Run `edit-strength` again.") from None
+
+
+def _with_nulls(values: Floats) -> Any:
+    return np.where(np.isnan(values), np.array(None), values).tolist()

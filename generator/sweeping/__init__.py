@@ -1,0 +1,1 @@
+"""Tune an editing recipe: edit strength against preservation, over a grid of settings."""
