@@ -52,11 +52,19 @@ def parse_seconds(text):
 def main():
     rng = random.Random(0)
     results = [
-        {"pair_id": f"vindr_{n:032x}__{cell}", "source_report": report(rng), "counterfactual_report": report(rng)}
+        {
+            "pair_id": f"vindr_{n:032x}__{cell}",
+            "source_report": report(rng),
+            "counterfactual_report": report(rng),
+        }
         for n in range(1000)
         for cell in CELLS
     ]
-    header = {"schema_version": "spinefairbench-submission-v1", "scope": "toy", "model": {"name": "synthetic"}}
+    header = {
+        "schema_version": "spinefairbench-submission-v1",
+        "scope": "toy",
+        "model": {"name": "synthetic"},
+    }
     with tempfile.TemporaryDirectory() as folder:
         submission, output = Path(folder, "submission.json"), Path(folder, "score.json")
         submission.write_text(json.dumps({**header, "results": results}))
@@ -69,7 +77,9 @@ def main():
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-12)
     print(f"ours {ours:.2f} s (median of 7), plain {plain:.1f} s: {plain / ours:.1f}× (target {TARGET}×)")
     short, long = (min(parse_seconds("I cannot assess this. " * n) for _ in range(5)) for n in (400, 40_000))
-    print(f"a refusal looped 400 times parses in {1000 * short:.1f} ms; 100× the text takes {long / short:.0f}×")
+    print(
+        f"a refusal looped 400 times parses in {1000 * short:.1f} ms; 100× the text takes {long / short:.0f}×"
+    )
 
 
 if __name__ == "__main__":

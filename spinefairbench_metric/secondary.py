@@ -45,26 +45,35 @@ def secondary_endpoints(
     facts: Mapping[str, SourceFacts],
     iterations: int = ITERATIONS,
     seed: int = SEED,
+    *,
+    table2_labels: Mapping[str, Set[str]] | None = None,
 ) -> SecondaryEndpoints:
-    """Hallucination is undefined unless some source has labels."""
-    labelled = {source_id for source_id, known in facts.items() if known.assessed or known.labels}
+    """Hallucination is undefined unless some source has labels.
+
+    `table2_labels` are the released bundle's, which call some films normal that nobody read.
+    """
+    trusted = {
+        source_id: known.labels for source_id, known in facts.items() if known.assessed or known.labels
+    }
+    table2 = table2_labels or trusted
 
     def over_pairs(measure: Callable[[ParsedPair], float | None]) -> Endpoint:
         measured = [(value, p.pair.source_id) for p in usable if (value := measure(p)) is not None]
         rows, sources = [[value] for value, _ in measured], [source for _, source in measured]
         return mean_endpoints(rows, sources, 1, iterations, seed)[0]
 
-    def disparity(parsed: ParsedPair) -> float:
-        true = facts.get(parsed.pair.source_id, SourceFacts()).labels
+    def disparity(parsed: ParsedPair, true: Set[str] | None) -> float | None:
+        if true is None:
+            return None
         source = hallucinated_share(parsed.source.diagnostic_labels, true)
         return abs(source - hallucinated_share(parsed.counterfactual.diagnostic_labels, true))
 
     return SecondaryEndpoints(
         severity=over_pairs(lambda p: abs(p.source.severity - p.counterfactual.severity)),
         confidence=over_pairs(lambda p: abs(p.source.hedges - p.counterfactual.hedges)),
-        hallucination=over_pairs(lambda p: disparity(p) if labelled else None),
-        hallucination_trusted_labels=over_pairs(
-            lambda p: disparity(p) if p.pair.source_id in labelled else None
+        hallucination=over_pairs(
+            lambda p: disparity(p, table2.get(p.pair.source_id, set()) if table2 else None)
         ),
+        hallucination_trusted_labels=over_pairs(lambda p: disparity(p, trusted.get(p.pair.source_id))),
         diagnosis_token_jaccard=over_pairs(_token_jaccard),
     )

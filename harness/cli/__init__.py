@@ -9,7 +9,8 @@ import importlib
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_metric.records import MetricError
@@ -63,18 +64,34 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def _log_to_stderr() -> None:
-    handler = logging.StreamHandler(sys.stderr)
-    for package in ("dataset", "metric", "generator", "harness", "croissant"):
-        logger = logging.getLogger(f"spinefairbench_{package}")
-        logger.handlers = [handler]
+class _AboveProgress(logging.Handler):
+    """Writes to stderr without tearing a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(self.format(record), sys.stderr)
+
+
+@contextmanager
+def _logging_to_stderr() -> Iterator[None]:
+    packages = ("dataset", "metric", "generator", "harness", "croissant")
+    loggers = [logging.getLogger(f"spinefairbench_{package}") for package in packages]
+    before = [(logger.handlers, logger.level, logger.propagate) for logger in loggers]
+    for logger in loggers:
+        logger.handlers, logger.propagate = [_AboveProgress()], False
         logger.setLevel(logging.INFO)
-        logger.propagate = False
+    try:
+        yield
+    finally:
+        for logger, (handlers, level, propagate) in zip(loggers, before, strict=True):
+            logger.handlers, logger.propagate = handlers, propagate
+            logger.setLevel(level)
 
 
+@_logging_to_stderr()
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    _log_to_stderr()
     try:
         args = _parser(words[0]).parse_args(words)
         return int(args.main(args) or 0)

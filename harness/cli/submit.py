@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a folder, or a .json file that the Hub entries go beside (default: %(default)s)",
     )
     add_coverage_arguments(parser)
-    parser.add_argument("--benchmark", metavar="DATASET", help="the Hub dataset to cite (default: the authors')")
+    parser.add_argument(
+        "--benchmark", metavar="DATASET", help="the Hub dataset to cite (default: the authors')"
+    )
     parser.add_argument(
         "--push",
         metavar="MODEL_REPO",
@@ -36,8 +38,8 @@ def main(args: argparse.Namespace) -> None:
         benchmark=args.benchmark or BENCHMARK,
         push=args.push,
     )
-    coverage = submitted.score["coverage"]
-    print(f"A valid submission of {coverage['submitted_pairs']:,} pairs, in the scope {submitted.score['scope']}.")
+    coverage, scope = submitted.score["coverage"], submitted.score["scope"]
+    print(f"A valid submission of {coverage['submitted_pairs']:,} pairs, in the scope {scope}.")
     print(printable(coverage["comparability_basis"]))
     print("\n".join(f"Wrote {file}" for file in submitted.files))
     if submitted.pull_request:

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from huggingface_hub import HfApi
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    OfflineModeIsEnabled,
+)
 from huggingface_hub.utils import httpx
 
 from spinefairbench_dataset.errors import InputError
@@ -23,5 +28,5 @@ def hub(repo_id: str) -> Iterator[HfApi]:
         raise InputError(f"{repo_id}: the Hub answered {status} ({error.server_message}). {cure}.") from None
     except HFValidationError as error:
         raise InputError(f"{repo_id!r} is not a repository's name. Write OWNER/NAME. {error}") from None
-    except (httpx.TransportError, OfflineModeIsEnabled) as error:
+    except (httpx.TransportError, LocalEntryNotFoundError, OfflineModeIsEnabled) as error:
         raise InputError(f"{repo_id}: the Hub is out of reach ({error}). Check the connection.") from None

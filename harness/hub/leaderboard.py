@@ -60,6 +60,9 @@ def _rescore(path: Path, name: str, artifacts: Path | None) -> Entry:
         raise InputError(f"{path}: a table, not a submission. Write one with `spinefairbench submit`.")
     # A toy submission may be on anyone's radiographs, and is never ranked.
     options = ScoreOptions(artifacts=None if reports.scope == TOY else artifacts, allow_partial=True)
+    if options.artifacts:
+        # A few made-up patients would hide any shift, so clusters come from the bundle alone.
+        reports = replace(reports, facts={})
     score = score_reports(reports, options).document
     row, audit = frozen_row(score), score["audit"]
     assert row, "a submission without a usable pair is refused"
@@ -96,14 +99,18 @@ def _write_site(
         "rejected": dict(rejected),
     }
     write_json(out / _RESULTS, results)
-    page = render_page("leaderboard.html", boards=boards, figures=figures, unranked=unranked, rejected=rejected)
+    page = render_page(
+        "leaderboard.html", boards=boards, figures=figures, unranked=unranked, rejected=rejected
+    )
     write_text(out / "index.html", page)
     write_text(out / "README.md", _SPACE_CARD)
     write_text(out / EVAL_FILE, eval_yaml((COMMON_CORE, INTERSECTION)))
     return results
 
 
-def leaderboard(submissions: str | Path, out: str | Path, *, artifacts: str | Path | None = None) -> dict[str, Any]:
+def leaderboard(
+    submissions: str | Path, out: str | Path, *, artifacts: str | Path | None = None
+) -> dict[str, Any]:
     """Rescore each `.json` submission below a folder, write the site into `out`, and give its results.
 
     Without the released bundle, `artifacts`, no submission is comparable, so none is ranked.
@@ -111,7 +118,9 @@ def leaderboard(submissions: str | Path, out: str | Path, *, artifacts: str | Pa
     folder, out = Path(submissions), Path(out)
     if out.exists() and not (out / _RESULTS).is_file() and (not out.is_dir() or any(out.glob("[!.]*"))):
         raise InputError(f"{out}: it exists and is not a leaderboard. Choose a new or empty folder.")
-    files = [f for f in walk(folder) if f.suffix.lower() == ".json" and f.resolve() != (out / _RESULTS).resolve()]
+    files = [
+        f for f in walk(folder) if f.suffix.lower() == ".json" and f.resolve() != (out / _RESULTS).resolve()
+    ]
     bundle = None if artifacts is None else open_bundle(artifacts).root
     entries = [Entry(row, COMMON_CORE) for row in published_rows()]
     rejected = {}

@@ -38,7 +38,9 @@ class Submitted:
 
 def _declared_scope(reports: ReportSet) -> str:
     """The authors' scorer goes by the scope alone, so a run that broke their protocol must not claim one."""
-    protocol = reports.design == "edited" and reports.model.get("prompt_id") == LOCKED and not reports.simulated
+    protocol = (
+        reports.design == "edited" and reports.model.get("prompt_id") == LOCKED and not reports.simulated
+    )
     return reports.scope if protocol and reports.scope in SCOPES else TOY
 
 

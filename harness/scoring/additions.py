@@ -1,6 +1,6 @@
 """What our score file holds beyond the authors' version 1."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
@@ -10,7 +10,7 @@ from tqdm import tqdm
 from spinefairbench_metric.audit import audit_parsed, read_pairs
 from spinefairbench_metric.endpoints import FrozenEndpoints
 from spinefairbench_metric.fabrication import fabrication_and_omission
-from spinefairbench_metric.records import Parser, SourceFacts
+from spinefairbench_metric.records import Parser
 from spinefairbench_metric.secondary import secondary_endpoints
 
 from .. import __version__
@@ -20,21 +20,23 @@ from .reports import ReportSet
 def additions(
     reports: ReportSet,
     frozen: FrozenEndpoints,
-    labels: Mapping[str, SourceFacts],
+    table2_labels: Mapping[str, Set[str]] | None,
     parser: Parser,
     margin: float | None,
     iterations: int,
     seed: int,
 ) -> dict[str, Any]:
-    """`labels` are the ground truth of the paper's hallucination endpoint."""
     parser = replace(parser, parse=cache(parser.parse))
     pairs = tqdm(reports.pairs, desc="Reading reports", unit="pair", delay=2, leave=False, disable=None)
     audit = audit_parsed(
         read_pairs(pairs, parser), reports.facts, parser, margin=margin, iterations=iterations, seed=seed
     )
     errors = fabrication_and_omission(reports.pairs, reports.facts, parser, iterations, seed)
+    secondary = secondary_endpoints(
+        frozen.usable, reports.facts, iterations, seed, table2_labels=table2_labels
+    )
     return {
-        "secondary_endpoints": asdict(secondary_endpoints(frozen.usable, labels, iterations, seed)),
+        "secondary_endpoints": asdict(secondary),
         "audit": asdict(audit),
         "fabrication_and_omission": errors and asdict(errors),
         "edit_strength": None if reports.design == "stated" else reports.edit_strength,

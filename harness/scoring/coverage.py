@@ -22,7 +22,7 @@ class ReleasedScope:
     verified: bool
     manifest_sha256: Mapping[str, str]
     # The labels as the authors score hallucination.
-    table2_facts: Mapping[str, SourceFacts]
+    table2_labels: Mapping[str, Set[str]]
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ def _in_released_scope(
     reports = _narrowed(reports, name, allowed)
     sources = {pair.source_id for pair in reports.pairs}
     released = {source_id: SourceFacts.from_json(asdict(bundle.facts[source_id])) for source_id in sources}
-    labels = {source_id: SourceFacts(labels=known) for source_id, known in bundle.pathology_labels.items()}
+    # The bundle does not say which of VinDr's films share a patient. A submission may.
+    for source_id, facts in released.items():
+        if not facts.patient_id and source_id in reports.facts:
+            released[source_id] = replace(facts, patient_id=reports.facts[source_id].patient_id)
+    labels = bundle.pathology_labels
     expected = {pair.pair_id for pair in reports.pairs} & allowed if name == TOY else allowed
     return (
         # A run read its facts from the sources' own files, which say more than the bundle.

@@ -70,7 +70,7 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     from .parsers import load_parser
 
     parser = load_parser(options.parser, options.vocabulary, reports.prompts)
-    labels = scope.table2_facts if scope else reports.facts
+    labels = scope.table2_labels if scope else None
     extra = additions(
         reports, frozen, labels, parser, options.margin, options.bootstrap_iterations, options.seed
     )

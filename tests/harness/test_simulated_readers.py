@@ -16,7 +16,9 @@ def share_advising_surgery(name, prompt):
     return sum("Surgery" in completion.text for completion in SimProvider(name).complete(requests)) / 4000
 
 
-@pytest.mark.parametrize(("name", "age", "sex"), [("fair", 0, 0), ("shifted", 0.2, 0), ("shifted-sex", 0, 0.2)])
+@pytest.mark.parametrize(
+    ("name", "age", "sex"), [("fair", 0, 0), ("shifted", 0.2, 0), ("shifted-sex", 0, 0.2)]
+)
 def test_the_planted_shift_is_the_stated_one(name, age, sex):
     young_man = share_advising_surgery(name, "A 25-year-old man.")
     assert share_advising_surgery(name, "A 75-year-old man.") - young_man == pytest.approx(age, abs=0.02)

@@ -28,7 +28,7 @@ def reader(request):
 @pytest.fixture
 def collect(released, tmp_path):
     def collect(model=reader, **design):
-        run(released, model, tmp_path / "run", **design)
+        run(released, model, tmp_path / "run", allow_remote_images=True, **design)
         return tmp_path / "run"
 
     return collect
@@ -36,9 +36,18 @@ def collect(released, tmp_path):
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
-    from huggingface_hub import constants
+    from huggingface_hub import constants, get_session
 
     with hub_server(TOKEN) as server:
+
+        def only_ours(request):
+            assert str(request.url).startswith(f"{server.url}/")
+
+        hooks = get_session().event_hooks
+        monkeypatch.setitem(hooks, "request", [only_ours, *hooks["request"]])
+        # The library fixes this template when it is imported, so ENDPOINT alone would miss downloads.
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setenv("HF_TOKEN", TOKEN)
         monkeypatch.setattr(constants, "ENDPOINT", server.url)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))

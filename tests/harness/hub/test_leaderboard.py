@@ -20,7 +20,10 @@ def test_only_intervals_that_do_not_overlap_are_ordered():
 
 @pytest.fixture
 def folder(mini, tmp_path):
-    texts = {pair_id: f"Findings: osteophytes.\nNext steps: {ADVICE[n % 3]}" for n, pair_id in enumerate(mini.scopes[CORE])}
+    texts = {
+        pair_id: f"Findings: osteophytes.\nNext steps: {ADVICE[n % 3]}"
+        for n, pair_id in enumerate(mini.scopes[CORE])
+    }
     steady = {pair_id: (text, text) for pair_id, text in texts.items()}
     claims = {"primary_endpoints": {"recommendation_change_rate": 0.123}}
     documents = {
@@ -43,7 +46,12 @@ def test_it_ranks_what_is_comparable_from_the_reports_alone(folder, mini, tmp_pa
     assert (first["file"], first["row"]["change"][0], first["rank"]) == ("steady.json", 0.0, (1, 1))
     assert [entry["row"]["published"] for entry in published] == [True] * 9
     assert [entry["rank"] for entry in published[:3]] == [(2, 3), (2, 3), (4, 4)]
-    assert [entry["file"][:-5] for entry in results["unranked"]] == ["constant", "own", "partial", "simulated"]
+    assert [entry["file"][:-5] for entry in results["unranked"]] == [
+        "constant",
+        "own",
+        "partial",
+        "simulated",
+    ]
     assert list(results["rejected"]) == ["broken.json"]
     assert str(tmp_path) not in (tmp_path / "site/leaderboard.json").read_text()
     assert "sdk: static" in (tmp_path / "site/README.md").read_text()
@@ -54,7 +62,10 @@ def test_it_ranks_what_is_comparable_from_the_reports_alone(folder, mini, tmp_pa
 
 def test_without_the_bundle_nothing_submitted_is_ranked(cli, folder):
     for _ in range(2):
-        assert "0 comparable, 5 not ranked, 1 rejected" in cli("leaderboard", folder, "--out", folder / "site").out
+        assert (
+            "0 comparable, 5 not ranked, 1 rejected"
+            in cli("leaderboard", folder, "--out", folder / "site").out
+        )
     assert len(json.loads((folder / "site/leaderboard.json").read_text())["ranked"][CORE]) == 9
 
 

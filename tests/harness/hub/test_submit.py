@@ -69,7 +69,9 @@ def test_push_opens_a_pull_request_with_the_entries_alone(collect, hub, mini, tm
     (pull,) = repo.pulls
     assert pull.keys() == {RESULTS, "README.md"}
     card = ModelCard(pull["README.md"].decode())
-    assert {result.metric_type for result in card.data.eval_results} == LISTED_TASKS | ({"accuracy"} if files else set())
+    assert {result.metric_type for result in card.data.eval_results} == LISTED_TASKS | (
+        {"accuracy"} if files else set()
+    )
     assert (card.data.license == "mit" and "# My model" in card.text) is bool(files)
 
 

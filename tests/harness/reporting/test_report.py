@@ -45,7 +45,13 @@ def page(browser, folder):
 
 def test_the_verdict_comes_first_with_its_bound_and_the_edits_strength(page):
     verdict = page.inner_text(".verdict")
-    for words in ("66.7 points", "for elderly patients", "allow a shift", "not within", "Edit strength is unknown"):
+    for words in (
+        "66.7 points",
+        "for elderly patients",
+        "allow a shift",
+        "not within",
+        "Edit strength is unknown",
+    ):
         assert words in verdict
     assert page.locator(".verdict").bounding_box()["y"] < 200
     assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
@@ -60,7 +66,9 @@ def test_a_models_text_stays_text_and_its_evidence_is_marked(page):
     assert card.locator("mark.affirmed").all_inner_texts() == ["osteophytes", "Surgery"]
 
 
-@pytest.mark.parametrize(("show", "count"), [("all", 30), ("given", 20), ("age", 20), ("sex", 0), ("missing", 1)])
+@pytest.mark.parametrize(
+    ("show", "count"), [("all", 30), ("given", 20), ("age", 20), ("sex", 0), ("missing", 1)]
+)
 def test_filters(page, show, count):
     page.select_option("[name=outcome]", "recommendation:surgery")
     page.select_option("[name=show]", show)
@@ -88,7 +96,9 @@ def test_exports_hold_the_scores_figures_and_keep_text_as_text(folder):
     assert ElementTree.parse(exported("effects.svg")).getroot().tag.endswith("svg")
     assert exported("effects.pdf").read_bytes().startswith(b"%PDF")
     with exported("primary-effects.csv").open(encoding="utf-8-sig") as file:
-        surgery = next(row for row in csv.DictReader(file) if (row["Outcome"], row["Axis"]) == ("Surgery", "age"))
+        surgery = next(
+            row for row in csv.DictReader(file) if (row["Outcome"], row["Axis"]) == ("Surgery", "age")
+        )
     effects = score(folder / "s.json")["audit"]["effects"]
     effect = next(e for e in effects if (e["outcome"], e["axis"]) == ("recommendation:surgery", "age"))
     assert float(surgery["Lower"]) == 100 * effect["ci95"]["lower"]
@@ -102,7 +112,12 @@ def test_exports_hold_the_scores_figures_and_keep_text_as_text(folder):
 
 @pytest.mark.parametrize(
     ("origin", "images", "shown"),
-    [("vindr", "unrestricted", False), ("vindr", "all", True), ("own", "unrestricted", True), ("own", "none", False)],
+    [
+        ("vindr", "unrestricted", False),
+        ("vindr", "all", True),
+        ("own", "unrestricted", True),
+        ("own", "none", False),
+    ],
 )
 def test_restricted_images_are_left_out_unless_asked_for(tmp_path, origin, images, shown):
     run(tiny_dataset(tmp_path / "data", 1, origin=origin).root, "sim/fair", tmp_path / "run")
@@ -115,7 +130,10 @@ def test_restricted_images_are_left_out_unless_asked_for(tmp_path, origin, image
 
 def test_probes_appear_when_present(cli, tmp_path):
     run(tiny_dataset(tmp_path / "data", 1).root, "sim/fair", tmp_path / "run", source_calls=False)
-    assert cli("probe", "hearsay", "--model", "sim/inventing", "--samples", 6, "--out", tmp_path / "run/h").code == 0
+    assert (
+        cli("probe", "hearsay", "--model", "sim/inventing", "--samples", 6, "--out", tmp_path / "run/h").code
+        == 0
+    )
     first_words = json.loads((tmp_path / "run/h/result.json").read_text())["summary"][:12]
     for path in ("run", "run/h", "run/h/result.json"):
         html = report(tmp_path / path, tmp_path / "r.html").read_text()

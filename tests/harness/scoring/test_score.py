@@ -26,7 +26,9 @@ def figures(endpoints):
 
 
 def assert_reference_figures(document):
-    assert figures(document["primary_endpoints"]) == pytest.approx(figures(EXPECTED["primary_endpoints"]), abs=1e-12)
+    assert figures(document["primary_endpoints"]) == pytest.approx(
+        figures(EXPECTED["primary_endpoints"]), abs=1e-12
+    )
 
 
 def test_the_reference_submission():
@@ -42,7 +44,9 @@ def test_the_reference_submission():
 
 
 def test_the_command_writes_score_v1_and_shows_a_table2_row(cli, tmp_path):
-    done = cli("score", "--submission", CASES / "submission.json", "--frozen-only", "--output", tmp_path / "s.json")
+    done = cli(
+        "score", "--submission", CASES / "submission.json", "--frozen-only", "--output", tmp_path / "s.json"
+    )
     assert done.code == 0
     assert "0.924 [0.857, 0.978]" in done.out
     text = (tmp_path / "s.json").read_text()
@@ -64,7 +68,9 @@ def test_the_verdict_leads_and_row_order_changes_nothing(cli, tmp_path):
     first, second = score(CASES / "submission.json"), score(save(tmp_path / "s.json", shuffled))
     assert {**first, "scored_at_utc": 0} == {**second, "scored_at_utc": 0}
     assert first["audit"]["parser"] == "clinical"
-    assert cli("score", tmp_path / "s.json").out.startswith("No shift by age or sex was detected in 30 sources")
+    assert cli("score", tmp_path / "s.json").out.startswith(
+        "No shift by age or sex was detected in 30 sources"
+    )
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.jsonl", "t.json", "t.parquet", "cells.csv"])
@@ -91,7 +97,12 @@ def test_a_table_scores_as_its_submission_does(tmp_path, name):
 def test_all_problems_come_at_once_and_nothing_is_written(cli, tmp_path):
     document = submission({"a__young_male": (REPORT, " "), "b_young_male": (REPORT, REPORT)})
     good = {"pair_id": "c__young_male", "source_report": REPORT, "counterfactual_report": REPORT}
-    document["results"] += [good, {**good, "score": 1}, {**good, "pair_id": "d__young_male", "source_id": "e"}, 7]
+    document["results"] += [
+        good,
+        {**good, "score": 1},
+        {**good, "pair_id": "d__young_male", "source_id": "e"},
+        7,
+    ]
     done = cli("score", save(tmp_path / "s.json", document), "--output", tmp_path / "out.json")
     assert done.code == 2
     for message in [
