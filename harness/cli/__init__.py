@@ -46,7 +46,7 @@ COMMANDS = {
 }
 
 
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spinefairbench",
         description="Does a vision-language model report the same spine X-ray differently by age or sex?",
@@ -93,7 +93,7 @@ def _logging_to_stderr() -> Iterator[None]:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
-        args = _parser(words[0]).parse_args(words)
+        args = build_parser(words[0]).parse_args(words)
         return int(args.main(args) or 0)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Stop Python's last flush from complaining.
