@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+__all__ = ["metric_path"]
+
 
 def metric_path() -> str:
     """The folder to give `evaluate.load`. It works offline and from any working directory."""
