@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .parsing import parse
     from .planning import power
     from .probes import probe_grounding, probe_hearsay, probe_vocabulary
-    from .providers.base import Provider
+    from .providers.base import FatalError, Provider, TransientError
     from .readers.analysis import analyse_study
     from .readers.build import build_study
     from .reporting import report
@@ -31,8 +31,10 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "Completion": ".calls",
+    "FatalError": ".providers.base",
     "Provider": ".providers.base",
     "Request": ".calls",
+    "TransientError": ".providers.base",
     "analyse_study": ".readers.analysis",
     "build_study": ".readers.build",
     "compare": ".comparing",
