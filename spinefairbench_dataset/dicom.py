@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from pydicom.encaps import get_frame
 from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_windowing, pixel_array
-from pydicom.uid import JPEG2000TransferSyntaxes, JPEGExtended12Bit, MediaStorageDirectoryStorage
+from pydicom.uid import JPEG2000TransferSyntaxes, MediaStorageDirectoryStorage
 
+from . import jpeg
 from .demographics import parse_age, parse_sex, parse_view
 from .radiograph import Curve, Header, Radiograph, check_size, luminance
 
@@ -74,19 +75,11 @@ def _decode(dataset: pydicom.Dataset) -> NDArray[Any]:
         raise ValueError("DICOM with no PixelData")
     syntax = dataset.file_meta.TransferSyntaxUID
     try:
-        return (
-            _decode_jpeg_2000(dataset)
-            if syntax in JPEG2000TransferSyntaxes
-            else pixel_array(dataset, index=0)
-        )
+        if syntax in JPEG2000TransferSyntaxes:
+            return _decode_jpeg_2000(dataset)
+        return jpeg.pixel_array(dataset) if syntax in jpeg.SYNTAXES else pixel_array(dataset, index=0)
     except RuntimeError:
-        # The only decoder for 12-bit lossy JPEG is under the GPL, so it is the user's to install.
-        cause = (
-            "are damaged, or need `pip install pylibjpeg-libjpeg`"
-            if syntax == JPEGExtended12Bit
-            else "cannot be decoded"
-        )
-        raise ValueError(f"its pixels, in {syntax.name}, {cause}") from None
+        raise ValueError(f"its pixels, in {syntax.name}, are damaged or cannot be decoded") from None
 
 
 def _decode_jpeg_2000(dataset: pydicom.Dataset) -> NDArray[Any]:

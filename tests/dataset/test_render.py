@@ -6,12 +6,13 @@ import numpy as np
 import pydicom
 import pytest
 from PIL import Image
+from pydicom import uid
 from pydicom.dataset import Dataset
 
 from spinefairbench_dataset import radiograph
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.render import Rendering, read_headers, render
-from tests.support.dicom import film, write_dicom
+from tests.support.dicom import compress, film, write_dicom
 
 RAMP = np.arange(4096, dtype=np.uint16).reshape(64, 64)
 
@@ -64,6 +65,46 @@ def test_jpeg_2000_of_another_precision_equals_its_uncompressed_twin(tmp_path, t
     pixels = (16383 * film(0)).astype(np.uint16)
     packed = write_dicom(tmp_path / "packed", pixels, bits=tagged, codestream_bits=14, **window)
     assert np.array_equal(grey(packed), grey(write_dicom(tmp_path / "plain", pixels, bits=14, **window)))
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEGLossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless])
+@pytest.mark.parametrize(("kind", "bits"), [("u1", 8), ("u2", 10), ("u2", 15), ("i2", 12), ("i2", 16)])
+def test_lossless_jpeg_equals_its_uncompressed_twin(tmp_path, syntax, kind, bits):
+    pixels = ((2**bits - 1) * film(0) - 2 ** (bits - 1) * (kind == "i2")).astype(kind)
+    plain = write_dicom(tmp_path / "plain", pixels, bits=bits, PhotometricInterpretation="MONOCHROME1")
+    assert np.array_equal(grey(compress(plain, syntax)), grey(plain))
+
+
+def test_12_bit_lossy_jpeg_is_close_to_its_uncompressed_twin(tmp_path):
+    plain = write_dicom(tmp_path / "plain", (4095 * film(0)).astype(np.uint16))
+    assert np.abs(grey(compress(plain, uid.JPEGExtended12Bit)) - grey(plain)).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "twin", "error"),
+    [
+        ("MR_small_jpeg_ls_lossless.dcm", "MR_small.dcm", 0),
+        ("SC_rgb_jpeg_gdcm.dcm", "SC_rgb_rle.dcm", 0),
+        ("SC_rgb_jls_lossy_line.dcm", "SC_rgb_rle.dcm", 3),
+    ],
+)
+def test_other_encoders_files_equal_their_twins(name, twin, error):
+    folder = files("pydicom") / "data" / "test_files"
+    assert np.abs(grey(folder / name) - grey(folder / twin)).max() <= error
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEGLosslessSV1, uid.JPEGExtended12Bit, uid.JPEGLSLossless])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stream: stream[: len(stream) // 2],
+        lambda stream: stream.replace(struct.pack(">HHB", 64, 64, 1), struct.pack(">HHB", 32, 128, 1), 1),
+        lambda stream: bytes(60),
+    ],
+)
+def test_a_damaged_jpeg_stream_is_never_shown(tmp_path, syntax, damage):
+    with pytest.raises(InputError, match=r"compressed: its pixels.*damaged"):
+        render(compress(write_dicom(tmp_path / "plain", RAMP), syntax, damage))
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,20 @@
 """Real DICOM files, and a drawn film to put in them."""
 
+import imagecodecs
 import numpy as np
 import openjpeg
 from PIL import Image, ImageDraw, ImageFilter
+from pydicom import dcmread
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.encaps import encapsulate
 from pydicom.uid import (
     DigitalXRayImageStorageForPresentation,
     ExplicitVRLittleEndian,
     JPEG2000Lossless,
+    JPEGExtended12Bit,
+    JPEGLossless,
+    JPEGLosslessSV1,
+    JPEGLSLossless,
     generate_uid,
 )
 
@@ -31,6 +37,25 @@ def film(seed, size=(96, 144)):
         ImageDraw.Draw(mottle).rectangle(box, fill=int(rng.integers(190, 250)))
     smooth = np.asarray(mottle.filter(ImageFilter.GaussianBlur(size[0] / 120))) / 255
     return (smooth + rng.normal(0, 0.01, smooth.shape)).clip(0, 1)
+
+
+def compress(path, syntax, damage=lambda stream: stream):
+    """A copy of an uncompressed file in a JPEG syntax, in several fragments as PACS write them."""
+    dataset = dcmread(path)
+    bits = dataset.BitsStored
+    stored = dataset.pixel_array.astype(f"u{dataset.BitsAllocated // 8}") & (2**bits - 1)
+    if syntax == JPEGLSLossless:
+        stream = imagecodecs.jpegls_encode(dataset.pixel_array.view(stored.dtype))
+    elif syntax == JPEGExtended12Bit:
+        stream = imagecodecs.jpeg8_encode(stored, 100, bitspersample=bits)
+    else:
+        predictor = {JPEGLosslessSV1: 1, JPEGLossless: 6}[syntax]
+        stream = imagecodecs.jpeg8_encode(stored, lossless=True, predictor=predictor, bitspersample=bits)
+    dataset.file_meta.TransferSyntaxUID = syntax
+    dataset.PixelData = encapsulate([damage(bytes(stream))], fragments_per_frame=3, has_bot=False)
+    dataset["PixelData"].is_undefined_length = True
+    dataset.save_as(path.with_name("compressed"))
+    return path.with_name("compressed")
 
 
 def write_dicom(path, pixels, *, bits=12, codestream_bits=None, **tags):
