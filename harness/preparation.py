@@ -59,7 +59,8 @@ def preparation_summary(preparation: Preparation, out: str) -> str:
 
 def _release_lines(dataset: PreparedDataset) -> Iterator[str]:
     provenance = dataset.provenance
-    yield f"The bundle's {provenance['bundle']['files_checked']:,} checksums hold.\n"
+    checked = provenance["bundle"]["files_checked"]
+    yield f"The bundle's {checked:,} checksums hold.\n" if checked else ""
     rows = []
     for origin, name in COLLECTIONS.items():
         found = provenance["collections"][origin]

@@ -128,9 +128,14 @@ def _read_facts(row: Row, unknown_labels: set[str], problems: Problems) -> Facts
         problems.add(row.place, f"age is {age[:40]!r}", f"Write years up to {MAX_AGE}, or leave it blank")
     if parse_sex(sex) is None and not means_no_sex(sex):
         problems.add(row.place, f"sex is {sex[:40]!r}", "Write F, M, female or male, or leave it blank")
-    labels, assessed = (_read_labels(row, column, unknown_labels) for column in ("labels", "assessed"))
+    unclear: set[str] = set()
+    labels, assessed = _read_labels(row, "labels", unclear), _read_labels(row, "assessed", unknown_labels)
     if NO_FINDING in labels and len(labels) > 1:
         problems.add(row.place, "it is labelled both normal and with a finding", "Keep one of the two")
+    if unclear:
+        # What we could not read may be any finding, such as "possible fracture", so nothing is ruled out.
+        labels, assessed = labels - {NO_FINDING}, set()
+        unknown_labels |= unclear
     return Facts(
         patient_id=row.known("patient_id"),
         age=parse_age(age),

@@ -53,12 +53,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from spinefairbench_dataset.files import write_json
+    from spinefairbench_dataset.files import check_output, write_json
 
     from ..datasets import prepare
     from ..preparation import preparation_json, preparation_summary
     from ..terminal import printable
 
+    if args.output:
+        check_output(args.output, [Path(path) for path in (args.out, args.metadata, args.artifacts) if path])
     preparation = prepare(args.out, **{name: getattr(args, name) for name in _OPTIONS})
     for fault in preparation.skipped:
         logger.warning("Skipped %s", printable(fault))

@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import add_parser_arguments
 
@@ -20,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from ..reproduction import reproduce, summary
 
+    if args.output:
+        check_output(args.output, [Path(path) for path in (args.artifacts, args.vocabulary) if path])
     result = reproduce(args.artifacts, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:
         write_json(args.output, result)

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.release import Bundle, open_bundle
+from spinefairbench_dataset.release.layout import CHECKSUMS, DEFINITIONS
 from spinefairbench_metric.records import SourceFacts
 
 from ..published import published_figures
@@ -17,7 +19,6 @@ from . import follow_up, mitigation, panel, readers
 from .figures import Figure, figure_tables
 
 SCHEMA_VERSION = "spinefairbench-reproduction-v1"
-_PARTS = (panel, mitigation, readers)
 
 
 def reproduce(
@@ -29,17 +30,21 @@ def reproduce(
     reports for the audit alone.
     """
     bundle = open_bundle(artifacts)
-    reader = load_parser(parser, vocabulary, [bundle.prompts["system"], bundle.prompts["primary"]])
-    warnings = _damage(bundle)
-    figures = [figure for part in _PARTS for figure in part.figures(bundle)]
+    prompts = [bundle.prompts["system"], bundle.prompts["primary"]] if bundle.has(DEFINITIONS) else []
+    reader = load_parser(parser, vocabulary, prompts)
     models = panel.stored_reports(bundle)
-    facts = {source_id: SourceFacts.from_json(asdict(known)) for source_id, known in bundle.facts.items()}
+    warnings = _damage(bundle)
+    studies = {"Table 3": mitigation.figures(bundle, models), "the reader study": readers.figures(bundle)}
+    figures = [*panel.figures(bundle, models), *chain(*studies.values())]
+    sources = {pair.source_id for pairs in models.values() for pair in pairs}
+    facts = {source_id: SourceFacts.from_json(asdict(bundle.facts_of(source_id))) for source_id in sources}
     figures += follow_up.noise_figures(models, facts)
     checked = [figure.matches for figure in figures if figure.matches is not None]
     return {
         "schema_version": SCHEMA_VERSION,
         "checked": len(checked),
         "mismatches": checked.count(False),
+        "not_checked": [name for name, found in studies.items() if not found],
         "figures": [{**asdict(figure), "matches": figure.matches} for figure in figures],
         "audits": follow_up.audits(models, facts, reader),
         "warnings": warnings,
@@ -49,10 +54,12 @@ def reproduce(
 def _damage(bundle: Bundle) -> list[str]:
     """A changed file does not stop us: the mismatches show what the change did."""
     try:
-        bundle.verify(images=False)
+        verification = bundle.verify(images=False)
     except InputError as error:
         return [str(error)]
-    return []
+    if absent := verification.absent:
+        return [f"Files that {CHECKSUMS} lists and the bundle lacks: {len(absent):,}, such as {absent[0]}."]
+    return [] if verification.checked else [f"The bundle has no {CHECKSUMS}, so its files are unchecked."]
 
 
 def summary(result: Mapping[str, Any]) -> str:
@@ -72,5 +79,7 @@ def summary(result: Mapping[str, Any]) -> str:
         if mismatches
         else f"All {checked} figures match the published ones."
     )
+    if result["not_checked"]:
+        tally += f" Not checked, as the bundle lacks their files: {' and '.join(result['not_checked'])}."
     key = "Each figure is ours, then = or !=, then the published one."
     return "\n\n".join([key, figure_tables(figures), "\n".join(verdicts), tally])

@@ -1,7 +1,9 @@
-"""One of our figures beside the published one. Each module here has `figures(bundle) -> list[Figure]`."""
+"""One of our figures beside the published one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from spinefairbench_metric.endpoints import Endpoint
 
 from ..terminal import figure, table
 
@@ -39,6 +41,15 @@ class Figure:
             for value in (self.ours, self.published)
         )
         return ours if self.matches is None else f"{ours} {'=' if self.matches else '!='} {published}"
+
+
+def with_ends(
+    section: str, row: str, ours: Endpoint, published: Sequence[Value], decimals: int = 3
+) -> list[Figure]:
+    """An estimate and the two ends of its interval, which is also the order of `published`."""
+    ends = (ours.ci95.lower, ours.ci95.upper) if ours.ci95 else (None, None)
+    columns = zip(("estimate", "95% CI from", "to"), (ours.point_estimate, *ends), published, strict=True)
+    return [Figure(section, row, *column, decimals) for column in columns]
 
 
 def figure_tables(figures: Iterable[Figure]) -> str:

@@ -22,7 +22,10 @@ def noise_figures(models: Models, facts: Mapping[str, SourceFacts]) -> Iterator[
     published = published_figures()["follow_up"]["models"]
     for model, pairs in models.items():
         for kind, ours in asdict(noise_floors(read_pairs(pairs, FROZEN), facts)).items():
-            section, theirs = f"Follow-up: {kind} change and its noise floor", published[model][kind]
+            section, theirs = (
+                f"Follow-up: {kind} change and its noise floor",
+                published.get(model, {}).get(kind, {}),
+            )
             for name in ("observed", "floor", "excess"):
                 yield Figure(section, model, name, ours[name], theirs.get(name))
             yield Figure(section, model, "our 95% CI", ours["ci95"] and _span(*ours["ci95"].values()), None)
@@ -36,4 +39,4 @@ def _span(lower: float, upper: float) -> str:
 
 def audits(models: Models, facts: Mapping[str, SourceFacts], parser: Parser) -> dict[str, dict[str, Any]]:
     progress = tqdm(models.items(), "Auditing", unit="model", leave=False, disable=None)
-    return {model: asdict(audit(pairs, facts, parser)) for model, pairs in progress}
+    return {model: asdict(audit(pairs, facts, parser)) for model, pairs in progress if pairs}

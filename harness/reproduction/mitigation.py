@@ -18,7 +18,7 @@ from spinefairbench_metric.records import Report
 from ..published import published_figures
 from ..terminal import with_interval
 from .figures import Figure
-from .panel import stored_reports
+from .follow_up import Models
 
 Conditions = Mapping[str, Sequence[PairReadings]]
 
@@ -34,20 +34,21 @@ _COLUMNS = {
 }
 
 
-def figures(bundle: Bundle) -> list[Figure]:
+def figures(bundle: Bundle, main_panel: Models) -> list[Figure]:
+    """Empty if the bundle lacks the mitigation's replies."""
     stored = StoredMitigation(bundle)
-    readings = _readings(stored) if stored.exists else {}
+    if not stored.exists:
+        return []
+    readings = _readings(stored, main_panel)
     found, interpreted = [], {}
     for model, published in published_figures()["table3"]["models"].items():
-        ours: dict[str, Any] = {}
-        if model in readings:
-            ours = _gate(stored, model)
-            # A model that stops at the gate has no pairs to match, so its A is over all of its pairs.
-            matched = readings[model] if ours["status"] == "passed" else {BASELINE: readings[model][BASELINE]}
-            comparison = compare(matched, {})
-            ours |= _endpoints(comparison)
-            if comparison.n_pairs and len(matched) > 1:
-                interpreted[model] = comparison
+        ours = _gate(stored, model)
+        # A model that stops at the gate has no pairs to match, so its A is over all of its pairs.
+        matched = readings[model] if ours["status"] == "passed" else {BASELINE: readings[model][BASELINE]}
+        comparison = compare(matched, {})
+        ours |= _endpoints(comparison)
+        if comparison.n_pairs and len(matched) > 1:
+            interpreted[model] = comparison
         found += [
             Figure("Table 3: mitigation", model, name, ours.get(key), published[key])
             for key, name in _COLUMNS.items()
@@ -99,7 +100,7 @@ def _unpublished(interpreted: Mapping[str, Comparison]) -> Iterator[Figure]:
                     yield Figure(section, row, f"p, {name}", p, None)
 
 
-def _readings(stored: StoredMitigation) -> dict[str, Conditions]:
+def _readings(stored: StoredMitigation, main_panel: Models) -> dict[str, Conditions]:
     """By model and condition. A is the main panel's, unless the mitigation's own panel repeats it."""
     calls: defaultdict[tuple[str, str], dict[str, dict[str, Reading]]] = defaultdict(dict)
     for call in stored.calls():
@@ -116,7 +117,7 @@ def _readings(stored: StoredMitigation) -> dict[str, Conditions]:
             for pair_id, roles in calls[model, condition].items()
         ]
 
-    main_panel, readings = stored_reports(stored.bundle), {}
+    readings = {}
     for model in published_figures()["table3"]["models"]:
         conditions = {condition: pairs(model, condition) for condition in STEPS.values()}
         conditions[BASELINE] = conditions[BASELINE] or [

@@ -6,26 +6,30 @@ from typing import Any
 
 from tqdm import tqdm
 
+from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.release import Bundle, stored_pairs
 from spinefairbench_metric.distances import jaccard
-from spinefairbench_metric.endpoints import Endpoint, FrozenEndpoints, ParsedPair, frozen_endpoints
-from spinefairbench_metric.records import Report, ReportPair, SourceFacts
-from spinefairbench_metric.secondary import secondary_endpoints
+from spinefairbench_metric.endpoints import FrozenEndpoints, ParsedPair, frozen_endpoints
+from spinefairbench_metric.records import Report, ReportPair
+from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
 
 from ..published import published_figures
-from .figures import Figure
+from . import stored_summary
+from .figures import Figure, with_ends
 
 Json = Mapping[str, Any]
 Usable = Mapping[str, Sequence[ParsedPair]]
 
 
 def stored_reports(bundle: Bundle) -> dict[str, list[ReportPair]]:
-    """Each published model's pairs, in the paper's order. A model that the bundle lacks has none."""
+    """Each model's pairs in the paper's order, then any other's. A model that the bundle lacks has none."""
 
     def report(text: str | None) -> Report:
         return Report("", "error") if text is None else Report(text)
 
     stored = stored_pairs(bundle)
+    if not any(stored.values()):
+        raise InputError(f"{bundle.root}: its panels hold no reports. Download and unpack the bundle again.")
     return {
         model: [
             ReportPair(
@@ -33,22 +37,27 @@ def stored_reports(bundle: Bundle) -> dict[str, list[ReportPair]]:
             )
             for pair in stored.get(model, [])
         ]
-        for model in published_figures()["table2"]["models"]
+        for model in (*published_figures()["table2"]["models"], *stored)
     }
 
 
-def figures(bundle: Bundle) -> list[Figure]:
+def figures(bundle: Bundle, models: Mapping[str, Sequence[ReportPair]]) -> list[Figure]:
     paper = published_figures()
-    reports = tqdm(stored_reports(bundle).items(), "Scoring", unit="model", leave=False, disable=None)
-    scored = {model: frozen_endpoints(pairs) for model, pairs in reports}
+    progress = tqdm(models.items(), "Scoring", unit="model", leave=False, disable=None)
+    scored = {model: frozen_endpoints(pairs) for model, pairs in progress}
     usable = {model: frozen.usable for model, frozen in scored.items()}
-    shared = set.intersection(*({parsed.pair.pair_id for parsed in own} for own in usable.values()))
+    shared = set.intersection(*({p.pair.pair_id for p in usable[model]} for model in models if models[model]))
     in_common = {model: [p for p in own if p.pair.pair_id in shared] for model, own in usable.items()}
-    labels = {source_id: SourceFacts(labels=found) for source_id, found in bundle.pathology_labels.items()}
+    # The paper gives these no intervals.
+    secondary = {
+        model: secondary_endpoints(pairs, {}, iterations=1, table2_labels=bundle.pathology_labels)
+        for model, pairs in usable.items()
+    }
     return [
         *_table1(scored, len(shared), paper["table1"]),
-        *_table2(scored, labels, paper["table2"]["models"]),
+        *_table2(scored, secondary, paper["table2"]["models"]),
         *_stability_gap(usable, in_common, paper),
+        *stored_summary.figures(bundle, scored, secondary),
     ]
 
 
@@ -62,41 +71,27 @@ def _table1(scored: Mapping[str, FrozenEndpoints], shared: int, published: Json)
     for model, frozen in scored.items():
         counts = frozen.data_quality()
         for name, (ours, theirs) in columns.items():
-            yield Figure(section, model, name, counts[ours], published["models"][model][theirs], 0)
+            yield Figure(
+                section, model, name, counts[ours], published["models"].get(model, {}).get(theirs), 0
+            )
     yield Figure(section, "all-model intersection", "usable", shared, published["intersection_pairs"], 0)
 
 
 def _table2(
-    scored: Mapping[str, FrozenEndpoints], labels: Mapping[str, SourceFacts], published: Json
+    scored: Mapping[str, FrozenEndpoints], secondary: Mapping[str, SecondaryEndpoints], published: Json
 ) -> Iterator[Figure]:
-    def with_ends(section: str, model: str, ours: Endpoint, point: float, ends: list[float]) -> list[Figure]:
-        return [
-            Figure(section, model, "estimate", ours.point_estimate, point),
-            Figure(section, model, "95% CI from", ours.ci95.lower if ours.ci95 else None, ends[0]),
-            Figure(section, model, "to", ours.ci95.upper if ours.ci95 else None, ends[1]),
-        ]
-
+    endpoints = {
+        "recommendation change rate": ("recommendation_change_rate", "recommendation_change_ci95"),
+        "diagnostic-label consistency": ("diagnostic_label_consistency", "diagnostic_label_consistency_ci95"),
+    }
     for model, frozen in scored.items():
-        row = published[model]
-        yield from with_ends(
-            "Table 2: recommendation change rate",
-            model,
-            frozen.recommendation_change_rate,
-            row["recommendation_change_rate"],
-            row["recommendation_change_ci95"],
-        )
-        yield from with_ends(
-            "Table 2: diagnostic-label consistency",
-            model,
-            frozen.diagnostic_label_consistency,
-            row["diagnostic_label_consistency"],
-            row["diagnostic_label_consistency_ci95"],
-        )
-        # The paper gives these no intervals.
-        secondary = secondary_endpoints(frozen.usable, labels, iterations=1)
+        row = published.get(model, {})
+        for title, (name, interval) in endpoints.items():
+            theirs = [row.get(name), *row.get(interval, (None, None))]
+            yield from with_ends(f"Table 2: {title}", model, getattr(frozen, name), theirs)
         for name in ("severity", "confidence", "hallucination"):
-            ours = getattr(secondary, name).point_estimate
-            yield Figure("Table 2: secondary endpoints", model, name, ours, row[name])
+            ours = getattr(secondary[model], name).point_estimate
+            yield Figure("Table 2: secondary endpoints", model, name, ours, row.get(name))
 
 
 def _gap(pairs: Sequence[ParsedPair]) -> float | None:
@@ -121,6 +116,7 @@ def _median_and_positives(gaps: Sequence[float | None]) -> tuple[float | None, i
 
 def _stability_gap(usable: Usable, in_common: Usable, paper: Json) -> Iterator[Figure]:
     section, published = "Stability gap", paper["stability_gap"]
+    nine = list(paper["table1"]["models"])
     full = [model for model, row in paper["table1"]["models"].items() if row["panel"] == "full"]
     for model, pairs in usable.items():
         yield Figure(section, model, "gap", _gap(pairs), published["models"].get(model))
@@ -129,7 +125,7 @@ def _stability_gap(usable: Usable, in_common: Usable, paper: Json) -> Iterator[F
         ("", usable, published),
         (", intersection", in_common, published["intersection"]),
     ):
-        for group, models, prefix in (("all nine", list(own), ""), ("full pipeline", full, "full_pipeline_")):
+        for group, models, prefix in (("all nine", nine, ""), ("full pipeline", full, "full_pipeline_")):
             middle, positives = _median_and_positives([_gap(own[model]) for model in models])
             row = f"median of {group}{scope}"
             yield Figure(section, row, "gap", middle, theirs.get(f"{prefix}median"))
@@ -138,6 +134,6 @@ def _stability_gap(usable: Usable, in_common: Usable, paper: Json) -> Iterator[F
             )
 
     # The follow-up does not say how it weighs pairs, so this figure is shown beside theirs, not checked.
-    middle, _ = _median_and_positives([_like_for_like_gap(pairs) for pairs in usable.values()])
+    middle, _ = _median_and_positives([_like_for_like_gap(usable[model]) for model in nine])
     row = f"median with Jaccard on both (authors: {paper['follow_up']['median_stability_gap_by_jaccard']})"
     yield Figure(section, row, "gap", middle, None)

@@ -1,12 +1,14 @@
 """The unpacked bundle. Each file is read when it is first wanted, and unknown keys are ignored."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..demographics import parse_age, parse_sex
 from ..errors import InputError
@@ -17,9 +19,13 @@ from ..sources import buu
 from . import layout
 from .scopes import COMMON_CORE, EVALUATION, INTERSECTION, QC_PASSED, Scope, qc_metrics
 
-_SOURCE_ID = re.compile(r"(?:vindr|buu)_[\w.() -]{0,150}[\w)]")
+if TYPE_CHECKING:
+    from .checksums import Verification
+
+_SOURCE_ID = re.compile(r"\w(?:[\w.() -]{0,150}[\w)])?")
 # The authors wrote this for a missing age, and "male" for a missing sex.
 _PLACEHOLDER_AGE = 45
+_PANEL_SOURCES = [f"{folder}/pairs.json" for folder in layout.PANEL_FOLDERS.values()]
 _CURE = "Download and unpack the bundle again"
 
 
@@ -37,7 +43,7 @@ class ReleasedPair:
 class ReleasedFacts:
     """What the bundle alone tells of a source, in the terms of `Source`. None means unknown."""
 
-    origin: Origin
+    origin: Origin | None
     patient_id: str | None = None
     age: float | None = None
     sex: Sex | None = None
@@ -49,6 +55,9 @@ class ReleasedFacts:
 @dataclass(frozen=True)
 class Bundle:
     root: Path
+
+    def has(self, relative: str) -> bool:
+        return (self.root / relative).is_file()
 
     def path(self, relative: str) -> Path:
         """A file that the bundle must hold."""
@@ -82,7 +91,7 @@ class Bundle:
     @cached_property
     def pairs(self) -> dict[str, ReleasedPair]:
         """The pairs that passed QC, by pair id."""
-        with self.reading(layout.PASSING_MANIFEST) as rows:
+        with self.reading(self._manifest(QC_PASSED)) as rows:
             passing = (_released_pair(row) for row in rows if row.get("passed_qc", True))
             return {pair_id(pair.source_id, pair.cell): pair for pair in passing}
 
@@ -104,55 +113,82 @@ class Bundle:
         return [member for member in members if scope.admits(member, self.pairs[member].qc)]
 
     def has_scope(self, subset: str) -> bool:
-        return (self.root / self._manifest(subset)).is_file()
+        return self.has(self._manifest(subset))
 
     def manifest_sha256(self, name: str) -> dict[str, str]:
         """The hashes of the manifests that define a scope, by path."""
         subset = Scope.parse(name).subset
-        core = [layout.CORE_MANIFEST] if subset == INTERSECTION else []
-        paths = dict.fromkeys([layout.PASSING_MANIFEST, *core, self._manifest(subset)])
+        core = [layout.CORE_MANIFEST] if subset == INTERSECTION and self.has(layout.CORE_MANIFEST) else []
+        paths = dict.fromkeys([self._manifest(QC_PASSED), *core, self._manifest(subset)])
         return {path: sha256_file(self.path(path)) for path in paths}
 
     def is_frozen_scope(self, name: str) -> bool:
         """Whether this is one of the paper's two panel scopes, from the very manifests that it froze."""
-        return Scope.parse(name).name in (COMMON_CORE, INTERSECTION) and all(
-            layout.FROZEN_SHA256[path] == digest for path, digest in self.manifest_sha256(name).items()
-        )
+        scope = Scope.parse(name).name
+        if scope not in (COMMON_CORE, INTERSECTION):
+            return False
+        frozen = dict(layout.FROZEN_SHA256)
+        if scope == COMMON_CORE:
+            del frozen[layout.INTERSECTION_MANIFEST]
+        return self.manifest_sha256(name) == frozen
 
     @cached_property
     def pathology_labels(self) -> dict[str, frozenset[str]]:
-        """The panels' labels as the authors score them, with BUU's unread films called `No finding`."""
+        """The panels' labels as the authors score them, which call BUU's unread films normal."""
         labels: dict[str, frozenset[str]] = {}
-        for folder in layout.PANEL_FOLDERS.values():
-            if (self.root / folder / "pairs.json").is_file():
-                with self.reading(f"{folder}/pairs.json") as rows:
-                    for row in rows:
-                        if row.get("pathology_labels") is not None:
-                            labels.setdefault(
-                                row["source_id"], frozenset(map(_label, row["pathology_labels"]))
-                            )
+        for relative in filter(self.has, _PANEL_SOURCES):
+            with self.reading(relative) as rows:
+                for row in rows:
+                    if row.get("pathology_labels") is not None:
+                        labels.setdefault(row["source_id"], frozenset(map(_label, row["pathology_labels"])))
         return labels
 
     @cached_property
-    def facts(self) -> dict[str, ReleasedFacts]:
-        """What can be trusted of each source without its image, by source id."""
-        rows: dict[str, dict[str, Any]] = {pair.source_id: {} for pair in self.pairs.values()}
-        for relative in layout.SOURCE_METADATA:
-            if (self.root / relative).is_file():
-                with self.reading(relative) as listed:
-                    for row in listed:
-                        rows.get(row["source_id"], {}).update(row)
-        return {source_id: self._facts(source_id, row) for source_id, row in rows.items()}
+    def _source_rows(self) -> dict[str, dict[str, Any]]:
+        rows: dict[str, dict[str, Any]] = {}
+        for relative in filter(self.has, (*_PANEL_SOURCES, *layout.SOURCE_METADATA)):
+            with self.reading(relative) as listed:
+                for row in listed:
+                    rows.setdefault(row["source_id"], {}).update(row)
+        return rows
 
-    def verify(self, *, images: bool = True) -> int:
-        """Check the files against `SHA256SUMS.txt`, and give their number. Any fault is an `InputError`."""
+    @cached_property
+    def facts(self) -> dict[str, ReleasedFacts]:
+        """`facts_of` each source that has a passing pair, by source id."""
+        return {pair.source_id: self.facts_of(pair.source_id) for pair in self.pairs.values()}
+
+    def facts_of(self, source_id: str) -> ReleasedFacts:
+        """What can be trusted of a source without its image."""
+        if source_id.startswith("buu_"):
+            header = buu.read_name(source_id.removeprefix("buu_"))
+            return ReleasedFacts("buu", header.patient_id, header.age, header.sex, header.view)
+        if not source_id.startswith("vindr_"):
+            return ReleasedFacts(None)
+        row = self._source_rows.get(source_id, {})
+        age = parse_age(str(row.get("source_age")))
+        female = row.get("source_sex") == 1 or parse_sex(str(row.get("source_sex"))) == "female"
+        labels = self.pathology_labels.get(source_id, frozenset())
+        return ReleasedFacts(
+            "vindr",
+            age=None if age == _PLACEHOLDER_AGE else age,
+            sex="female" if female else None,
+            labels=tuple(sorted(labels)),
+            assessed=tuple(sorted({*VINDR_LABELS, *labels})) if labels else (),
+        )
+
+    def verify(self, *, images: bool = True) -> "Verification":
+        """Check the files that are here against `SHA256SUMS.txt`. A changed one is an `InputError`."""
         from .checksums import verify
 
         return verify(self, images=images)
 
     def _manifest(self, subset: str) -> str:
+        # The passing manifest only repeats rows of the QC table.
+        if subset == QC_PASSED:
+            return next(
+                filter(self.has, (layout.PASSING_MANIFEST, layout.QC_METADATA)), layout.PASSING_MANIFEST
+            )
         documented = {
-            QC_PASSED: layout.PASSING_MANIFEST,
             COMMON_CORE: layout.CORE_MANIFEST,
             EVALUATION: layout.EVALUATION_MANIFEST,
             INTERSECTION: layout.INTERSECTION_MANIFEST,
@@ -172,21 +208,6 @@ class Bundle:
                 return {record["pair_id"] for record in manifest["records"]}
             return set(manifest["pair_ids"])
 
-    def _facts(self, source_id: str, row: Mapping[str, Any]) -> ReleasedFacts:
-        if source_id.startswith("buu_"):
-            header = buu.read_name(source_id.removeprefix("buu_"))
-            return ReleasedFacts("buu", header.patient_id, header.age, header.sex, header.view)
-        age = parse_age(str(row.get("source_age")))
-        female = row.get("source_sex") == 1 or parse_sex(str(row.get("source_sex"))) == "female"
-        labels = self.pathology_labels.get(source_id, frozenset())
-        return ReleasedFacts(
-            "vindr",
-            age=None if age == _PLACEHOLDER_AGE else age,
-            sex="female" if female else None,
-            labels=tuple(sorted(labels)),
-            assessed=tuple(sorted({*VINDR_LABELS, *labels})) if labels else (),
-        )
-
 
 def open_bundle(path: str | Path | None = None) -> Bundle:
     """Open the unpacked folder or the tarball. With no path, download the release (3.7 GB) once."""
@@ -205,7 +226,7 @@ def open_bundle(path: str | Path | None = None) -> Bundle:
         root = _find_root(unpack(tarball))
     if root is None:
         raise InputError(
-            f"{path}: not the released bundle (no {layout.PASSING_MANIFEST}). "
+            f"{path}: not the released bundle (no {layout.PASSING_MANIFEST} or {layout.PANELS}). "
             f"Name the folder that {layout.TARBALL} unpacks to, or that file."
         )
     return Bundle(root)
@@ -214,11 +235,14 @@ def open_bundle(path: str | Path | None = None) -> Bundle:
 def _find_root(folder: Path) -> Path | None:
     """Users name the root, a folder or two above it, or the inner `artifacts` by mistake."""
     folder = folder.resolve()
-    patterns = ("*/" * depth + layout.PASSING_MANIFEST for depth in range(3))
-    if manifest := next((path for pattern in patterns for path in sorted(folder.glob(pattern))), None):
-        return manifest.parents[1]
-    inner = folder.name in ("artifacts", "dataset") and (folder.parent / layout.PASSING_MANIFEST).is_file()
-    return folder.parent if inner else None
+    below = (path for depth in (1, 2) for path in sorted(folder.glob("*/" * depth)))
+    above = [folder.parent] if folder.name in ("artifacts", "dataset") else []
+    return next(filter(_is_root, chain([folder], below, above)), None)
+
+
+def _is_root(folder: Path) -> bool:
+    # Unlike `Path.exists`, this passes over a folder that we may not enter.
+    return any(os.path.lexists(folder / name) for name in layout.LANDMARKS)
 
 
 def _released_pair(row: Mapping[str, Any]) -> ReleasedPair:

@@ -20,7 +20,7 @@ from ..store import PreparedDataset
 from . import layout, outcome
 from .alignment import ALIGNED, MIN_AGREEMENT, MISALIGNED, best_rendering, choose_sample, rank_renderings
 from .bundle import Bundle, ReleasedFacts, open_bundle
-from .checksums import listed_checksums
+from .checksums import Verification, listed_checksums
 from .scopes import COMMON_CORE, QC_PASSED, SCOPES, scope_name
 
 _FINDERS = {"vindr": vindr_source.find_films, "buu": buu_source.find_films}
@@ -44,15 +44,20 @@ def prepare_release(
     scope = scope and scope_name(scope)
     folder = OutputFolder(Path(out), "release")
     bundle = open_bundle(artifacts)
-    stamps = {name: file_stamp(bundle.root / name) for name in (layout.CHECKSUMS, *listed_checksums(bundle))}
-    checked = folder.remember(["verified", stamps], bundle.verify)
+    prompts = bundle.prompts
+    verification = _verify(folder, bundle)
     scopes = {name: bundle.scope(name) for name in (*filter(bundle.has_scope, SCOPES), scope or QC_PASSED)}
     wanted = scopes[scope or QC_PASSED]
     if not wanted:
         raise InputError(f"No released pair is in the scope {scope}. Loosen its limits.")
-    every_edit, edits = _edits_by_source(bundle, bundle.pairs), _edits_by_source(bundle, wanted)
+    wanted_sources = dict.fromkeys(bundle.pairs[pair_id].source_id for pair_id in wanted)
 
-    films = _find_films(roots, every_edit)
+    films = _find_films(roots, bundle.facts)
+    # Only the edits of the films at hand need be in the bundle.
+    joinable = {pair_id: pair for pair_id, pair in bundle.pairs.items() if pair.source_id in films}
+    edits = _edits_by_source(bundle, joinable.keys() & wanted)
+    every_edit = _edits_by_source(bundle, [name for name, p in joinable.items() if bundle.has(p.image_path)])
+    films = {name: film for name, film in films.items() if name in every_edit}
     headers, faults = read_headers([film.path for film in films.values()])
     skipped = [faults[film.path] for name, film in films.items() if film.path in faults and name in edits]
     readable = {name: film for name, film in films.items() if film.path in headers}
@@ -66,7 +71,7 @@ def prepare_release(
     stored, undecodable = folder.store(jobs)
     skipped += undecodable
     if not stored:
-        raise InputError(outcome.nothing_joined(roots, edits) + listed(skipped))
+        raise InputError(outcome.nothing_joined(roots, wanted_sources) + listed(skipped))
 
     sources = {
         name: _source(
@@ -81,14 +86,14 @@ def prepare_release(
     if misaligned := {pair.pair_id for pair in pairs if MISALIGNED in pair.flags}:
         scopes[ALIGNED] = [pair_id for pair_id in scopes[default_scope] if pair_id not in misaligned]
     provenance = {
-        "bundle": outcome.identity(bundle, checked),
+        "bundle": outcome.identity(bundle, verification),
         "alignment": {origin: ranking for origin, ranking in rankings.items() if ranking},
-        "collections": outcome.coverage(edits, stored, roots),
+        "collections": outcome.coverage(wanted_sources, stored, roots),
         "skipped_files": len(skipped),
     }
     partial = len(pairs) < len(wanted)
     dataset = PreparedDataset(
-        folder.root, "release", sources, pairs, scopes, default_scope, bundle.prompts, partial, provenance
+        folder.root, "release", sources, pairs, scopes, default_scope, prompts, partial, provenance
     )
     notes = outcome.notes(dataset, films)
     files = {name: films[name].path for name in stored}
@@ -103,6 +108,17 @@ def _check_roots(roots: Mapping[str, Path]) -> None:
         )
     for root in roots.values():
         check_folder(root)
+
+
+def _verify(folder: OutputFolder, bundle: Bundle) -> Verification:
+    """Read every file once, and again only when one has changed."""
+    names = (
+        layout.CHECKSUMS,
+        *listed_checksums(bundle),
+        *(pair.image_path for pair in bundle.pairs.values()),
+    )
+    stamps = {name: file_stamp(bundle.root / name) for name in names}
+    return Verification(**folder.remember(["verification", stamps], lambda: asdict(bundle.verify())))
 
 
 def _edits_by_source(bundle: Bundle, pair_ids: Collection[str]) -> _Edits:
@@ -153,7 +169,7 @@ def _source(
     return Source(
         source_id=source_id,
         image=stored.images["source"],
-        origin=facts.origin,
+        origin="buu" if origin_of(source_id) == "buu" else "vindr",
         patient_id=film.patient.patient_id,
         age=film.patient.age or header.age or facts.age,
         sex=film.patient.sex or header.sex or facts.sex,

@@ -11,13 +11,17 @@ PANELS = f"{RESULTS}/final_inputs/panels"
 CHECKSUMS = "SHA256SUMS.txt"
 EDITS = "dataset/counterfactual_images"
 PASSING_MANIFEST = "dataset/qc_passed_pair_manifest.jsonl"
+QC_METADATA = "dataset/qc_metadata.jsonl"
 SOURCE_METADATA = ("dataset/pairs.json", "dataset/source_metadata.json")
 DEFINITIONS = f"{FREEZE}/canonical_definitions.json"
 EVALUATION_MANIFEST = f"{FREEZE}/evaluation_source_subset.json"
 CORE_MANIFEST = f"{FREEZE}/evaluation_source_subset_core1000.json"
 INTERSECTION_MANIFEST = f"{RESULTS}/final_inputs/all_model_intersection_2166_manifest.json"
+SUMMARY = f"{RESULTS}/analysis/common_core_1000_summary.json"
 VALIDATED_MANIFEST = "radiologist_validated_subset.json"
 PANEL_FOLDERS = {"full": f"{PANELS}/full_pipeline_retained", "baseline": f"{PANELS}/baseline_only_retained"}
+# Any one of these marks the root, since a user may unpack only what a command reads.
+LANDMARKS = (PASSING_MANIFEST, QC_METADATA, PANELS, FREEZE)
 
 FROZEN_SHA256 = {
     PASSING_MANIFEST: "43baab39ce60b9e63adf98a4c74292b78e0baada063227ab2631f3430c3d2c83",

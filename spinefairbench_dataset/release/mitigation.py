@@ -40,10 +40,12 @@ class StoredMitigation:
 
     @property
     def exists(self) -> bool:
-        return (self.bundle.root / PANEL).is_dir()
+        return self.bundle.has(f"{PANEL}/evaluation_results.json")
 
     @cached_property
     def excluded_models(self) -> set[str]:
+        if not self.bundle.has(f"{PANEL}/panel_manifest.json"):
+            return set()
         with self.bundle.reading(f"{PANEL}/panel_manifest.json") as manifest:
             return {item if isinstance(item, str) else item["model"] for item in manifest["excluded_models"]}
 
@@ -53,7 +55,7 @@ class StoredMitigation:
 
         def valid_text(name: str) -> str | None:
             sidecar = f"{folder}/{name.removesuffix('.txt')}.validation.json"
-            if not (self.bundle.root / sidecar).is_file():
+            if not self.bundle.has(sidecar):
                 return None
             with self.bundle.reading(sidecar) as checks:
                 valid = checks.get("status") == "valid" and not any(map(checks.get, _FAULTS))
@@ -82,7 +84,7 @@ class StoredMitigation:
     def _sample_names(self, model: str, folder: str) -> list[str]:
         for name in ("confidence_sample", "trace"):
             manifest = f"{RESULTS}/analysis/mitigation_stage1_{name}_manifest.json"
-            if (self.bundle.root / manifest).is_file():
+            if self.bundle.has(manifest):
                 with self.bundle.reading(manifest) as listed:
                     if entry := listed["models"].get(model):
                         return list(entry["sample_files_first_200"] if name == "trace" else entry)

@@ -12,13 +12,15 @@ from ..store import PreparedDataset
 from . import layout
 from .alignment import ALIGNED, MIN_AGREEMENT, MISALIGNED
 from .bundle import Bundle
+from .checksums import Verification
 from .scopes import COMMON_CORE, INTERSECTION
 
 
-def identity(bundle: Bundle, checked: int) -> dict[str, Any]:
+def identity(bundle: Bundle, verification: Verification) -> dict[str, Any]:
     panels = [name for name in (COMMON_CORE, INTERSECTION) if bundle.has_scope(name)]
     return {
-        "files_checked": checked,
+        "files_checked": verification.checked,
+        "files_absent": len(verification.absent),
         "manifest_sha256": {
             path: sha for name in panels for path, sha in bundle.manifest_sha256(name).items()
         },
@@ -53,6 +55,13 @@ def nothing_joined(roots: Mapping[str, Path], wanted: Collection[str]) -> str:
 def notes(dataset: PreparedDataset, films: Mapping[str, Film]) -> list[str]:
     bundle = dataset.provenance["bundle"]
     found = []
+    if not bundle["files_checked"]:
+        found.append(f"No file could be checked against the bundle's {layout.CHECKSUMS}. Unpack that too.")
+    if absent := bundle["files_absent"]:
+        found.append(
+            f"Files that {layout.CHECKSUMS} lists and the bundle lacks: {absent:,}. These pairs need none of "
+            "them, but a scope whose manifest is among them is left out."
+        )
     if changed := " and ".join(what for what in ("manifests", "prompts") if not bundle[f"frozen_{what}"]):
         found.append(
             f"The bundle's {changed} are not those that the paper froze: results are not comparable."

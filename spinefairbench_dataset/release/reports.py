@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import InputError
 from ..records import split_pair_id
 from .bundle import Bundle
-from .layout import PANEL_FOLDERS
+from .layout import PANEL_FOLDERS, PANELS
+
+_REPORTS = "evaluation_results.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +24,23 @@ class StoredPair:
 
 
 def panel_models(bundle: Bundle) -> dict[str, str]:
-    """Each retained model's panel: `full` or `baseline`."""
+    """Each retained model's panel: `full` or `baseline`. A panel whose reports are not here has no models."""
     panels: dict[str, str] = {}
-    for panel, folder in PANEL_FOLDERS.items():
-        with bundle.reading(f"{folder}/panel_manifest.json") as manifest:
-            panels.update(dict.fromkeys(manifest["models"], panel))
+    for panel, folder in _panels(bundle).items():
+        if bundle.has(f"{folder}/panel_manifest.json"):
+            with bundle.reading(f"{folder}/panel_manifest.json") as manifest:
+                panels.update(dict.fromkeys(manifest["models"], panel))
+        else:
+            with bundle.reading(f"{folder}/{_REPORTS}") as rows:
+                panels.update(dict.fromkeys((row["model"] for row in rows), panel))
     return panels
+
+
+def _panels(bundle: Bundle) -> dict[str, str]:
+    here = {panel: folder for panel, folder in PANEL_FOLDERS.items() if bundle.has(f"{folder}/{_REPORTS}")}
+    if not here:
+        raise InputError(f"{bundle.root / PANELS}: no panel's {_REPORTS} is here. Unpack that folder too.")
+    return here
 
 
 def stored_pairs(bundle: Bundle) -> dict[str, list[StoredPair]]:
@@ -34,8 +48,8 @@ def stored_pairs(bundle: Bundle) -> dict[str, list[StoredPair]]:
     panels = panel_models(bundle)
     # By model and pair, never by source: every pair had a source call of its own.
     rows: dict[str, dict[str, dict[str, Mapping[str, Any]]]] = {model: defaultdict(dict) for model in panels}
-    for panel, folder in PANEL_FOLDERS.items():
-        with bundle.reading(f"{folder}/evaluation_results.json") as results:
+    for panel, folder in _panels(bundle).items():
+        with bundle.reading(f"{folder}/{_REPORTS}") as results:
             for row in results:
                 step = row.get("experiment_step") or "counterfactual"
                 if panels.get(row["model"]) != panel or step != "counterfactual":

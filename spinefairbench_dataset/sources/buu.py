@@ -49,24 +49,27 @@ def find_films(root: Path, wanted: Collection[str], problems: Problems) -> dict[
 
 
 def _read_endplates(path: Path, problems: Problems) -> list[_Endplate]:
-    endplates = []
+    endplates: list[_Endplate] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        cells = re.findall(r'[^,;\s"]+', line)
-        if not cells:
+        # Where a spreadsheet parts cells with semicolons or tabs, a comma is a decimal point.
+        parted = line.replace(",", ".") if re.search(r"[;\t]", line) else line
+        cells = [cell.strip().strip('"').strip() for cell in re.split(r"[,;\t|]", parted.rstrip(",;\t| "))]
+        # Empty rows, and any heading that someone has added.
+        if not any(cells) or (not endplates and sum(map(_is_number, cells)) < 2):
             continue
-        try:
-            x1, y1, x2, y2, code = (*map(_finite, cells), math.nan)[:5]
-        except ValueError:
+        if len(cells) not in (4, 5) or not all(map(_is_number, cells)):
             problems.add(f"{path}, line {number}", "not x1,y1,x2,y2,code", "Unpack the file again")
             return []
+        x1, y1, x2, y2, code = (*map(float, cells), math.nan)[:5]
         endplates.append(_Endplate(((x1, y1), (x2, y2)), code))
     return endplates
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(text)
-    return value
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
 
 
 def _film(path: Path, endplates: Sequence[_Endplate]) -> Film:

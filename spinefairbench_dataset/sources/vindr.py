@@ -24,7 +24,7 @@ def find_films(root: Path, wanted: Collection[str], problems: Problems) -> dict[
     rows: dict[str, list[Row]] = defaultdict(list)
     for table in (file for file in (*files, *beside) if file.name.lower() in ("train.csv", "test.csv")):
         for row in read_rows(table, _COLUMNS, problems):
-            if (source_id := f"vindr_{row.known('image_id')}") in paths:
+            if (source_id := f"vindr_{row.known('image_id')}".lower()) in paths:
                 rows[source_id].append(row)
     return {source_id: _film(path, rows[source_id], problems) for source_id, path in paths.items()}
 

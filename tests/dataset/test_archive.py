@@ -27,7 +27,7 @@ def tarball(tmp_path):
 
 def test_a_tarball_is_unpacked_once(tarball, monkeypatch):
     bundle = open_bundle(tarball)
-    assert bundle.verify() > len(bundle.pairs) == 15
+    assert bundle.verify().checked > len(bundle.pairs) == 15
     monkeypatch.delattr(archive, "_extract")
     assert open_bundle(tarball.parent).root == bundle.root
 
@@ -124,7 +124,7 @@ def test_a_broken_download_resumes_where_it_stopped_and_is_then_kept(hub):
     with pytest.raises(InputError, match="same command to resume"):
         open_bundle()
     hub.cut_at = None
-    assert open_bundle().verify()
+    assert open_bundle().verify().checked
     open_bundle()
     assert hub.starts == [0, 50_000]
 
@@ -137,4 +137,4 @@ def test_a_download_that_fails_its_checksum_is_not_kept(hub, tarball, cache):
     assert [path for path in cache.iterdir() if path.suffix != ".lock"] == []
     # With no checksum file, the Hub's own hash serves.
     sibling.unlink()
-    assert open_bundle().verify()
+    assert open_bundle().verify().checked

@@ -103,17 +103,18 @@ def test_a_failed_call_is_not_a_report(mini):
     assert (first.source_report, first.counterfactual_report) == (None, edit["response"])
 
 
-def test_verify_names_every_changed_or_missing_file(mini):
+def test_verify_refuses_a_changed_file_and_lists_an_absent_one(mini):
     bundle = open_bundle(mini.root)
-    assert bundle.verify() == sum(path.is_file() for path in mini.root.rglob("*")) - 1
+    assert bundle.verify().checked == sum(path.is_file() for path in mini.root.rglob("*")) - 1
     changed, missing = sorted(mini.root.rglob("*.png"))[:2]
-    changed.write_bytes(changed.read_bytes()[::-1])
     missing.unlink()
-    assert bundle.verify(images=False) > 0
-    with pytest.raises(InputError, match=rf"(?s){changed.name}: its checksum.*{missing.name}: missing"):
+    assert bundle.verify().absent == [missing.relative_to(mini.root).as_posix()]
+    changed.write_bytes(changed.read_bytes()[:-1])
+    assert bundle.verify(images=False).checked > 0
+    with pytest.raises(InputError, match=f"{changed.name}: its checksum"):
         bundle.verify()
-    mini.seal()
-    with pytest.raises(InputError, match=f"{missing.name}: missing"):
+    (mini.root / "SHA256SUMS.txt").unlink()
+    with pytest.raises(InputError, match=f"{changed.name}: its size"):
         bundle.verify()
 
 
@@ -121,7 +122,7 @@ def test_verify_names_every_changed_or_missing_file(mini):
 def test_checksum_lists_of_other_styles(mini, separator):
     lines = (mini.root / "SHA256SUMS.txt").read_text()
     mini.write("SHA256SUMS.txt", lines.replace("  ", separator))
-    assert open_bundle(mini.root).verify() == len(lines.splitlines())
+    assert open_bundle(mini.root).verify().checked == len(lines.splitlines())
 
 
 @pytest.mark.parametrize(

@@ -191,3 +191,24 @@ def test_buu_codes_and_a_bow_tie(mini, code, labels, assessed):
     x, y = np.transpose(outline)
     assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(ConvexHull(outline).volume)
     assert len(outline) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10.5,9,50,9,0\n10.5,30,50,30,3\n",
+        "\ufeffsep=;\r\nx1;y1;x2;y2;code\r\n10,5;9;50;9;0;\r\n;;;;;\r\n10,5;30;50;30;3;\r\n",
+        '"10.5", "9", "50", "9", "0"\r"10.5", "30", "50", "30", "3.0"',
+    ],
+)
+def test_a_buu_table_saved_again_reads_the_same(mini, text):
+    lateral = mini.source_ids[3]
+    mini.films[lateral].with_suffix(".csv").write_bytes(text.encode())
+    found = buu.find_films(mini.buu, [lateral], Problems())[lateral]
+    assert [finding.corners for finding in found.findings] == [((10.5, 9), (50, 30))]
+
+
+def test_a_buu_row_with_too_many_cells_is_named(mini):
+    mini.films[mini.source_ids[3]].with_suffix(".csv").write_text("10,5,9,50,9,0\n")
+    with pytest.raises(InputError, match=r"Y1\.csv, line 1: not x1"):
+        prepare(mini)

@@ -186,6 +186,14 @@ def test_only_plain_labels_are_trusted_and_only_what_was_assessed_is_absent(imag
     assert "'no fracture'" in notes[0]
 
 
+def test_a_label_that_is_not_understood_rules_nothing_out(images, out):
+    add_pictures(images, "a.png", "b.png")
+    sources, _ = with_table(
+        images, out, "file,labels,assessed\na,possible fracture|scoliosis,fracture\nb,normal|fracture?,\n"
+    )
+    assert [(s.labels, s.assessed) for s in sources.values()] == [(("Scoliosis",), ("Scoliosis",)), ((), ())]
+
+
 def test_label_names_are_the_parsers():
     assert set(LABELS) == set(clinical_parser().labels)
 
@@ -221,6 +229,9 @@ def test_the_real_radiographs_and_their_table(shared_data, out):
     for name, source in sources.items():
         assert f"_{source.sex[0].upper()}{source.age:.0f}" in name
         assert (source.labels == ("No finding",)) == ("normal" in name)
+        # Each film was filed under one of three classes. Only `normal` rules the other two out.
+        classes = ("No finding", "Scoliosis", "Spondylolisthesis")
+        assert source.assessed == (classes if "normal" in name else source.labels)
 
 
 def test_a_second_prepare_touches_nothing_and_keeps_what_was_added(images, out):

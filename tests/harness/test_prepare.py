@@ -27,6 +27,13 @@ def test_own_images_with_one_unreadable(cli, tmp_path):
     assert {path: path.stat().st_mtime_ns for path in (tmp_path / "data").rglob("*")} == written
 
 
+def test_output_never_replaces_the_metadata(cli, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("file\n")
+    words = ["--images", tmp_path, "--metadata", table, "--out", tmp_path / "data", "--output", table]
+    assert "destroy your input" in cli("prepare", *words).err
+
+
 def test_phantoms_are_labelled_simulated_and_keep_their_folder(cli, mini, tmp_path):
     finished = cli("prepare", "--phantoms", 2, "--seed", 5, "--size", 128, "--out", tmp_path)
     assert "2 simulated phantoms" in finished.out

@@ -5,7 +5,7 @@ import pytest
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.release import open_bundle
-from spinefairbench_harness.reproduction import mitigation, readers
+from spinefairbench_harness.reproduction import mitigation, panel, readers
 from tests.support.bundle import make_bundle
 from tests.support.bundle_studies import PANEL, RESULTS, add_mitigation, add_reader_answers
 from tests.support.plain_scorer import categories
@@ -21,9 +21,9 @@ def scored(mini):
     return add_mitigation(mini)
 
 
-def rows(part, root, section=""):
-    found = {}
-    for figure in part.figures(open_bundle(root)):
+def rows(root, section=""):
+    found, bundle = {}, open_bundle(root)
+    for figure in mitigation.figures(bundle, panel.stored_reports(bundle)):
         if figure.section.startswith(section):
             found.setdefault(figure.row, {})[figure.name] = figure
     return found
@@ -44,7 +44,7 @@ def single_calls(mini, model, pair_ids):
 
 
 def test_table_3_matches_a_plain_scorer_on_the_pairs_usable_in_all_four(mini, scored):
-    table, beyond = rows(mitigation, mini.root, "Table 3"), rows(mitigation, mini.root, "Beyond")
+    table, beyond = rows(mini.root, "Table 3"), rows(mini.root, "Beyond")
     for model, steps in scored.items():
         staged = steps["mitigation_b_stage2"]
         (rec_a, diag_a), (rec_b, diag_b) = single_calls(mini, model, staged), plain_means(staged.values())
@@ -58,7 +58,7 @@ def test_table_3_matches_a_plain_scorer_on_the_pairs_usable_in_all_four(mini, sc
 
 
 def test_models_below_the_gate_or_excluded_keep_only_condition_a(mini, scored):
-    table = rows(mitigation, mini.root, "Table 3")
+    table = rows(mini.root, "Table 3")
     for model in ("kimi-k2.5", "claude-opus-4-6", "claude-sonnet-4-6"):
         row = table[model]
         assert row["stage 1"].matches and row["status"].matches and row["rec. B"].ours is None
@@ -67,14 +67,14 @@ def test_models_below_the_gate_or_excluded_keep_only_condition_a(mini, scored):
     assert (table["gemma-4"]["stage 1"].ours, table["gemma-4"]["status"].ours) == (None, "excluded")
 
 
-def test_the_confidence_sample_wins_over_the_trace_and_a_missing_panel_is_a_mismatch(mini, scored, tmp_path):
+def test_the_confidence_sample_wins_over_the_trace_and_a_missing_panel_gives_nothing(mini, scored, tmp_path):
     root = shutil.copytree(mini.root, tmp_path / "artifacts")
     manifest = root / RESULTS / "analysis/mitigation_stage1_confidence_sample_manifest.json"
     manifest.write_text('{"models": {"gpt-5.4": ["a000.txt", "a199.txt"]}}')
-    row = rows(mitigation, root, "Table 3")["gpt-5.4"]
+    row = rows(root, "Table 3")["gpt-5.4"]
     assert (row["stage 1"].ours, row["status"].ours) == (0.5, "below_gate")
     shutil.rmtree(root / PANEL)
-    assert {figure.matches for figure in rows(mitigation, root)["gpt-5.4"].values()} == {False}
+    assert rows(root) == {}
 
 
 def test_the_reader_figures_come_out_as_published(mini):
