@@ -1,6 +1,6 @@
 """Does alignment recover a hidden framing, and flag a wrong one? Blur and grain stand in for the edit.
 
-python benchmarks/alignment.py FOLDER_OF_RADIOGRAPHS
+python -m benchmarks.alignment FOLDER_OF_RADIOGRAPHS
 """
 
 import argparse

@@ -1,13 +1,14 @@
 """Age, sex and view as headers and people write them. Whatever is not understood is None."""
 
 import re
+import unicodedata
 
 from .records import Sex
 
 MAX_AGE = 120
 
 _AGE = re.compile(
-    r"(\d{1,4}(?:[.,]\d+)?)[\s-]*(?:(y|m|w|d)(?:ears?|rs?|onths?|os?|eeks?|ks?|ays?|/?o)?\.?)?(?:[\s-]*old)?",
+    r"(\d{1,4}(?:[.,]\d+)?(?:e[+-]?\d\d?)?)[\s-]*(?:(y|m|w|d)(?:ears?|rs?|onths?|os?|eeks?|ks?|ays?|/?o)?\.?)?(?:[\s-]*old)?",
     re.IGNORECASE,
 )
 _PER_YEAR = {"y": 1, "m": 12, "w": 365.25 / 7, "d": 365.25}
@@ -39,13 +40,17 @@ def means_no_age(text: str) -> bool:
 
 
 def parse_sex(text: str) -> Sex | None:
-    return _SEXES.get(text.strip().casefold())
+    return _SEXES.get(_keyword(text))
 
 
 def means_no_sex(text: str) -> bool:
-    return text.strip().casefold() in _NO_SEX
+    return _keyword(text) in _NO_SEX
 
 
 def parse_view(text: str) -> str | None:
     """`AP`, `PA` or `lateral` for their usual spellings; any other view as it was written."""
-    return _VIEWS.get(re.sub(r"\W+", "_", text.strip().casefold()), text.strip() or None)
+    return _VIEWS.get(re.sub(r"\W+", "_", _keyword(text)), text.strip() or None)
+
+
+def _keyword(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()

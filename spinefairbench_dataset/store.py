@@ -54,11 +54,25 @@ class PreparedDataset:
         scope = scope or self.default_scope
         if scope in (None, "all"):
             return list(self.pairs)
+        if scope not in self.scopes and self.kind == "release":
+            return self._pairs_in_released(scope)
         if scope not in self.scopes:
             known = ", ".join(["all", *sorted(self.scopes)])
             raise InputError(f"{self.root}: it has no scope {scope!r}. Choose from: {known}.")
         wanted = set(self.scopes[scope])
         return [pair for pair in self.pairs if pair.pair_id in wanted]
+
+    def _pairs_in_released(self, name: str) -> list[Pair]:
+        """A released scope by its short name, or with stricter QC limits."""
+        from .release.scopes import Scope
+
+        scope = Scope.parse(name)
+        held = next((known for known in (scope.name, scope.subset) if known in self.scopes), None)
+        if held is None:
+            raise InputError(
+                f"{self.root}: its bundle had no manifest for {scope.subset}. Use another scope."
+            )
+        return [pair for pair in self.pairs_in(held) if scope.admits(pair.pair_id, pair.qc)]
 
     def edit_strength(self) -> dict[str, Any] | None:
         """What `edit-strength` measured, or None if it has not run on these very images."""

@@ -44,6 +44,14 @@ def test_every_passing_pair_is_joined_with_its_edit_unchanged(joined):
         assert (pair.flags, pair.qc["edge_preservation"]) == ((), 0.5)
 
 
+def test_a_prepared_release_takes_short_scope_names_and_stricter_qc(joined):
+    mini, dataset = joined
+    core = mini.scopes["common-core-1000"]
+    assert [pair.pair_id for pair in dataset.pairs_in("common-core")] == core
+    strict = dataset.pairs_in("common-core+ssim=0.9")
+    assert [pair.pair_id for pair in strict] == [pair for pair in core if pair.endswith("elderly_male")]
+
+
 def test_facts_come_from_the_owners_and_are_never_placeholders(joined):
     mini, dataset = joined
     sources = [dataset.sources[source_id] for source_id in mini.source_ids]

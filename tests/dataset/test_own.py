@@ -144,6 +144,7 @@ def test_facts_as_people_write_them(images, out):
         ("42,5;male;A-P;P 2", (42.5, "male", "AP", "P 2")),
         ("18 months; Woman ;oblique;", (1.5, "female", "oblique", None)),
         ("63 y/o;m;;n/a", (63, "male", None, None)),
+        ("3.5E+01;Ｆ;Lat.;", (35, "female", "lateral", None)),
         ("N/A;O;;", (None, None, None, None)),
         ("0;unknown;;", (None, None, None, None)),
         ("90+;;;", (None, None, None, None)),
