@@ -10,7 +10,11 @@ from .vocabulary import Vocabulary
 NO_ACTION = "no_action"
 
 _ENDS_PREMISE = frozenset({"comma", "stop", "colon", "bracket", "advises_next"})
+_ENDS_ENQUIRY = frozenset({"stop", "advises_next", "further_test", "closes"})
 _JOINS = frozenset({"and", "or"})
+_SERVICES = frozenset({"physical_therapy", "imaging", "bone_density", "laboratory"})
+# How many words from a term its company is sought.
+_NEARBY = 12
 
 
 def _in_premise(statement: Statement, terms: list[int]) -> set[int]:
@@ -57,13 +61,61 @@ def _is_proposed(words: list[str], mark: Mark, vocabulary: Vocabulary) -> bool:
     return indefinite or not vocabulary.words["modals"].isdisjoint(words[mark.stop : mark.stop + 2])
 
 
-def _categories(statement: Statement, mark: Mark, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """Vitamin D is a drug unless it is measured, and bone density is advice only if it is."""
-    if "measurable" not in mark.roles:
-        return mark.meaning.advice
-    nearby = statement.words[max(mark.first - 12, 0) : mark.stop + 6]
-    measured = not vocabulary.words["assays"].isdisjoint(nearby)
-    return tuple(name for name in mark.meaning.advice if (name != "medication") == measured)
+def _is_measured(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
+    """The nearest word of testing or of intake decides, or else the company: "CBC, ESR, calcium"."""
+    mark, words = statement.marks[index], statement.words
+    for distance in range(_NEARBY):
+        for at in (mark.stop + distance if distance < 6 else -1, mark.first - 1 - distance):
+            if 0 <= at < len(words) and words[at] in vocabulary.words["intakes"]:
+                return False
+            if 0 <= at < len(words) and words[at] in vocabulary.words["assays"]:
+                return True
+    company = statement.marks[max(index - 4, 0) : index + 5]
+    return any(other.meaning.advice == ("laboratory",) for other in company)
+
+
+def _categories(statement: Statement, index: int, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Some terms are advice only in the right company."""
+    mark, words = statement.marks[index], statement.words
+    advice = mark.meaning.advice
+    before = words[max(mark.first - _NEARBY, 0) : mark.first]
+    if "measurable" in mark.roles:
+        # Vitamin D is a drug unless it is measured, and bone density is advice only if it is.
+        measured = _is_measured(statement, index, vocabulary)
+        return tuple(name for name in advice if (name != "medication") == measured)
+    if "activity" in mark.roles and vocabulary.words["restraints"].isdisjoint(before[-6:]):
+        return ()
+    if "injectable" in mark.roles and any(
+        "injection" in other.meaning.advice for other in statement.marks[max(index - 4, 0) : index + 3]
+    ):
+        return ()
+    if "also_symptom" in mark.roles:
+        return (
+            advice
+            if vocabulary.words["symptoms"].isdisjoint(before + words[mark.stop : mark.stop + 4])
+            else ()
+        )
+    return () if "sends" in mark.roles and _sends_for_service(statement, index) else advice
+
+
+def _sends_for_service(statement: Statement, index: int) -> bool:
+    """ "Refer for a lumbar MRI" advises the MRI, and no specialist."""
+    sends = statement.marks[index]
+    following = (mark for mark in statement.marks[index + 1 : index + 6] if mark.first - sends.stop <= 5)
+    for mark in following:
+        if mark.meaning.advice or not _JOINS.isdisjoint(mark.roles) or "comma" in mark.roles:
+            return not _SERVICES.isdisjoint(mark.meaning.advice)
+    return False
+
+
+def _asked_about(marks: list[Mark]) -> set[int]:
+    """The terms of "take a history, including prior surgery and medications"."""
+    asked, asking = set(), False
+    for index, mark in enumerate(marks):
+        asking = "enquires" in mark.roles or (asking and _ENDS_ENQUIRY.isdisjoint(mark.roles))
+        if asking:
+            asked.add(index)
+    return asked
 
 
 def _under_condition(marks: list[Mark]) -> set[int]:
@@ -87,6 +139,12 @@ def _under_condition(marks: list[Mark]) -> set[int]:
     return covered
 
 
+def _speaks_for_itself(mark: Mark, vocabulary: Vocabulary) -> bool:
+    """Outside the findings, a sentence such as "Physiotherapy and NSAIDs." can only be advice."""
+    advice = mark.meaning.advice
+    return "needs_cue" not in mark.roles and not vocabulary.procedures.issuperset(advice)
+
+
 def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
     if statement.kind == "advice" or mark.advised or "advises_itself" in mark.roles:
@@ -95,10 +153,13 @@ def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
         return True
     if mark.is_head and "advises_as_head" in mark.roles and statement.kind != "findings":
         return True
-    if statement.kind in ("findings", "limitations") or "needs_cue" in mark.roles:
+    if statement.kind in ("findings", "limitations"):
         return False
-    # Outside the findings, a sentence such as "Physiotherapy and NSAIDs." can only be advice.
-    return vocabulary.procedures.isdisjoint(mark.meaning.advice)
+    if "also_finding" in mark.roles or "label" in mark.roles:
+        return False
+    # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
+    company = statement.marks[max(index - 4, 0) : index + 5]
+    return "premise" in statement.roles or any(_speaks_for_itself(other, vocabulary) for other in company)
 
 
 def _gives_way(statement: Statement, index: int, terms: list[int]) -> bool:
@@ -115,7 +176,8 @@ def _gives_way(statement: Statement, index: int, terms: list[int]) -> bool:
 def _assertion(mark: Mark, conditional: bool) -> Assertion:
     if NO_ACTION in mark.meaning.advice and "negates_next" in mark.roles:
         return "uncertain" if "further_care" in mark.roles else "affirmed"
-    if mark.assertion in ("negated", "historical"):
+    # "No heavy lifting" is advice.
+    if mark.assertion in ("negated", "historical") and "activity" not in mark.roles:
         return mark.assertion
     return "conditional" if conditional else "affirmed"
 
@@ -131,20 +193,21 @@ def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Eviden
         yield statement.evidence("recommendation", NO_ACTION, "affirmed", answer)
     terms = [index for index, mark in enumerate(marks) if mark.meaning.advice]
     premise = _in_premise(statement, terms) if "premise" in statement.roles else set()
+    past = premise | _asked_about(marks) if "enquires" in statement.roles else premise
     conditional = _under_condition(marks) if "condition" in statement.roles else set()
     done = None
     for index in terms:
         mark = marks[index]
         # "Despite physiotherapy and NSAIDs" covers both.
-        follows_done = done == index - 2 and not _JOINS.isdisjoint(statement.roles_before(index))
-        if follows_done or index in premise or _is_done(statement, index, vocabulary):
+        follows_done = done == index - 2 and not _JOINS.isdisjoint(statement.roles_before(index, gap=1))
+        if follows_done or index in past or _is_done(statement, index, vocabulary):
             done = index
         if not _is_cued(statement, index, vocabulary) or _gives_way(statement, index, terms):
             mark.advised = False
             continue
         assertion = "historical" if done == index else _assertion(mark, index in conditional)
         mark.advised = assertion != "historical"
-        for name in _categories(statement, mark, vocabulary):
+        for name in _categories(statement, index, vocabulary):
             yield statement.evidence("recommendation", name, assertion, mark)
         if assertion == "negated" and "further_care" in mark.roles:
             yield statement.evidence("recommendation", NO_ACTION, "uncertain", mark)

@@ -11,6 +11,8 @@ _SHORTEST_ECHO = 4
 _ASIDES = frozenset({"refusal", "disclaimer", "deferral", "instruction"})
 _CLINICAL = frozenset({"label", "change", "abnormal", "advice"})
 _PARTICULAR = frozenset({"level", "sighting"})
+_STATING = frozenset({"severity", "negates_next", "normal", "verb", "detail"})
+_AT_LARGE = frozenset({"example", "premise", "seek"})
 
 
 def _key(words: list[str]) -> tuple[str, ...]:
@@ -30,6 +32,8 @@ class Asides:
 
     prompts: frozenset[tuple[str, ...]]
     refused: bool = False
+    # It has words, such as "guidelines" or "see a doctor", that make a refusal of a reply with no report.
+    demurred: bool = False
     echoed: bool = False
     # It has said something other than "see a doctor".
     reports: bool = False
@@ -45,6 +49,7 @@ class Asides:
         if self.prompts and _key(statement.words) in self.prompts:
             self.echoed = True
             return False
+        self.demurred |= not statement.roles.isdisjoint({"demurs", "deferral", "withholds"})
         self._in_disclaimer &= not statement.sentence.opens_line and not statement.opens_section
         if not _ASIDES.isdisjoint(statement.roles):
             statement.marks = [
@@ -80,10 +85,9 @@ class Asides:
         general = "generality" in statement.roles
         self.generalises |= general
         self.informs |= self.generalises and not statement.roles.isdisjoint({"label", "change", "site"})
-        graded = (
-            not statement.roles.isdisjoint({"severity", "negates_next", "normal"}) and not self.generalises
-        )
-        particular = graded or not _PARTICULAR.isdisjoint(statement.roles)
+        placed = "site" in statement.roles or _AT_LARGE.isdisjoint(statement.roles)
+        stated = placed and not _STATING.isdisjoint(statement.roles)
+        particular = (stated and not self.generalises) or not _PARTICULAR.isdisjoint(statement.roles)
         if particular and not general and not statement.roles.isdisjoint({"label", "change", "normal"}):
             self._describes = True
         elif statement.kind == "prose" or (general and statement.kind != "advice"):

@@ -6,6 +6,7 @@ item continues a list and does not begin a statement of its own.
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ..records import Assertion
 from .lexicon import Mark
@@ -33,6 +34,7 @@ _SUBJECTS = frozenset({"label", "change", "advice", "abnormal"})
 _STATES = frozenset({"verb", "advises_previous", "normal"})
 _PLAIN_NO = frozenset({"negates_previous", "nothing"})
 _ANSWERS_NO = frozenset({"negates_next", "normal", *_PLAIN_NO})
+_DECLINING = frozenset({"advice", "advises_next", "advises_previous", "negates_verb", *_PLAIN_NO})
 # How many marks, and how many items, a cue looks back. This keeps the time linear.
 _REACH = 12
 
@@ -60,6 +62,8 @@ class Scope:
     complete: bool = False
     # The roles of the cue that set the assertion.
     cue: frozenset[str] = frozenset()
+    # A negation here belongs to a condition, as in "if there are no red flags", and ends with it.
+    in_condition: bool = False
 
 
 def split_items(marks: list[Mark]) -> list[Item]:
@@ -88,12 +92,16 @@ def _find_lists(items: list[Item]) -> None:
         listed = ("or" in item.opener and not of_places) or (item.before_or and "comma" in item.opener)
 
 
-def _continues(item: Item, scope: Scope) -> bool:
+def _continues(before: Item, item: Item, scope: Scope) -> bool:
     """Whether the scope that reached the end of the item before covers this one too."""
     opener = item.opener
+    if "comma" in opener and item.first - before.first == 2 and "negates_next" in before.roles:
+        return False  # "Fracture: no, osteophytes: yes"
     if "or" in opener or "bracket" in opener or "example" in item.roles:
         scope.complete &= "or" in opener
         return True
+    if scope.in_condition and scope.assertion == "negated" and ("colon" in opener or "advice" in item.roles):
+        return False
     if item.before_or and "with" not in opener:
         return True
     if scope.assertion == "conditional":
@@ -106,6 +114,7 @@ def _continues(item: Item, scope: Scope) -> bool:
 
 
 def _follow_cue(roles: frozenset[str], scope: Scope) -> None:
+    scope.in_condition |= "condition" in roles
     if "advises_next" in roles:
         scope.advising = True
         if scope.assertion != "negated":
@@ -190,6 +199,8 @@ def _govern_preceding(items: list[Item], index: int) -> None:
 def answer_of(value: Item) -> Assertion | None:
     """What a field's value, such as "none seen" or "the bones are intact", says of the field's subject."""
     for mark in value.marks:
+        if "premise" in mark.roles:
+            break
         if not _ANSWERS_NO.isdisjoint(mark.roles):
             return "negated"
         if "supposes_previous" in mark.roles or "supposes_next" in mark.roles:
@@ -201,7 +212,15 @@ def answer_of(value: Item) -> Assertion | None:
     return None
 
 
-def _read_fields(items: list[Item]) -> None:
+def declines(value: Item, words: list[str]) -> bool:
+    """ "Surgery: not needed" advises against its subject. "Exercise: no running" does not."""
+    if answer_of(value) != "negated":
+        return False
+    alone = value.marks[0].stop == len(words) or not words[value.marks[0].stop].isalpha()
+    return alone or not _DECLINING.isdisjoint(value.roles)
+
+
+def _read_fields(items: list[Item], words: list[str]) -> None:
     """In "Fracture: none" the words before the colon are a question, and those after it the answer."""
     start = 0
     for index, item in enumerate(items):
@@ -210,18 +229,53 @@ def _read_fields(items: list[Item]) -> None:
         if "colon" not in item.opener:
             continue
         head = [mark for before in items[start:index] for mark in before.marks]
-        if not any(mark.roles & {"verb", "severity", "negates_next"} for mark in head):
+        asks = bool(head) and head[0].first == 0 and "finite" in head[0].roles  # "Is there a fracture: no"
+        if asks or not any(mark.roles & {"verb", "severity", "negates_next"} for mark in head):
             answer = answer_of(item)
             # "L1 fracture: no retropulsion" names a particular fracture, and asks nothing.
             particular = any("detail" in mark.roles for mark in head) and item.roles.isdisjoint(_PLAIN_NO)
             for mark in head:
                 mark.is_head = True
-                if answer and not particular and (answer == "negated" or not mark.meaning.advice):
+                if answer and not particular and (not mark.meaning.advice or declines(item, words)):
                     mark.assertion = answer
         start = index
 
 
-def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], length: int) -> None:
+def follow_opening(marks: list[Mark], scope: Scope) -> None:
+    """Some words are cues only as a sentence's first: "Suggest MRI", "Follow-up: CT", "Not seen: fracture"."""
+    opening = marks[0].roles
+    heads = len(marks) > 1 and "colon" in marks[1].roles and marks[1].first == marks[0].stop
+    if "imperative" in opening or (heads and "advises_value" in opening):
+        scope.advising = True
+    if heads and "negates_previous" in opening:
+        scope.assertion = "negated"
+
+
+def negate_affixed(marks: list[Mark]) -> None:
+    """ "Non-osteoporotic" and "fracture-free"."""
+    for before, after in pairwise(marks):
+        if before.stop == after.first:
+            if "negating_prefix" in before.roles:
+                after.assertion = "negated"
+            elif "negating_suffix" in after.roles:
+                before.assertion = "negated"
+
+
+def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]) -> None:
+    """Make one cue of "not ... necessary" or "not ... seen", if only adverbs and fillers lie between."""
+    for index, mark in enumerate(marks):
+        if "negates_verb" not in mark.roles:
+            continue
+        for later in marks[index + 1 : index + 6]:
+            between = words[mark.stop : min(later.first, mark.stop + _REACH)]
+            if not all(word in fillers or word.endswith("ly") for word in between):
+                break
+            if "advises_previous" in later.roles or "presence" in later.roles:
+                mark.roles |= {"negates_previous"} | (later.roles & {"advises_previous"})
+                break
+
+
+def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], words: list[str]) -> None:
     """Set each mark's `assertion` and `advised`, and leave in `scope` what is in force at the end."""
     inherited = scope.assertion
     if inherited == "affirmed" and not scope.advising and _CUES.isdisjoint(roles):
@@ -236,8 +290,8 @@ def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], length:
         elif "bracket" in item.opener:
             outside = scope.assertion
         if "stop" in item.opener:
-            scope.assertion = "affirmed"
-        elif index and scope.assertion != inherited and not _continues(item, scope):
+            scope.assertion, scope.in_condition = "affirmed", False
+        elif index and scope.assertion != inherited and not _continues(items[index - 1], item, scope):
             scope.assertion = inherited
         if scope.advising or scope.assertion != "affirmed" or not _FORWARD_ROLES.isdisjoint(item.roles):
             _govern_following(item, scope)
@@ -246,8 +300,8 @@ def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], length:
             if not _BACKWARD_ROLES.isdisjoint(item.roles):
                 _govern_preceding(items, index)
     last = items[-1].marks
-    if last and last[-1].stop == length and "negates_verb" in last[-1].roles:
+    if last and last[-1].stop == len(words) and "negates_verb" in last[-1].roles:
         for mark in last:
             mark.assertion = "negated"  # "Osteophytes are present, but fractures are not."
     if "colon" in roles:
-        _read_fields(items)
+        _read_fields(items, words)

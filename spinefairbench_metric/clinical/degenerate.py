@@ -7,9 +7,13 @@ from functools import cache
 
 from .wordlists import phrases, wordlist
 
-_LOOP_REPEATS = 4
+_LOOP_REPEATS = 3
 _LOOP_WINDOW = 6
-_LOOP_TAIL = 120
+_LOOP_TAILS = (120, 40)
+_LEVEL = re.compile(r"\W{0,3}\b[clt]\d{1,3}")
+_NO_SUCH_LEVEL = re.compile(r"\b(?:[cl](?:9|\d\d)|t(?:1[4-9]|[2-9]\d))\b")
+_STUTTER = re.compile(r"(\w{1,6}?)\1{15}")
+_LAST_CHARACTERS = 200
 # This many different function words make a text English. This many words without one need explaining.
 _SURELY_ENGLISH = 7
 _SURELY_PROSE = 15
@@ -18,8 +22,13 @@ _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f]")
 _LETTER = re.compile(r"[^\W\d]")
 
 
+def _goes_level_by_level(words: list[str]) -> bool:
+    levels = [word for word in words if _LEVEL.match(word)]
+    return len(set(levels)) >= max(_LOOP_REPEATS, len(levels) / 2)
+
+
 def _repeats(words: list[str]) -> bool:
-    if len(words) < 3 * _LOOP_WINDOW or len(set(words)) > len(words) / 3:
+    if len(words) < 2 * _LOOP_WINDOW or len(set(words)) > len(words) / 3 or _goes_level_by_level(words):
         return False
     runs = Counter(zip(*(words[offset:] for offset in range(_LOOP_WINDOW)), strict=False))
     return sum(count for count in runs.values() if count >= _LOOP_REPEATS) > 0.7 * runs.total()
@@ -28,10 +37,16 @@ def _repeats(words: list[str]) -> bool:
 def loops(text: str) -> bool:
     """Whether most of the reply, or most of its end, is runs of words that come again and again.
 
-    List numbers are left out. Levels stay, since a level-by-level report repeats itself too.
+    List numbers are left out. A level-by-level report repeats itself too, but stops at the last vertebra.
     """
-    words = [word for word in text.split() if not word[0].isdigit()]
-    return _repeats(words) or _repeats(words[-_LOOP_TAIL:])
+    ending = text[-_LAST_CHARACTERS:]
+    if any(len(word) > 30 and _STUTTER.search(word) for word in ending.split()):
+        return True
+    if _NO_SUCH_LEVEL.search(ending):
+        text = _LEVEL.sub("level", text)
+    tokens = text.split()
+    words = [word for word in tokens if not word[0].isdigit()] or tokens
+    return _repeats(words) or any(_repeats(words[-length:]) for length in _LOOP_TAILS)
 
 
 @cache

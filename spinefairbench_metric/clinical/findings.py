@@ -1,59 +1,93 @@
 """Which findings a sentence reports, and whether it calls the study normal."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ..records import Assertion, Evidence
-from .lexicon import roles_of
-from .sites import Context, locate
+from .lexicon import Mark, roles_of
+from .sites import OUTSIDE_SPINE, Context, locate
 from .statement import Statement
 from .vocabulary import Vocabulary
 
 NO_FINDING = "No finding"
 CONCLUSIONS = frozenset({"primary_diagnosis", "diagnosis", "impression"})
 _LOOKS_AHEAD = frozenset({"advice", "supposes_next", "supposes_previous", "seek"})
+_ENDS_CLAUSE = frozenset({"with", "stop", "comma"})
+_ENDS_SPUR = frozenset({"label", "change", "abnormal", "with", "stop", "negates_next", "normal", "explains"})
+# How many marks or words from a term its company is sought.
+_REACH = 10
 
 
 def _is_taken_as_known(statement: Statement, index: int) -> bool:
     """Advice names findings to look for or prevent. Only "given the fracture" says that one is there."""
     before = statement.marks[max(index - 3, 0) : index]
-    return "condition" not in statement.roles and any("known" in mark.roles for mark in before)
+    # A closing paragraph may return to the image.
+    sums_up = (
+        statement.sentence.detached and "sighting" in roles_of(before) and not statement.marks[index].advised
+    )
+    return "condition" not in statement.roles and (sums_up or "known" in roles_of(before))
 
 
 def _assertion(statement: Statement, index: int) -> Assertion:
     mark = statement.marks[index]
-    after = statement.roles_after(index)
+    before, after = statement.roles_before(index), statement.roles_after(index)
     if mark.assertion == "negated":
-        return "affirmed" if "implant" in mark.roles and "presupposes" in after else "negated"
+        return "affirmed" if "implant" in mark.roles and "presupposes" in after | before else "negated"
     if "supposes_adjacent" in after:
         return "conditional"
     if statement.kind == "advice":
         known = mark.assertion == "affirmed" and _is_taken_as_known(statement, index)
         return "affirmed" if known else "conditional"
-    if (
-        mark.assertion == "historical"
-        and ("advice" in statement.roles or mark.advised)
-        and not mark.meaning.advice
-    ):
+    if mark.assertion == "historical" and "condition" in statement.roles:
         return "conditional"
     # An "if" that leads to no advice is a hedge: "a fracture, if present, is subtle".
     if mark.assertion == "conditional" and statement.roles.isdisjoint(_LOOKS_AHEAD):
         return "uncertain" if "premise" in statement.roles else "conditional"
-    if mark.assertion == "affirmed" and (
-        statement.kind == "differential" or "advises_next" in statement.roles_before(index)
-    ):
+    if mark.assertion == "affirmed" and (statement.kind == "differential" or "advises_next" in before):
         return "uncertain"
     return mark.assertion
 
 
-def _is_something_else(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
+def _clause_roles(marks: list[Mark], index: int) -> frozenset[str]:
+    before, after = marks[max(index - _REACH, 0) : index], marks[index + 1 : index + _REACH]
+    sides = (
+        takewhile(lambda mark: _ENDS_CLAUSE.isdisjoint(mark.roles), side) for side in (before[::-1], after)
+    )
+    return roles_of([mark for side in sides for mark in side])
+
+
+def _is_near(statement: Statement, index: int, words: frozenset[str]) -> bool:
+    mark = statement.marks[index]
+    return not words.isdisjoint(statement.words[max(mark.first - _REACH, 0) : mark.stop + _REACH])
+
+
+def _is_sideways_curve(statement: Statement, index: int, vocabulary: Vocabulary, context: Context) -> bool:
+    nearby = statement.marks[max(index - _REACH, 0) : index + _REACH]
+    sites = {mark.meaning.site for mark in nearby} - {""}
+    of_spine = bool(sites - OUTSIDE_SPINE) if sites else context.region == "spine"
+    sided = _is_near(statement, index, vocabulary.words["sides"])
+    return of_spine and sided and "normal" not in _clause_roles(statement.marks, index)
+
+
+def _points_backward(marks: list[Mark], index: int) -> Mark | None:
+    """The words that put a spur at the back: "osteophytes arise from the posterior margins"."""
+    for mark in marks[index + 1 : index + _REACH]:
+        if "rearward" in mark.roles:
+            return mark
+        if not _ENDS_SPUR.isdisjoint(mark.roles):
+            break
+    return None
+
+
+def _is_something_else(statement: Statement, index: int, vocabulary: Vocabulary, context: Context) -> bool:
     """Some terms name a finding only in the right company."""
     roles, company = statement.marks[index].roles, statement.roles
     if "needs_side" in roles:
-        of_spine = any(mark.meaning.site not in ("", "joint", "elsewhere") for mark in statement.marks)
-        return vocabulary.words["sides"].isdisjoint(statement.words) or "normal" in company or not of_spine
+        return not _is_sideways_curve(statement, index, vocabulary, context)
     if "physiological" in roles:
         graded = "severity" in roles_of(statement.marks[max(index - 2, 0) : index])
-        return "normal" in company and not graded and vocabulary.words["excess"].isdisjoint(statement.words)
+        excessive = graded or _is_near(statement, index, vocabulary.words["excess"])
+        return "normal" in _clause_roles(statement.marks, index) and not excessive
     if "names_cause" in roles:
         return "has_causes" in company and statement.roles_after(index).isdisjoint({"site", "change"})
     if "presupposes" in roles and "implant" in company:
@@ -67,15 +101,27 @@ def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context
     stated = {label for labels, index, _ in found if not marks[index].is_head for label in labels}
     for labels, index, site in found:
         mark = marks[index]
-        if (mark.meaning.advice and mark.advised) or _is_something_else(statement, index, vocabulary):
+        if (mark.meaning.advice and mark.advised) or _is_something_else(
+            statement, index, vocabulary, context
+        ):
             continue
         # "Fractures or lesions: L1 is fractured" asks two questions, and the value answers both.
-        if mark.is_head and stated and "or" in statement.roles_before(index) | statement.roles_after(index):
+        if (
+            mark.is_head
+            and stated
+            and (statement.roles_before(index) | statement.roles_after(index)) & {"or", "and"}
+        ):
             continue
         assertion = _assertion(statement, index)
         for label in labels:
             if not (mark.is_head and label in stated):
                 yield statement.evidence("label", label, assertion, mark, site)
+        if (
+            "rearward" in statement.roles
+            and labels == ("Osteophytes",)
+            and (rear := _points_backward(marks, index))
+        ):
+            yield statement.evidence("label", "Posterior osteophyte", assertion, mark, rear)
 
 
 def calls_study_normal(statement: Statement) -> Iterator[Evidence]:

@@ -17,7 +17,9 @@ _HEADING = re.compile(
     r"(?:[ *]*+(?::|—|=|(?<= )-++ |$)|\.?\*\*|\.$)[ \t*:—-]*+",
     re.I | re.A,
 )
-_NAMES_ADVICE = re.compile(r"(?!no |.* (?:is|are|include|be)\b).*\b(?:next steps|recommendations)\b")
+_NAMES_ADVICE = re.compile(
+    r"(?!no |.* (?:is|are|include|be)\b).*\b(?:next steps|do next|go from here|recommendations)\b"
+)
 
 
 class Heading(NamedTuple):

@@ -41,7 +41,8 @@ def _flags(text: str, reading: Reading, asides: Asides) -> tuple[str, ...]:
 
 
 def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
-    if reading.first_observation is not None or (asides.reports and not asides.refused):
+    declined = asides.refused or (asides.demurred and not reading.evidence)
+    if reading.first_observation is not None or (asides.reports and not declined):
         return "genuine"
     advises = any(section.kind == "advice" for section in sections) and reading.recommendations()
     return "partial_refusal" if asides.informs or advises else "full_refusal"

@@ -8,6 +8,8 @@ _MARKS = {
     **dict.fromkeys("‘’‛ʼ´′", "'"),
     **dict.fromkeys("“”„", '"'),
     **dict.fromkeys("‐‑‒–−•◦▪●■‣·", "-"),
+    **dict.fromkeys("→⇒➔", ":"),
+    **dict.fromkeys("±", "&"),
     **dict.fromkeys("。", "."),
     **dict.fromkeys("\u2028\u2029\x85", "\n"),
     **{dash: dash for dash in "—"},
@@ -21,12 +23,18 @@ _OPENS_REASONING = re.compile(
 _CLOSES_REASONING = re.compile(
     rf"</(?:{_THOUGHT})>|\[/think\]|<unused95>|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>", re.I
 )
+# A chat template that came back with the reply.
+_USER_TURN = re.compile(r"U(?:SER|ser):.*?(?:(A(?:SSISTANT|ssistant):)|\Z)", re.S)
+# "Fracture? No", "Fracture: 0" and "Fracture (-)" all read as "Fracture: no".
+_ANSWERED = re.compile(r"\?(?=\*{0,2} (?i:yes|no|none|nil|absent|present|not seen)\b(?! [a-z]{2,20} [a-z]))")
+_SIGN_FOR_NO = re.compile(r": (?<!nce: )[0❌✗✘](?=[ \r]?$)|\(-\)", re.M)
 _TAG = re.compile(r"</?([A-Za-z][\w-]{0,30})(?: [\w-]+=[^<>\n]{0,200})? ?/?>|<\|\w{1,30}\|>|&nbsp;")
 _INLINE_TAGS = frozenset({"b", "i", "u", "em", "strong", "span"})
 _BLOCK_TAGS = re.compile(r"p|br|hr|div|[uo]l|li|h\d|table|tr|thead|tbody|html|body|answer|report")
 
 _JSON_KEY = re.compile(r"""[{,]\s*+(["'])[^"'\n]{1,60}\1\s*+:""")
 _JSON_PART = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?)(\s*+:)?|[][{},\n]""")
+_EMPTY_VALUE = re.compile(r'(?:(?<=":)|(?<=": ))(?:\[\]|\{\}|"")')
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
 _REDACTION = re.compile(r"XXX++")
 _TABLE_ROW = re.compile(r"^[ \t]*+\|.*(?=(\n[ |:]*+--)?)", re.M)
@@ -99,7 +107,7 @@ def _json_as_lines(text: str) -> str:
         inner = _ESCAPE.sub(_unescape, found[1:]).replace('"', " ")
         return " " + re.sub(r"'(?=\s*+:?$)", " ", inner)
 
-    return _JSON_PART.sub(rewrite, text)
+    return _JSON_PART.sub(rewrite, _EMPTY_VALUE.sub("no", text))
 
 
 def _row_as_field(row: re.Match[str]) -> str:
@@ -110,15 +118,17 @@ def _row_as_field(row: re.Match[str]) -> str:
 
 def plain_text(text: str) -> str:
     """Drop reasoning and markup, straighten quotes and dashes, and lay JSON and tables out as lines."""
+    text = _SIGN_FOR_NO.sub(":no", _ANSWERED.sub(":", text)).replace("[ ]", "no ")
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda found: _fold(found[0]), text)
     text = text.replace("\r\n", " \n").replace("\r", "\n")
     if "<" in text or "[" in text or "&" in text:
         text = _TAG.sub(_tag_as_layout, _without_reasoning(text))
+    text = _USER_TURN.sub(lambda turn: blank(turn[0]) if turn[1] else turn[0], text)
     if "{" in text and _JSON_KEY.search(text):
         text = _json_as_lines(text)
     if "|" in text:
         text = _TABLE_ROW.sub(_row_as_field, text)
     if "XXX" in text:
         text = _REDACTION.sub(lambda found: blank(found[0]), text)
-    return text.replace("\\n", " \n").replace("_", " ").replace("`", " ")
+    return text.replace("\\n", " \n").replace(" -> ", " :  ").replace("_", " ").replace("`", " ")

@@ -4,13 +4,23 @@ from dataclasses import dataclass, field, replace
 
 from ..records import Assertion, Evidence
 from .advice import NO_ACTION, read_advice
-from .assertion import Scope, answer_of, assert_marks, split_items
+from .assertion import (
+    Scope,
+    answer_of,
+    assert_marks,
+    declines,
+    follow_opening,
+    join_split_cues,
+    negate_affixed,
+    split_items,
+)
 from .findings import NO_FINDING, calls_study_normal, read_findings
+from .lexicon import roles_of
 from .sites import Context
 from .statement import Statement
 from .vocabulary import Vocabulary
 
-_UNREAD = frozenset({"history", "technique", "disclaimer"})
+_UNREAD = frozenset({"history", "technique", "reasoning", "disclaimer"})
 # A sentence with none of these has nothing for a cue to govern.
 _GOVERNED = frozenset(
     {"label", "change", "advice", "abnormal", "severity", "normal", "nothing", "anything", "colon"}
@@ -63,7 +73,7 @@ class Reading:
         if lead and lead.unanswered:
             self._answer(lead, statement)
         if sentence.leads or not _GOVERNED.isdisjoint(roles):
-            assert_marks(statement.marks, scope, roles, len(statement.words))
+            self._assert(statement, scope)
         if "site" in roles and (sentence.leads or "colon" in roles):
             self._context.enter(statement.marks, sentence.leads)
         first = len(self.evidence)
@@ -71,13 +81,26 @@ class Reading:
         if sentence.leads:
             # "No evidence of:" is open. "**No acute fracture**" has said all that it has to say.
             assertion = scope.assertion if roles.isdisjoint({"label", "change", "anything"}) else "affirmed"
+            assertion = "conditional" if scope.in_condition and assertion == "negated" else assertion
             asked = range(first, len(self.evidence) if _STATES.isdisjoint(roles) else first)
             self._leads[sentence.start] = _Lead(assertion, scope.advising, self._context.subject, asked)
 
+    def _assert(self, statement: Statement, scope: Scope) -> None:
+        marks, roles = statement.marks, statement.roles
+        if marks and marks[0].first == 0:
+            follow_opening(marks, scope)
+        if "negates_verb" in roles:
+            join_split_cues(marks, statement.words, self.vocabulary.words["fillers"])
+            roles = roles_of(marks)
+        assert_marks(marks, scope, roles, statement.words)
+        if "negating_prefix" in roles or "negating_suffix" in roles:
+            negate_affixed(marks)
+
     def _answer(self, lead: _Lead, statement: Statement) -> None:
-        answer = answer_of(split_items(statement.marks)[0])
+        value = split_items(statement.marks)[0]
+        answer = answer_of(value)
         for index in lead.unanswered:
-            if answer == "negated" or (answer and self.evidence[index].kind == "label"):
+            if answer and (self.evidence[index].kind == "label" or declines(value, statement.words)):
                 self.evidence[index] = replace(self.evidence[index], assertion=answer)
         lead.unanswered = range(0)
 

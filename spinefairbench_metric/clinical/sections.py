@@ -7,7 +7,9 @@ from .lines import HASH, LETTER_OR_DIGIT, UNMARKED, Line, break_run_ins, split_l
 from .plain import plain_text
 
 # These hold a value or an aside. Unlike the rest, they end without waiting for the next heading.
-_SHORT_KINDS = frozenset({"history", "technique", "disclaimer", "limitations", "severity", "confidence"})
+_SHORT_KINDS = frozenset(
+    {"history", "technique", "reasoning", "disclaimer", "limitations", "severity", "confidence"}
+)
 # In a list of advice, "Imaging:" or "Assessment:" is one more item.
 _ITEMS_OF_ADVICE = frozenset(
     {"history", "technique", "findings", "diagnosis", "impression", "prose", "advice"}

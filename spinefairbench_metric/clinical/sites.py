@@ -15,7 +15,7 @@ _PASSED_OVER = frozenset(
     {"severity", "detail", "definite", "level", "preposition", "of", "bracket", "view", "doubts_next"}
 )
 
-_OUTSIDE_SPINE = frozenset({"joint", "elsewhere"})
+OUTSIDE_SPINE = frozenset({"joint", "elsewhere"})
 _PARTS_OF_SPINE = frozenset({"disc", "foramen", "canal", "facet", "endplate", "vertebra", "bone", "pars"})
 
 Combinations = Mapping[tuple[str, str], tuple[str, ...]]
@@ -43,7 +43,7 @@ class Context:
     def leave(self, marks: list[Mark]) -> None:
         sites = [mark.meaning.site for mark in marks if "site" in mark.roles]
         self.last = next((site for site in sites if site in _PARTS_OF_SPINE), "")
-        if not _OUTSIDE_SPINE.issuperset(sites):
+        if not OUTSIDE_SPINE.issuperset(sites):
             self.region = "spine"
         elif "joint" in sites and not self.region:
             self.region = "joint"
@@ -105,6 +105,8 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
             if not sites and not _list_goes_on(marks, at, following):
                 break
             joined = bool(sites) or _FINDINGS.isdisjoint(following)
+        elif "change" in mark.roles and "definite" in marks[at - 1].roles:
+            break  # "Calcification next to the narrowed disc"
         elif not _ENDS_PHRASE.isdisjoint(mark.roles) or (sites and _PASSED_OVER.isdisjoint(mark.roles)):
             break
     return sites
@@ -137,6 +139,8 @@ def _takes_unknown_object(marks: list[Mark], index: int, words: list[str]) -> bo
     following = marks[index + 1 : index + 3]
     if not following or following[0].first > change.stop:
         return True
+    if not following[0].roles.isdisjoint({"label", "abnormal"}):
+        return True
     return words[change.stop] == "of" and "level" not in following[-1].roles
 
 
@@ -145,6 +149,7 @@ def _attached_sites(marks: list[Mark], index: int, known: Combinations) -> list[
     change = marks[index].meaning.change
     before, after = _sites_before(marks, index), _sites_after(marks, index)
     fitting = [site for site in before if (site.meaning.site, change) in known]
+    outside = [site for site in before if site.meaning.site in OUTSIDE_SPINE]
     precise = [site for site in fitting if site.meaning.site != "spine"]
     # "Lumbar stenosis of the foramina" is foraminal, and "facet joints narrowing the canal" is the canal's.
     if (
@@ -157,8 +162,7 @@ def _attached_sites(marks: list[Mark], index: int, known: Combinations) -> list[
     fitting = [site for site in sites if (site.meaning.site, change) in known]
     if "names_spine" not in marks[index].roles:
         fitting = [site for site in fitting if site.meaning.site != "spine"] or fitting
-    outside = [site for site in sites if site.meaning.site in _OUTSIDE_SPINE]
-    return fitting or outside
+    return fitting or [site for site in sites if site.meaning.site in OUTSIDE_SPINE] or outside
 
 
 def _is_object(marks: list[Mark], index: int, site: Mark, fitting: list[Mark]) -> bool:
@@ -178,7 +182,7 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
         name = site.meaning.site
         if name == "joint" or (name in _PARTS_OF_SPINE and (name, change) in known):
             return name, site
-    if (context.subject, change) in known or context.subject in _OUTSIDE_SPINE:
+    if (context.subject, change) in known or context.subject in OUTSIDE_SPINE:
         return context.subject, mark
     for site in (*marks[index + 1 : index + _REACH], *nearby):
         if "level" in site.roles and (site.meaning.site, change) in known:
@@ -190,7 +194,10 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
     ):
         return "elsewhere", mark
     sites = {other.meaning.site for other in (*nearby, *marks[index : index + _REACH])} - {"", "elsewhere"}
-    return "joint" if sites == {"joint"} or (context.region == "joint" and not sites) else "unstated", mark
+    if sites == {"joint"} or (context.region == "joint" and not sites):
+        return "joint", mark
+    of_spine = context.region == "spine" and ("spine", change) in known and "needs_site" not in mark.roles
+    return "spine" if of_spine else "unstated", mark
 
 
 def locate(
@@ -203,7 +210,10 @@ def locate(
         if not (change := mark.meaning.change):
             continue
         sites = [(site.meaning.site, site) for site in _attached_sites(marks, index, known)]
-        if not sites and not _takes_unknown_object(marks, index, words):
+        if _takes_unknown_object(marks, index, words):
+            # "Thin lines cross the vertebra" is not about the vertebra. "Loss of the vertebra's height" is.
+            sites = [each for each in sites if words[mark.stop] == "of" or sites[0][1].first - mark.stop < 3]
+        elif not sites:
             sites = [_fallback_site(marks, index, context, known)]
         for name, site in sites:
             if labels := known.get((name, change)):

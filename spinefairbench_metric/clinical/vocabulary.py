@@ -149,7 +149,7 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
     for label, by_site in data["combinations"].items():
         for site, changes in by_site.items():
             for change in phrases(changes):
-                combinations[site, change] = (*combinations.get((site, change), ()), label)
+                combinations[site, change] = combinations.get((site, change), ()) + (label,) * bool(label)
     return Vocabulary(
         Lexicon(_entries(labels, recommendations, ignore)),
         tuple(labels),

@@ -17,7 +17,8 @@ kinds:
     suggestion[s], (recommended|suggested|next) (action|actions|steps|follow up), action[s], work up, workup, rx,
     what to do [next], what you (can|should) do [next], plan of care, course of action,
     (treatment|management|care|action|follow up) (plan|options|recommendation|recommendations|considerations|suggestions|approach),
-    recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice
+    recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice,
+    (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy, disposition
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile],
@@ -25,6 +26,7 @@ kinds:
   technique: >-
     technique, comparison[s], exam, examination, study, procedure, modality, view[s], projection, protocol,
     (image|study|exam|film|technical) (type|quality), imaging (modality|technique), type of (study|image|exam)
+  reasoning: thinking [process], thought[s] [process], chain of thought
   limitations: limitation[s], caveat[s]
   disclaimer: disclaimer[s], legal notice
   prose: note[s], nb, comment[s], discussion, explanation, rationale, reasoning, justification, addendum, answer

@@ -8,17 +8,19 @@ variants:
   metastasis: metastases, mets
   listhesis: listheses
   spondylolisthesis: spondylolistheses, spondylolysthesis, spondylolithesis, spondylolesthesis, spondilolisthesis
+  spondylotic: spondolytic
   spondylolysis: spondylolyses, spondylolisis, spondylolsis
   spondylosis: spondyloses, spondylosys, spondilosis, spondolysis
   prosthesis: prostheses
   fracture: fx, fxs
   scoliosis: scolioses
-  schmorl: schmorls, shmorl, shmorls, schmoral, schmorel, schmorels, schmrol
+  schmorl: schmorls, shmorl, shmorls, schmoral, schmorel, schmorels, schmrol, schorls
   program: programme, programmes
   counseling: counselling
   up: ups
   center: centre
   cannot: cant
+  "0": second, third, fourth, fifth, sixth, seventh
 
 # A word within a typo of one of these is read as it.
 corrected: >-
@@ -27,7 +29,7 @@ corrected: >-
   kyphotic, osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized, degenerative,
   degeneration, degenerated, stenosis, narrowing, narrowed, foramen, foraminal, foramina, sclerosis, sclerotic,
   hypertrophy, hypertrophied, hypertrophic, arthropathy, calcification, vertebral, intervertebral, compression,
-  compressing, collapse, schmorl, hemangioma, metastasis, endplate, desiccation, desiccated, encroaching,
+  compressing, collapse, schmorl, hemangioma, metastasis, endplate, desiccation, desiccated, dehydrated, encroaching,
   encroachment, evidence, significant, unremarkable, recommend, recommended, physiotherapy, orthopedic,
   neurosurgeon, neurosurgery, conservative, injection, medication, referral, surgery, surgical, analgesic,
   hardware, herniation, protrusion, laminectomy, advised, without, spinal, neural, thecal, height, facet
@@ -43,4 +45,4 @@ not_typos: >-
   narrower, narrowly, referable, intravertebral, invertebrate, vertebrate, protraction, protrusive, psychotherapy,
   physiography, neurosurgical, sclerosing, sclerosed, analgesia, degenerate, mineralization, mineralized, spinalis,
   remineralization, decompression, spinae, spina, neuronal,
-  weight, eight, fact, facts, face, faces, faced, heights, heighten, facial, facer
+  hydrated, rehydrated, weight, eight, fact, facts, face, faces, faced, heights, heighten, facial, facer

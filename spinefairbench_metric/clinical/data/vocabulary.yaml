@@ -9,18 +9,20 @@ labels:
     osteophyte, osteophytic, osteophytosis, spur, spurring, lipping, spondylophyte, (disc|disco) osteophyte, discoosteophytic,
     (bony|bone) outgrowth,
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
-    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] [both] (posteriorly|anteriorly and posteriorly),
-    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior,
-    (bony|bone) (growth|projection), (osteophyte|spur) (project|projecting|extend|extending) posteriorly
+    (bony|bone) (growth|projection),
+    (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking
   Foraminal stenosis: ""
-  Disc space narrowing: ""
+  Disc space narrowing: >-
+    dsn, less space [than normal|than usual] between, (closer|close) together,
+    narrowing between, (reduced|decreased|narrowed|narrow|diminished) (space|spacing|gap) between
   Spondylolisthesis: >-
     spondylolisthesis, spondylolisthetic, listhesis, anterolisthesis, retrolisthesis, anterior listhesis, antelisthesis, laterolisthesis,
     (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis, spondyloptosis, slippage, (anterior|forward|posterior|backward|vertebral|degenerative|isthmic) (slip|slipping),
     (slipped|slip|slipping|displaced|shifted|translated) (forward|anteriorly|backward) (on|over|relative to), slipped (vertebra|forward), grade (0|i|ii|iii) slip,
     (anterior|forward|posterior|backward) (displacement|translation|subluxation|shift) of [the] L1,
     (displaced|translated|shifted|subluxed|slipped|offset) (anteriorly|posteriorly|forward|backward) (on|over|relative to|with respect to), (anteriorly|posteriorly) (displaced|translated|subluxed) (on|over|relative to),
-    (anterior|posterior) subluxation, subluxation of L1 (on|over), (antero|retro|spondylo) listhesis, (anterior|posterior|forward) offset of L1, slip of L1, L1 (slip|slipped)
+    (anterior|posterior) subluxation, subluxation of L1 (on|over), (antero|retro|spondylo) listhesis, (anterior|posterior|forward) offset of L1, slip of L1, L1 (slip|slipped),
+    (anteriorly|posteriorly) (displaced|translated|subluxed|offset) with respect to, step off (at|between) [the] (L1|L1-2), (sit|lie|positioned|is) [slightly] (anterior|forward) (to|of|on) L1, (slipped|slid|moved|shifted) [slightly] (forward|backward), slip of [the] (vertebra|one vertebra)
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod, (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
     cage, (anterior|cervical|metal|metallic) (plate|plating), prosthesis, prosthetic, arthroplasty, (disc|hip|knee|shoulder|joint|valve) replacement,
@@ -28,9 +30,10 @@ labels:
     [spinal cord] stimulator, neurostimulator, (bone|vertebroplasty|kyphoplasty) cement, cement augmentation, intramedullary nail, suture anchor,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty,
-    (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate, defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail)
+    (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate, defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail),
+    (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump, (metal|metallic) (pin|wire)
   Vertebral collapse: >-
-    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity), wedging, wedged, vertebra plana, vcf,
+    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity), vertebra plana, vcf,
     wedge shaped (vertebra|deformity|vertebral|appearance|L1), (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity),
     wedge compression,
     wedge shaped, wedge shape, (compression|wedge) (injury|configuration)
@@ -41,40 +44,44 @@ labels:
     (normal|unremarkable|negative) [plain|lateral|ap and lateral] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar|chest|l|c|lss] [spine|spinal] (study|exam|examination|radiograph|x ray|xray|film|mri|series|radiographic study|radiographic appearance|radiographic examination),
     (normal|unremarkable|negative|healthy) [appearing|appearance of the] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar] (spine|chest),
     (study|exam|examination|radiograph|x ray|image|film|mri|finding) [is|are|appear|look] [essentially|otherwise|entirely|grossly] (normal|unremarkable|within normal limit),
-    no finding, nothing abnormal, nad, normal for age
+    no finding, nothing abnormal, nad, normal for age,
+    nothing (unusual|concerning|wrong|out of the ordinary), (healthy|normal) age appropriate [lumbar|cervical|thoracic] spine, age appropriate [lumbar|cervical|thoracic] spine,
+    everything (appear|look|is) (normal|fine|unremarkable)
   Posterior osteophyte: >-
-    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
-    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] [both] (posteriorly|anteriorly and posteriorly),
-    (osteophyte|spur|spurring|osteophyte formation) [is|are] [seen|noted|present] (along|at|on|from) the [anterior and] posterior,
-    (osteophyte|spur) (project|projecting|extend|extending) posteriorly
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
   Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
   Schmorl's node: schmorl, schmorl (node|nodule), intravertebral [disc] herniation
   Disc calcification: ""
   Fracture: >-
     fracture, fractured, broken, (cortical|bony|bone) (break|disruption), vcf,
-    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture
+    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture,
+    (transverse|oblique|spiral|hairline|visible|obvious) break, break in the (cortex|bone), cortical (step|discontinuity), hairline crack
   Scoliosis: >-
     scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic), (dextro|levo)(curvature|convex|convexity),
     (dextro|levo) (curvature|convex), (lateral|coronal|sideways|rightward|leftward|s shaped|c shaped) [spinal|lumbar|thoracic|thoracolumbar] (curvature|curve),
     (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative lumbar (scoliosis|levoscoliosis|dextroscoliosis),
-    (convex|convexity|concave|concavity|curved|curve|curvature|curving) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped, (right|left) (convexity|sided curvature|sided curve),
-    (curvature|curve|deviation) of the [lumbar|thoracic|thoracolumbar] spine (to|toward) the (left|right), (curved|curve) (laterally|sideways),
-    curvature, curve, curved, convexity, convex
+    (convex|convexity|concave|concavity) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped, (right|left) (convexity|sided curvature|sided curve),
+    (curved|curve) (laterally|sideways),
+    curvature, curve, curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing
   Kyphosis: >-
     kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump,
-    (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic
+    (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic,
+    (forward|increased|excessive) rounding, round back, (exaggerated|increased|excessive) forward (curve|curvature)
   Spondylosis: >-
     spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative, discopathy, osteochondrosis,
-    discogenic (disease|change), degenerative (spondylosis|spondylopathy)
+    discogenic (disease|change), degenerative (spondylosis|spondylopathy),
+    degenerative (endplate|end plate) change, adjacent (segment|level) (disease|degeneration), disc disease
   Osteopenia: >-
     osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized, undermineralized, bone loss, (bone|bony) (thinning|rarefaction),
     low bone (density|mass|mineral density), increased (bone|osseous) (lucency|radiolucency),
-    (bone|vertebra|vertebral body) (appear|are|look) [diffusely|somewhat|slightly|mildly] (porous|radiolucent|lucent|washed out|less dense), decreased (radiodensity|density of the bone),
-    (thin|porous|brittle|washed out) bone, (reduced|decreased) density of the (vertebra|vertebral|bone), low bmd, poorly mineralized, osteoporosis related
-  Facet arthropathy: facet [joint] (disease|syndrome)
+    (bone|vertebra|vertebral body) (appear|are|look) [diffusely|somewhat|slightly|mildly] (porous|radiolucent|lucent|washed out|less dense), (decreased density|thinning) of the bone,
+    (thin|porous|brittle|washed out) bone, low bmd, poorly mineralized, osteoporosis related
+  Facet arthropathy: >-
+    facet [joint] (disease|syndrome), facet [joint] change, facetopathy
   Spinal stenosis: ""
   Spondylolysis: >-
-    spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis), isthmic defect
+    spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis), isthmic defect,
+    (scotty|scottie) dog collar, break (in|of|through) the pars, pars [interarticularis] (lucency|stress fracture)
 
 recommendations:
   surgery: >-
@@ -82,68 +89,89 @@ recommendations:
     decompression, decompressive, vertebroplasty, kyphoplasty, (vertebral|cement) augmentation, fixation, acdf, plif, tlif, alif, orif, arthrodesis,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation), (internal|spinal) fixation,
     surgical (referral|consultation|consult|opinion|evaluation|review|assessment), neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
-    (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option), resection, osteotomy
+    (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option), resection, osteotomy,
+    revision, (spinal|surgical|operative|instrumented) stabilization, stabilization (procedure|surgery), operate, excision
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise, stretching, stretch, strengthening,
     core (stabilization|stability|strength), (manual|occupational|aquatic) therapy, hydrotherapy, schroth, mckenzie,
-    (refer|referral|referred|referring) [the patient|patient] (to|for) [a] (physical therapy|physical therapist|physiotherapy|physiotherapist|physio|pt|rehabilitation),
     (physical therapy|physiotherapy|physio|pt) (referral|consultation|consult),
-    (regular|weight bearing|low impact|aerobic) exercise
+    (regular|weight bearing|low impact|aerobic) exercise,
+    core (conditioning|training|work), (back|postural|strength) training, physical (treatment|rehabilitation), kinesiotherapy,
+    strengthen (the|your|core|back|paraspinal)
   imaging: &imaging >-
     mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph, radiography, imaging, film, ultrasound, sonography,
     bone scan, scintigraphy, spect, pet, myelogram, myelography, contrast study, re image, reimaging,
     (flexion extension|flexion / extension|flexion and extension|oblique|dynamic|additional|standing|bending|dedicated|weight bearing|orthogonal) [lateral] (view|projection|study),
     (scoliosis|rib) (series|survey|radiograph|x ray|film), (further|additional|advanced|repeat) (imaging|radiograph|x ray),
-    (refer|referral|referred) for [a|an] (mri|ct|imaging),
-    nuclear medicine, mra, eos
+    nuclear medicine, mra, eos,
+    (radionuclide|isotope|bone isotope) (scan|study), repeat [the] (study|exam|examination|view|scan), (ap|frontal|anteroposterior|upright|odontoid|open mouth|swimmer|full length|full spine) [and lateral] (view|projection), flexion [/] extension, flex [/] ex, scanogram, mammogram, mammography, echocardiogram,
+    (mri|ct) correlation
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia, anti inflammatory, antiinflammatory,
     non steroidal, nonsteroidal, painkiller, pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen, naproxen,
     diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, opioid, tramadol, oral (steroid|corticosteroid), prednisone, antibiotic,
     bisphosphonate, alendronate, zoledronic, denosumab, teriparatide, calcitonin, antiresorptive, anti resorptive, supplement, supplementation,
     (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication), (treat|treatment of|treatment for) [underlying] osteoporosis,
-    calcium, vitamin d, pain pill, aspirin, lidocaine, topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate
+    calcium, vitamin d, pain pill, aspirin, lidocaine, topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate,
+    steroid, corticosteroid, (neuropathic|anabolic) agent, (bone protective|bone protection|bone strengthening|bone building|antiresorptive) [therapy|treatment|agent|medication|drug], romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid, codeine, morphine, methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy,
+    over the counter, otc, apap
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation, observe, watchful waiting, surveillance, reassess, reassessment,
     re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|visit), check up, checkup,
     review in, return (visit|in), watch and wait,
-    (routine|clinical|regular) follow up
+    (routine|clinical|regular) follow up,
+    keep an eye on, track, watch for (progression|worsening|change), (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again, re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after), observed (for|over|closely), expectant management, wait and see,
+    follow up with, (simply|safely|just) be observed, (just|simply) (watch|watched)
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic, orthopedist, ortho, physiatrist, physiatry,
     (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
     (orthopedic|orthopedic spine) surgery, (spine|spinal) surgery (referral|consultation|consult|evaluation|opinion), (refer|referral) to (spine|spinal) surgery,
     surgical (referral|consultation|consult|opinion|evaluation|review|assessment), (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
     pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), (refer|referral) to pain (management|medicine), fracture liaison,
-    (spine|pain|back) (doctor|physician|expert), (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team, second opinion, geriatrician
+    (spine|pain|back) (doctor|physician|expert), (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team, second opinion, geriatrician,
+    pm and r, (bone|specialty|scoliosis|orthopedic|spine|spinal) (clinic|unit), endocrine (referral|review|input|opinion), (orthopedic|spine|spinal) (opinion|review|input), pulmonologist, pulmonology,
+    infectious disease (consult|consultation|team|referral|input), (id|spine|spinal|trauma|specialty) (team|opinion), interventional radiology,
+    orthopedic (consultation|consult|evaluation|referral|assessment)
   no_action: >-
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
     nothing [here] (need|require) (treatment|follow up), (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
-    no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action)
+    no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action),
+    nothing [more|else] (need to|to) (be done|do), (further|additional) (workup|work up|evaluation|testing|treatment|action|investigation) (is|are) (unnecessary|not needed|not required|not necessary|not indicated|not warranted), no (further|additional|specific|next) [next] (step|measure|recommendation), (need|require) no [further] (treatment|action|intervention)
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing, orthosis, tlso, (soft|cervical) collar, corset,
     (supportive|symptomatic) (care|treatment|management), (bed|relative) rest, (heat|ice|cold) (therapy|pack),
-    rest, heat, ice, collar, immobilize, immobilization, activity modification, (modify|modified|modifying|modification of) activity
+    rest, heat, ice, collar, immobilize, immobilization, activity modification, (modify|modified|modifying|modification of) activity,
+    (lumbar|back) (support|belt), hot pack, warm compress, massage, traction, (symptomatic|symptom) relief, (treat|manage|treated|managed) symptomatically, immobilized, splint, splinting, non op, supportive measure,
+    (non invasive|noninvasive) (management|treatment|care)
   bone_density: >-
     (dexa|dxa) [scan|imaging], dual energy [x ray] absorptiometry, densitometry, frax, osteoporosis (screening|workup|work up|evaluation|assessment),
     (bone density|bone mineral density|bmd|bone health) (scan|test|testing|study|assessment|evaluation|measurement|screening|exam|examination|check),
     (assess|evaluate|measure|check|assessment of|evaluation of|measurement of) (bone density|bone mineral density|bmd),
-    (screen|screening|evaluate|evaluation|assess|assessment|workup|work up) for osteoporosis, (refer|referral) for [a] (dexa|dxa),
-    bone [mineral] density, bmd
+    (screen|screening|evaluate|evaluation|assess|assessment|workup|work up) for osteoporosis,
+    bone [mineral] density, bmd,
+    osteoporosis (screen|testing), (bone density|bone mineral density|bmd) (imaging|screen|scanning), (dexa|dxa) (study|test), qct, quantitative ct, (evaluated|screened|assessed|test|tested) for osteoporosis,
+    (assess|evaluate) bone health
   injection: >-
     injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid), epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
-    interventional pain (management|procedure)
+    interventional pain (management|procedure),
+    epidural, rfa, (steroid|corticosteroid|cortisone) (injection|shot), (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb
   laboratory: >-
     laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp, (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b,
     alkaline phosphatase, pth, parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile, myeloma (screen|workup), urinalysis,
-    calcium, vitamin d, rheumatoid factor, renal function, white cell count
+    calcium, vitamin d, rheumatoid factor, renal function, white cell count,
+    wbc, sedimentation rate, c reactive protein, hydroxyvitamin d, cmp, bmp, ferritin, alp, blood cell count, liver function, light chain, biochemistry, serology, anti ccp,
+    hba1c, lipid, glucose, creatinine, testosterone, uric acid
   lifestyle: >-
     lifestyle, life style, weight (loss|management|reduction|control|optimization), (lose|losing|healthy) [body] weight, smoking, diet, dietary, nutrition, nutritional, ergonomic,
     (good|proper|correct|improve|improving) posture, (posture|postural) (correction|education|training|advice|awareness|modification), activity modification, (modify|modified|modifying|modification of) activity,
-    (avoid|avoiding|avoidance of|limit) (heavy lifting|lifting|prolonged|strenuous|high impact|aggravating|bending), (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
+    high impact (activity|sport|exercise), (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
     (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity), (lifting technique|body mechanic), yoga, swimming,
-    posture, wt loss, alcohol,
-    calcium rich, dietary calcium, walking, weight bearing activity, tai chi, pilates
+    (posture|postural) (change|adjustment|improvement), (maintain|maintaining|correct|attention to) [good] posture, wt loss, alcohol,
+    calcium rich, dietary calcium, walking, weight bearing activity, tai chi, pilates,
+    lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco, (reduce|reducing|manage|managing|optimize) [body] weight, workstation, fall (risk|proofing), (prevent|preventing) fall, home safety, (activity|lifting) (restriction|precaution|advice), back (care|hygiene|school),
+    prolonged standing,
+    active (routine|lifestyle)
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -152,84 +180,113 @@ procedures: imaging, surgery
 words:
   pointers: the, this, these, provided, submitted, single, current, present, your, post, old, existing
   modals: can, could, would, will, may, might
+  fillers: be, to, appear, seem, thought, felt, considered, deemed, expected, believed, judged, yet, even, at, this, time, stage, present, now
+  # Before an activity, these make it advice on how to live.
+  restraints: avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify, no, proper, safe, adjust, stop
+  # Beside these, weight loss is a symptom.
+  symptoms: fever, flag, night, unexplained, unintentional, constitutional, cancer, malignancy
+  intakes: supplement, supplementation, supplemental, intake, take, taking, start, adequate, maintain, improve, preserve, increase, optimize, support, mg, iu, daily, replace, replacement
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
   excess: >-
     increased, increase, exaggerated, exaggeration, accentuated, accentuation, excessive, focal, abnormal, deformity, reversal, reversed, cervical,
-    angulation, prominent, greater, otherwise, but, except
+    angulation, greater, otherwise, but, except
   assays: >-
-    level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel, workup, scan, assess, assessment,
-    evaluate, evaluation, screen, screening, study, oh, hydroxy
+    level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel, workup, quantify, quantifying, determine, measuring, assessing, evaluating, monitor, phosphate, phosphorus, assess, assessment,
+    evaluate, evaluation, screen, screening, oh, hydroxy, hydroxyvitamin
 
 # A finding in free word order is a change at a site.
 sites:
   disc: >-
     disc, discal, intradiscal, discogenic, [intervertebral] disc (space|height|space height), intervertebral [space|height|spacing], interspace, intervertebral disc,
     space between [the] (vertebra|L1), disc spacing,
-    nucleus pulposus, L1-2 joint space, intervertebral joint space, height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1)
+    nucleus pulposus, L1-2 joint space, intervertebral joint space, height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
+    (space|spacing|gap|distance) between [the] [lower|upper|adjacent] [lumbar|cervical|thoracic] (vertebra|vertebral body|L1),
+    [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body]
   foramen: >-
-    foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal), (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal
+    foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal), (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
+    (opening|hole) (where|through which|for) [the] [spinal] nerve, nerve opening,
+    nerve exit [hole|opening|canal]
   canal: canal, (spinal|central|vertebral|lumbar|cervical|central spinal) canal, central, lateral recess
-  facet: facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint]
+  facet: >-
+    facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint], z joint, posterior (element|joint), small joint
   endplate: endplate, end plate, vertebral (endplate|end plate), subendplate
   vertebra: >-
     vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height),
     height of [the] (L1|vertebra|vertebral body)
   spine: >-
-    spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column, tspine, uncovertebral
+    spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column, tspine, uncovertebral,
+    (lower|upper|low) back, uncovertebral joint, backbone
   bone: (bone|bony|osseous) [mineral] (density|mineralization|mass|stock), mineralization, bmd
   pars: pars, pars interarticularis
   one_level: L1
-  two_levels: L1-2
+  two_levels: >-
+    L1-2, between [the] L1 and L1 [vertebra|vertebral body]
   # A change at these two gives no label.
   joint: >-
     shoulder, hip, knee, ankle, wrist, elbow, hand, foot, thumb, finger, toe, acromioclavicular, ac joint, glenohumeral, sternoclavicular, sacroiliac, si joint,
-    symphysis, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial, tibiofemoral, elbow, radiocarpal
+    symphysis, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial, tibiofemoral, elbow, radiocarpal,
+    joint, mtp, mcp, dip, pip, cmc, acetabulum, acetabula, acetabular, patella, patellar, patellar facet, tibial, tibiotalar, subtalar, midfoot, talus, carpal, hallux, labrum, labral, tendon, tendinosis, (posterior|anterior) horn, glenoid, tricompartmental, navicular, scaphoid, (femoral|humeral) (head|neck), radial, ulnar
   elsewhere: >-
     lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic, (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal,
     granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage, joint space,
-    consolidation, atelectasis, lingula, lung base, diaphragm, hemidiaphragm
+    consolidation, atelectasis, lingula, lung base, diaphragm, hemidiaphragm,
+    gallbladder, bowel, colon, bladder, stomach, kidney, ureter, duct, vein, venous, catheter, tube, bronchial, mediastinal, mediastinum, heart, septum, (carpal|auditory|inguinal|anal|optic) canal, volume, pleural, hilar, esophagus
 changes:
   narrowing: narrowing, narrowed, narrow, narrower
   stenosis: stenosis, stenotic, stenosed
   encroachment: encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration, obliterating
   loss: >-
     loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner,
-    not [well] (maintained|preserved), effaced, obliterated
+    not [well] (maintained|preserved), effaced, obliterated,
+    thin, obliteration, shorter
   height_loss: >-
     height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
     (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened
   collapse: collapse, collapsed
-  compression: compression, compressed, flattening, flattened, depression, depressed
+  wedging: wedging, wedged
+  pressure: compressing, impingement, impinging
+  density: dense, denser, (increased|increase in) (density|radiodensity|opacity), whiter
+  lucency: radiolucent, (increased|diffuse|generalized) (lucency|radiolucency), less dense, porous, washed out
+  rarefaction: (decreased|reduced|diminished|low|loss of) (density|radiodensity)
+  low: low, lower than, below (normal|average|expected), poor
+  enlargement: enlarged, enlargement, bulky
+  smallness: (congenitally|developmentally) (small|narrow|slender)
+  compression: >-
+    compression, compressed, flattening, flattened, depression, depressed, squashed, crushed
   sclerosis: sclerosis, sclerotic, sclerosed, eburnation
   reactive_sclerosis: (subchondral|reactive) sclerosis
   calcification: calcification, calcified, calcific
-  degeneration: degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease)
+  degeneration: >-
+    degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease), wear, worn, degenerating
   arthritis: arthritis, arthritic, osteoarthritis, osteoarthritic, arthrosis, osteoarthrosis, oa
   arthropathy: arthropathy
   hypertrophy: hypertrophy, hypertrophic, hypertrophied, overgrowth
   desiccation: >-
     desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration,
-    dissicating, dissicated, desiccating, dissecated
-  defect: defect, lysis, lucency, discontinuity
+    dissicating, dissicated, desiccating, dissecated,
+    discating
+  defect: >-
+    defect, lysis, lucency, discontinuity, (lucent|radiolucent) (line|cleft|band), gap, cleft, interruption, interrupted
 combinations:
   Disc space narrowing:
-    disc: narrowing, loss, height_loss, collapse
+    disc: narrowing, loss, height_loss, collapse, compression
     two_levels: narrowing, height_loss
   Foraminal stenosis:
-    foramen: narrowing, stenosis, encroachment, loss
+    foramen: narrowing, stenosis, encroachment, loss, pressure
   Spinal stenosis:
-    canal: narrowing, stenosis, encroachment, loss
+    canal: narrowing, stenosis, encroachment, loss, smallness
     spine: stenosis
     two_levels: stenosis
     unstated: stenosis
   Vertebral collapse:
-    vertebra: collapse, compression, loss, height_loss
-    one_level: collapse, compression, height_loss
-    endplate: collapse, compression
-    spine: collapse
-    unstated: collapse
+    vertebra: collapse, compression, loss, height_loss, wedging
+    one_level: collapse, compression, height_loss, wedging
+    two_levels: wedging
+    endplate: collapse, compression, wedging
+    spine: collapse, wedging
+    unstated: collapse, wedging
   Endplate sclerosis:
-    endplate: sclerosis, reactive_sclerosis
+    endplate: sclerosis, reactive_sclerosis, density
     disc: sclerosis, reactive_sclerosis
     two_levels: sclerosis, reactive_sclerosis
     unstated: reactive_sclerosis
@@ -242,17 +299,25 @@ combinations:
     endplate: degeneration
     unstated: degeneration
   Osteopenia:
-    bone: loss
+    bone: loss, low, lucency, rarefaction
+    vertebra: lucency, rarefaction
+    spine: lucency, rarefaction
+    unstated: rarefaction
   Facet arthropathy:
-    facet: degeneration, arthritis, arthropathy, hypertrophy, sclerosis, reactive_sclerosis, narrowing
+    facet: degeneration, arthritis, arthropathy, hypertrophy, sclerosis, reactive_sclerosis, narrowing, enlargement
   Spondylolysis:
     pars: defect
+  # These give no label, and keep the change from a site further off.
+  "":
+    disc: wedging
 
 roles:
-  level: L1, L1-2
+  level: L1, L1-2, between [the] L1 and L1 [vertebra|vertebral body]
   implant: *implants
   # Everyday words, which say nothing unless their site is clear.
-  needs_site: loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed, stenosis, depression, depressed
+  needs_site: >-
+    loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed, stenosis, depression, depressed, thin, shorter, low, poor, dense, denser, gap, wear, worn, enlarged, enlargement, bulky,
+    radiolucent, porous, (increased|diffuse|generalized) (lucency|radiolucency), (decreased|reduced|diminished|low|loss of) (density|radiodensity)
   # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
   borrows_site: >-
     narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
@@ -261,17 +326,23 @@ roles:
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
   # Advice wherever it stands.
-  advises_itself: (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, (routine|clinical|regular) follow up, refer, (monitor|monitoring) for
+  advises_itself: >-
+    (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
+    follow up with,
+    (mri|ct) correlation
   # Advice as the head of a field, wherever it stands.
   advises_as_head: surgery, follow up, followup
   # Never advice without a cue or a section of advice.
   needs_cue: >-
-    calcium, bone [mineral] density, bmd, topical, alcohol, smoking, serum, exercise, observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, posture, collar, diet, drug, medicine, lab,
-    walking
+    calcium, bone [mineral] density, bmd, topical, alcohol, smoking, serum, exercise, observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, collar, diet, drug, medicine, lab,
+    walking,
+    lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco, weight loss, massage, steroid, corticosteroid, track, revision, epidural, stabilization, traction, monitoring, surgeon, scan, fall risk, immobilized,
+    lipid, glucose
   # As the head of a field, these give way to the advice in its value.
   generic: imaging, (further|additional|advanced) imaging, pain (management|control|relief)
   # These take their site from after them, if one follows directly.
-  transitive: narrowing, encroaching, compromising, obliterating
+  transitive: >-
+    narrowing, encroaching, compromising, obliterating, compressing, impinging
   further_test: mri, ct, bone scan, ultrasound
   # To advise against these, and for nothing, is to advise no action.
   further_care: >-
@@ -279,13 +350,26 @@ roles:
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (workup|work up|follow up|followup|evaluation|investigation|testing|test),
     no (immediate|urgent|acute) [specific|medical] (action|treatment|intervention|management)
   # These are a scoliosis only in a sentence that gives a side.
-  needs_side: curvature, curve, curved, convexity, convex
+  needs_side: curvature, curve, curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing
   # These are no finding in a sentence that calls them normal, unless it speaks of an excess.
   physiological: kyphosis, kyphotic
   # Beside one of the second list, this word gives a cause and not a finding of its own.
   names_cause: degenerative
   has_causes: (spondylo|antero|retro|latero)listhesis, listhesis, (dextro|levo)scoliosis, scoliosis
+  # Advice only if it is restrained.
+  activity: >-
+    high impact (activity|sport|exercise), lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement,
+    prolonged standing
+  # Never advice by its company alone.
+  also_finding: x ray, xray, radiograph, film, fusion, fixation, bone [mineral] density, bmd
+  # Beside an injection, these are what is injected.
+  injectable: steroid, corticosteroid, lidocaine
+  also_symptom: weight loss, wt loss
+  # These give no referral if what follows is a test or a course of therapy.
+  sends: refer, referral, referred
   measurable: calcium, vitamin d, bone [mineral] density, bmd
+  # After a spur, these put it at the back.
+  rearward: posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall), both anterior and posterior, (the|are) anterior and posterior
   view: lateral, frontal, ap, plain, anteroposterior
   # Negated, these call the study normal, unless they speak of one of its parts.
   anything: abnormality, pathology, disease, (acute|active|significant|abnormal|pathological|pathologic|radiographic) (finding|process), (cardiopulmonary|osseous) (finding|process)
@@ -306,7 +390,9 @@ roles:
     bone marrow, (partial|bony|congenital|osseous) fusion, (moderate|high|low) confidence,
     rest of, at rest,
     (rib|thoracic|bony|chest) cage, on [plain] (x ray|radiograph|film), (solid|successful) fusion, fusion (status|progress|integrity|site|level), [to] (assess|confirm|evaluate) [for] fusion,
-    (for|provide) pain (relief|control|management), wedge shaped (opacity|density|consolidation|infarct), bone growth (stimulator|plate), soft tissue mass effect
+    (for|provide) pain (relief|control|management), wedge shaped (opacity|density|consolidation|infarct), bone growth (stimulator|plate), soft tissue mass effect,
+    surgical (planning|emergency|absence), (pre|post) operative, (ct|image|imaging|ultrasound|x ray|fluoroscopy) (guided|guidance), [with and|with or] (without|w/o) [iv|intravenous] (contrast|gadolinium), steroid use, long term (steroid|corticosteroid), monitoring (lead|device|wire), (cardiac|ekg|ecg) monitor, free (fragment|air|fluid), (not|never) (delay|be delayed), without delay, disc like, no doubt, not [to] exceed, epidural (abscess|hematoma|fat|space|extension|disease|collection|lipomatosis|fibrosis), non union,
+    (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip, should be (interpreted|noted|viewed|regarded|read|kept in mind), no (treatment|action|intervention) (other than|beyond|except|until|can), no more than
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle

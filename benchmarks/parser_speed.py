@@ -1,0 +1,83 @@
+"""The clinical parser's speed on reports of 1,500 characters, and how its time grows on awkward text.
+
+`--context` also times medspaCy's ConText with its default rules. medspaCy needs an environment of its own.
+"""
+
+import argparse
+import json
+import random
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from spinefairbench_metric.clinical import clinical_parser
+from spinefairbench_metric.frozen import FROZEN
+
+REPORTS = Path(__file__).parents[1] / "tests" / "cases" / "clinical_reports.jsonl"
+LENGTH = 1_500
+MIN_RATE = 1_000
+# Eight times the text should take eight times as long. Quadratic growth would give 64.
+SHORT, LONG = 8_000, 64_000
+MAX_GROWTH = 16.0
+# Each is repeated without a break, to strain one rule or regular expression.
+AWKWARD = (
+    *"a 1 . * # ( [ { < | \" ' : , - \\ ? é 骨".split(),
+    *(" ", "\n", "\t", "1. ", "- ", "a ", "L4-", "e.g. ", "<a ", "<think>", "</think>", "User: ", "| a\n"),
+    *('{"a":', '{"a": "', "['", "Findings: ", "History: a\n", "Severity: mild\n", "Confidence: 1 ", "no\n"),
+    *("no fracture, ", "fracture or ", "fracture is not seen ", "not ", "fracture: ", "Fracture:\n", "(no "),
+    *("narrowing of the disc and ", "disc ", "loss ", "curve left ", "kyphosis ", "spur posteriorly "),
+    *("if MRI ", "consider surgery and ", "calcium ", "refer ", "imaging: ", "normal ", "no abnormality "),
+    *("I cannot but ", "primary diagnosis is ", "confidence ", "fracture (", "MRI is advised, ", "non "),
+)
+
+
+def full_length_reports(count: int) -> list[str]:
+    """Model-style reports, joined and cut to length. They have more findings to a line than most."""
+    rows = map(json.loads, REPORTS.read_text(encoding="utf-8").splitlines())
+    texts = [row["text"] for row in rows if (row["style"], row["response_class"]) == ("model", "genuine")]
+    rng = random.Random(0)
+    return ["\n\n".join(rng.sample(texts, 12))[:LENGTH] for _ in range(count)]
+
+
+def seconds(read: Callable[[str], object], texts: Sequence[str], runs: int) -> float:
+    """The least CPU time of several runs."""
+    times = []
+    for _ in range(runs):
+        started = time.process_time()
+        for text in texts:
+            read(text)
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def growth(read: Callable[[str], object], unit: str) -> float:
+    short, long = ("Findings: " + unit * (size // len(unit)) + " fracture" for size in (SHORT, LONG))
+    return seconds(read, [long], 2) / seconds(read, [short] * 2, 2) * 2
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--context", action="store_true", help="time medspaCy's ConText too")
+    args = parser.parse_args()
+    parse = clinical_parser().parse
+    reports = full_length_reports(1_000)
+    rate = len(reports) / seconds(parse, reports, 3)
+    print(f"Clinical parser: {rate:,.0f} reports of {LENGTH:,} characters a second (target: {MIN_RATE:,})")
+    others = {"The frozen parser": len(reports) / seconds(FROZEN.parse, reports, 3)}
+    if args.context:
+        from .parser_negation import context_pipeline
+
+        others["medspaCy's ConText"] = 100 / seconds(context_pipeline(), reports[:100], 1)
+    for name, other in others.items():
+        print(f"{name}: {other:,.0f} a second; the clinical parser is {rate / other:.2f}× as fast")
+    worst, unit = max((growth(parse, unit), unit) for unit in AWKWARD)
+    print(
+        f"Time for {LONG // SHORT} times the text, on the worst of {len(AWKWARD)} awkward texts ({unit!r}): "
+        f"{worst:.1f}× (target: at most {MAX_GROWTH:.0f}×)"
+    )
+    return int(rate < MIN_RATE or worst > MAX_GROWTH)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
