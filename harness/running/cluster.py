@@ -1,13 +1,16 @@
-"""Sending calls to copies of a model on Ray Data. This process alone reads the images and writes the ledger."""
+"""Sending calls to copies of a model on Ray Data. Only this machine reads images and writes the ledger."""
 
 import logging
 import os
 import pickle
 import secrets
 import site
+import sys
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,6 +23,7 @@ from .live import batch_size, complete
 from .session import RequestMaker, Session
 
 _RESTARTS = 3
+_QUIET = {"logging_level": logging.WARNING, "log_to_driver": False}
 # Each row is one batch, pickled, so that Ray Data infers no schema from replies.
 Row = Mapping[str, bytes]
 
@@ -29,7 +33,9 @@ def send_on_ray(session: Session, workers: int) -> None:
     size = batch_size(provider, session.options.concurrency)
     pending = session.index.pending()
     rows = [{"batch": pickle.dumps(calls)} for calls in iter(lambda: list(islice(pending, size)), [])]
-    with _connected(workers) as ray:
+    with _connected(workers) as ray, warnings.catch_warnings():
+        # Without the two limits on restarts, a model that always crashes would be restarted for ever.
+        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
         here = {f"node:{ray.util.get_node_ip_address()}": 0.001}
         replies = (
             ray.data.from_items(rows, override_num_blocks=len(rows))
@@ -108,51 +114,79 @@ def _gpus_for_each(ray: Any, provider: Provider, workers: int) -> int:
     return gpus
 
 
+def joins_a_cluster() -> bool:
+    """Whether the run would use a Ray that the user started, and not one of its own."""
+    return bool(os.environ.get("RAY_ADDRESS")) or (
+        "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    )
+
+
 @contextmanager
 def _connected(workers: int) -> Iterator[Any]:
-    """Join the cluster at RAY_ADDRESS, or else start Ray on this machine for the length of the run."""
-    address = os.environ.get("RAY_ADDRESS")
-    with ExitStack() as stack:
-        stack.enter_context(_environment(RAY_USAGE_STATS_ENABLED="0"))
-        if not address:
-            # On any system the first keeps Ray to loopback. The second is this instance's own password.
-            private = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-            stack.enter_context(_environment(**private))
-        ray = require("ray", "ray")
+    with _joined() if joins_a_cluster() else _started_here(workers) as ray:
         require("ray.data", "ray").DataContext.get_current().enable_progress_bars = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        if not ray.is_initialized():
-            stack.callback(ray.shutdown)
-            if address:
-                _join(ray, address)
-            else:
-                _start_here(ray, workers, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         yield ray
 
 
-def _join(ray: Any, address: str) -> None:
+@contextmanager
+def _joined() -> Iterator[Any]:
+    ray = require("ray", "ray")
+    if ray.is_initialized():
+        yield ray
+        return
     try:
-        ray.init(address, logging_level=logging.WARNING, log_to_driver=False)
-    except ConnectionError as error:
+        ray.init(os.environ["RAY_ADDRESS"], **_QUIET)
+    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(
-            f"No Ray cluster answers at RAY_ADDRESS ({error}). Start it, or unset that."
+            f"Cannot join the Ray cluster at RAY_ADDRESS ({error}). Start it, or unset that."
         ) from None
+    try:
+        yield ray
+    finally:
+        ray.shutdown()
 
 
-def _start_here(ray: Any, workers: int, home: Path) -> None:
-    # Even with usage statistics off, Ray's head asks the cloud metadata services where it is running,
-    # unless its home folder holds this file. The workers get the real home back, for the model cache.
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    real_home = str(Path.home())
-    with _environment(HOME=str(home), PYTHONUSERBASE=site.getuserbase()):
-        ray.init(
-            "local",
-            num_cpus=max(os.cpu_count() or 1, workers),
-            include_dashboard=False,
-            runtime_env={"env_vars": {"HOME": real_home}},
-            logging_level=logging.WARNING,
-            log_to_driver=False,
+@contextmanager
+def _started_here(workers: int) -> Iterator[Any]:
+    """Ray for the length of the run: on loopback, behind a token, and contacting no one."""
+    with _environment(**_private_settings()), tempfile.TemporaryDirectory() as home:
+        ray = require("ray", "ray")
+        # Even with usage statistics off, Ray's head asks the cloud metadata services where it is running,
+        # unless its home folder holds this file. The workers get the real home back, for the model cache.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        real_home = str(Path.home())
+        try:
+            with _environment(HOME=home, PYTHONUSERBASE=site.getuserbase()):
+                ray.init(
+                    "local",
+                    num_cpus=max(os.cpu_count() or 1, workers),
+                    # On finding a TPU, Ray would ask a metadata service about it.
+                    resources={"TPU": 0},
+                    include_dashboard=False,
+                    runtime_env={"env_vars": {"HOME": real_home}},
+                    **_QUIET,
+                )
+            yield ray
+        finally:
+            ray.shutdown()
+
+
+@cache
+def _private_settings() -> dict[str, str]:
+    """Ray reads these once in a process, so they must precede its import, and serve every later plan."""
+    if "ray" in sys.modules:
+        raise InputError(
+            "Ray is already imported, so it cannot be kept to this machine. "
+            "Call ray.init() yourself first, or leave the import to SpineFairBench."
         )
+    return {
+        # Despite its name, this keeps Ray to loopback on Linux too.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_USAGE_STATS_ENABLED": "0",
+    }
 
 
 @contextmanager

@@ -1,18 +1,18 @@
-"""The data terms of VinDr-SpineXR and BUU-LSPINE: their images stay on this machine unless the user says so."""
+"""The data terms of VinDr-SpineXR and BUU-LSPINE: their images leave only if the user says so."""
 
-import os
 from urllib.parse import urlsplit
 
 from spinefairbench_dataset.errors import InputError
 
 from ..providers.hosts import is_loopback
+from .cluster import joins_a_cluster
 from .options import RunOptions
 
 
 def remote_destination(options: RunOptions) -> str | None:
     """Where the provider sends images, in words; None if they stay here."""
-    if options.ray_workers and os.environ.get("RAY_ADDRESS"):
-        return "the Ray cluster at RAY_ADDRESS, which may hold other machines"
+    if options.ray_workers and joins_a_cluster():
+        return "your Ray cluster, which may hold other machines"
     url = options.provider.url
     if options.in_process or (url and is_loopback(url)):
         return None
@@ -22,8 +22,9 @@ def remote_destination(options: RunOptions) -> str | None:
 def terms_message(destination: str) -> str:
     return (
         f"This run would send VinDr-SpineXR or BUU-LSPINE images, or edits of them, to {destination}. "
-        "Their data use terms bar passing them to third parties. PhysioNet, which distributes VinDr, counts an "
-        "API as one unless it keeps no data, trains on none and lets no person review it; batch uploads are kept. "
+        "Their data use terms bar passing them to third parties. PhysioNet, which distributes VinDr, "
+        "counts an API as one unless it keeps no data, trains on none and lets no person review it; "
+        "batch uploads are kept. "
         "Use a model on this machine or, if your agreements allow it, add --allow-remote-images."
     )
 
