@@ -109,6 +109,8 @@ class Reply:
     attempts: int = 1
     # The provider's batch, if the call went through a batch API.
     batch_id: str | None = None
+    # An attempt whose answer was lost on the way, as in a timeout.
+    may_be_billed: bool = False
 
     @property
     def report(self) -> Report:

@@ -56,7 +56,8 @@ def decode(line: bytes) -> tuple[str, Reply]:
             raise ValueError("its outcome or text is not valid")
         key = CallKey(record["item"], record["role"], record["repeat"])
         completion = Completion(**{name: record[name] for name in _COMPLETION_FIELDS})
-        return record["plan"], Reply(key, completion, **{name: record[name] for name in _REPLY_FIELDS})
+        rest = {name: record[name] for name in _REPLY_FIELDS if name in record}
+        return record["plan"], Reply(key, completion, **rest)
     except (KeyError, TypeError, RecursionError) as error:
         raise ValueError(repr(error)) from None
 

@@ -99,7 +99,11 @@ def read_planned_calls(root: Path, name: str) -> Iterator[PlannedCall]:
 
 def read_replies(root: Path, plan: str) -> dict[CallKey, Reply]:
     """Each key's final reply: its last, since only a failed call is ever made again."""
-    return {entry.reply.key: entry.reply for entry in read_ledger(root / LEDGER) if entry.plan == plan}
+    replies = {entry.reply.key: entry.reply for entry in read_ledger(root / LEDGER) if entry.plan == plan}
+    # A plan in which every call failed can be replaced by another, and leaves its errors behind.
+    if strays := {key for key, reply in replies.items() if reply.completion.outcome == "error"}:
+        strays -= {call.key for call in read_planned_calls(root, plan)}
+    return {key: reply for key, reply in replies.items() if key not in strays}
 
 
 def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
@@ -123,7 +127,7 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
         model=_model(header["identity"]["model"], settings["prompt"], provenance),
         scope=settings["scope"],
         pairs=pairs,
-        facts={pair.source_id: _facts(context["sources"][pair.source_id]) for pair in pairs},
+        facts={pair.source_id: SourceFacts.from_json(context["sources"][pair.source_id]) for pair in pairs},
         design=settings["design"],
         simulated=header["simulated"],
         prompts=sorted({text for prompt in stored["prompts"].values() for text in prompt.values() if text}),
@@ -151,10 +155,6 @@ def _pairs(replies: Mapping[CallKey, Reply]) -> list[ReportPair]:
         reports = (source.report if source else None, edit.report if edit else None)
         pairs.append(ReportPair(source_id, cell, *reports, repeat))
     return pairs
-
-
-def _facts(row: Mapping[str, Any]) -> SourceFacts:
-    return SourceFacts(**{**row, "labels": frozenset(row["labels"]), "assessed": frozenset(row["assessed"])})
 
 
 def _model(name: str, prompt_name: str, provenance: Mapping[str, Any]) -> dict[str, str]:
@@ -196,6 +196,6 @@ def _warnings(provenance: Mapping[str, Any]) -> Iterator[str]:
     if unmade := planned - sum(outcomes.values()):
         yield f"The run is unfinished: {unmade:,} of {planned:,} calls have not been made."
     if failed := outcomes.get("error"):
-        yield f"{failed:,} of {planned:,} calls failed and are not scored. The same `run` command retries them."
+        yield f"{failed:,} of {planned:,} calls failed and are not scored. The same command retries them."
     if len(provenance["served_models"]) > 1:
         yield f"The served model changed during the run: {', '.join(provenance['served_models'])}."

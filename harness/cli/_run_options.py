@@ -54,7 +54,7 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, required: bool = True)
         "--concurrency",
         type=positive_int,
         metavar="N",
-        help="calls in flight, or the batch size in process (default: 16 for a server, 8 for hf, 64 for vllm)",
+        help="calls in flight, or batch size in process (default: 16 for a server, 8 for hf, 64 for vllm)",
     )
     scale("--dry-run", action="store_true", help="show calls, tokens and cost, and make no call")
     scale("--max-cost", type=non_negative, metavar="USD", help="cap on the whole run, across restarts")

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     design(
         "--prompt",
-        help="a text or JSON file, the text itself, default, or locked (default: locked if the dataset has it)",
+        help="a text or JSON file, the text itself, default, or locked (default: locked, if there is one)",
     )
     design(
         "--no-source-calls",

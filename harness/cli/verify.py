@@ -1,9 +1,10 @@
-"""Check a run's cohort, pixels, prompts, model, replies, labels, completeness and seal. Exits 1 on a failure."""
+"""Check a run's cohort, pixels, prompts, model, replies, labels, completeness and seal.
+Exits 1 on a failure."""
 
 import argparse
 from pathlib import Path
 
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from ..verification import verify
 
+    if args.output:
+        check_output(args.output, [Path(folder) for folder in (args.run, args.dataset) if folder])
     verification = verify(args.run, args.dataset)
     if args.output:
         write_json(args.output, verification.to_json())

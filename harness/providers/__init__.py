@@ -10,6 +10,7 @@ from spinefairbench_dataset.errors import InputError
 
 from .base import Provider
 from .function import FunctionProvider
+from .keys import check_no_keys
 
 ENTRY_POINTS = "spinefairbench.providers"
 BUILT_IN = {
@@ -39,6 +40,7 @@ def load_provider(
     provider_class = _provider_class(prefix, model)
     if not name.strip():
         raise InputError(f"--model {model!r} names no model. Write {prefix}/NAME.")
+    check_no_keys(arguments)
     _check_arguments(prefix, provider_class, arguments)
     return model, provider_class(name, **arguments)
 
@@ -50,7 +52,8 @@ def _provider_class(prefix: str, model: str) -> type[Provider]:
     if prefix not in plug_ins.names:
         raise InputError(
             f"--model {model!r}: there is no provider {prefix!r}. Write PROVIDER/NAME, with one of: "
-            f"{', '.join(sorted({*BUILT_IN, *plug_ins.names}))}. A model on the Hugging Face Hub is hf/ORG/NAME."
+            f"{', '.join(sorted({*BUILT_IN, *plug_ins.names}))}. "
+            "A model on the Hugging Face Hub is hf/ORG/NAME."
         )
     try:
         found = plug_ins[prefix].load()

@@ -13,12 +13,23 @@ TOP_LOGPROBS = 5
 
 
 class TransientError(Exception):
-    """A fault that may pass. The runner waits and tries again."""
+    """A fault that may pass. The runner waits and tries again.
 
-    def __init__(self, message: str, *, retry_after: float | None = None, rate_limited: bool = False) -> None:
+    `may_be_billed` says that the model may have answered, as after a timeout, so the cost cap counts it.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        retry_after: float | None = None,
+        rate_limited: bool = False,
+        may_be_billed: bool = False,
+    ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
         self.rate_limited = rate_limited
+        self.may_be_billed = may_be_billed
 
 
 class FatalError(InputError):
@@ -94,4 +105,4 @@ class BatchProvider(Provider):
 
     @abstractmethod
     def batch_results(self, batch_id: str, settings: Mapping[str, Any]) -> Mapping[str, Completion] | None:
-        """The completions by custom id, or None while the batch is running. `settings` are those it was sent."""
+        """The completions by custom id, or None while the batch runs. It was sent with `settings`."""

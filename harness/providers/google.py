@@ -73,7 +73,7 @@ def _completion(reply: Mapping[str, Any]) -> Completion:
     candidate = (reply.get("candidates") or [{}])[0]
     reason = reply.get("prompt_feedback", {}).get("block_reason") or candidate.get("finish_reason")
     if reason in _UNFINISHED:
-        raise TransientError(f"the reply holds no finished candidate (reason: {reason})")
+        raise TransientError(f"the reply holds no finished candidate (reason: {reason})", may_be_billed=True)
     ending = _ENDINGS.get(reason, "blocked")
     parts = candidate.get("content", {}).get("parts", [])
     usage = reply.get("usage_metadata", {})

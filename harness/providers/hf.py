@@ -53,7 +53,8 @@ class TransformersProvider(Provider):
         except (OSError, ValueError, TypeError, ImportError, RuntimeError, AttributeError) as error:
             raise FatalError(
                 f"hf/{self.name} does not load: {str(error).strip()[:600]}\n"
-                "Check the name and any --model-option. For a gated model, accept its terms and run `hf auth login`."
+                "Check the name and any --model-option. "
+                "For a gated model, accept its terms and run `hf auth login`."
             ) from error
 
     def complete(self, requests: Sequence[Request]) -> list[Completion]:

@@ -1,8 +1,9 @@
-"""What the providers that speak HTTP share: the address, the key, errors, and settings that a model rejects."""
+"""What the providers that speak HTTP share: the address, the key, errors, and rejected settings."""
 
 import base64
 import logging
 import os
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,17 +24,14 @@ logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 600
 _ERROR_CHARACTERS = 600
-# These have flags of their own, or would change what a call is.
-_NOT_IN_BODY = {
-    "model",
-    "messages",
-    "system",
-    "stream",
-    "n",
-    "temperature",
-    "max_tokens",
-    "max_completion_tokens",
-}
+# These have flags of their own, or would change what a call is, where it goes, or the most that it can cost.
+_NOT_IN_BODY = re.compile(
+    r"model|messages|system(_?instruction)?|stream|n|best_of|candidate_?count|temperature|"
+    r"max_?(completion|output)?_?tokens|http_?options",
+    re.IGNORECASE,
+)
+# A gateway gave up waiting, and the model behind it may have gone on.
+_GATEWAY_TIMEOUTS = (504, 524)
 
 
 @lru_cache(maxsize=16)
@@ -67,10 +65,11 @@ class HostedProvider(Provider):
         if not isinstance(body, Mapping | None):
             raise InputError("--model-option body is not a set of fields. Write body.NAME=VALUE.")
         self.body = dict(body or {})
-        if reserved := sorted(_NOT_IN_BODY & set(self.body)):
+        if reserved := sorted(filter(_NOT_IN_BODY.fullmatch, self.body)):
             raise InputError(
                 f"--model-option body cannot set {', '.join(reserved)}. Use the command's own flags."
             )
+        self._variable_is_chosen = bool(key_variable)
         self.key_variables = (str(key_variable),) if key_variable else self.key_variables
         self.rejected: set[str] = set()
         self._key = ""
@@ -96,6 +95,12 @@ class HostedProvider(Provider):
     def open(self) -> None:
         self._httpx = httpx = require("httpx2", "api")
         self._key = next(filter(None, (os.environ.get(name, "").strip() for name in self.key_variables)), "")
+        if not self._key and self._variable_is_chosen:
+            # Unquoted, since it may be the key itself.
+            raise FatalError(
+                "--model-option key_variable names no variable that is set. "
+                "Export the key, and give the variable's name."
+            )
         if not self._key and self.needs_key:
             raise FatalError(
                 f"No key for {self.url}. Put it in the environment variable {self.key_variables[0]}."
@@ -135,17 +140,23 @@ class HostedProvider(Provider):
         return Failure(response.status_code, response.text, retry_after(headers), request_id)
 
     def failed_call(self, failure: Failure, settings: Mapping[str, Any]) -> Completion:
-        """The record of a call that was refused or failed. Later calls leave out a setting that it rejects."""
+        """The record of a refused or failed call. Later calls leave out a setting that it rejects."""
         for setting in self.negotiable:
             if setting in settings and setting not in self.rejected and failure.rejects(setting):
                 self.rejected.add(setting)
                 logger.warning(
-                    "\n%s rejects %s. Adapting; each reply records what was sent.", self.name, setting
+                    "%s rejects %s. Adapting; each reply records what was sent.", self.name, setting
                 )
         outcome: Outcome = "blocked" if failure.kind == "blocked" else "error"
         return Completion(
             outcome, request_id=failure.request_id, settings=settings, error=self._told(failure)
         )
+
+    def safe(self, message: str) -> str:
+        """Servers echo keys in their errors, and errors are stored."""
+        if len(self._key) > 3:
+            message = message.replace(self._key, "[key]")
+        return " ".join(printable(message).split())[:_ERROR_CHARACTERS]
 
     @contextmanager
     def managing(self) -> Iterator[None]:
@@ -185,32 +196,35 @@ class HostedProvider(Provider):
             self._has_answered = True
             return failure
         cause = error if isinstance(error, self._httpx.HTTPError) else error.__cause__ or error
-        told = self._safe(f"{type(cause).__name__}: {cause}")
+        told = self.safe(f"{type(cause).__name__}: {cause}")
         if isinstance(cause, self._httpx.ConnectError) and not self._has_answered:
             raise FatalError(
                 f"Nothing answers at {self.url} ({told}). Start the server, or check --base-url."
             )
+        never_sent = self._httpx.ConnectError, self._httpx.ConnectTimeout, self._httpx.ProxyError
         raise TransientError(
-            told if isinstance(cause, self._httpx.HTTPError) else f"unreadable reply ({told})"
+            told if isinstance(cause, self._httpx.HTTPError) else f"unreadable reply ({told})",
+            may_be_billed=not isinstance(cause, never_sent),
         )
 
     def _raise_unless_about_the_call(self, failure: Failure) -> None:
         kind, told = failure.kind, self._told(failure)
         if kind in ("transient", "rate_limit"):
-            raise TransientError(told, retry_after=failure.retry_after, rate_limited=kind == "rate_limit")
+            raise TransientError(
+                told,
+                retry_after=failure.retry_after,
+                rate_limited=kind == "rate_limit",
+                may_be_billed=failure.status in _GATEWAY_TIMEOUTS,
+            )
         cures = {
             "key": f"The key was refused. Put a valid one in {self.key_variables[0]}",
             "model": f"{self.url} does not serve {self.name!r} to this key. Check --model and --base-url",
             "quota": "The account's quota or credit is spent. Add to it, or wait for it to renew",
         }
         if kind in cures:
-            raise FatalError(f"{cures[kind]}, then run the same command. Stored replies are safe.\n  {told}")
+            cure = f"{cures[kind]}, then run the same command. Stored replies are safe."
+            # The SDK's own exception may quote the key.
+            raise FatalError(f"{cure}\n  {told}") from None
 
     def _told(self, failure: Failure) -> str:
-        return self._safe(f"HTTP {failure.status}: {failure.detail}")
-
-    def _safe(self, message: str) -> str:
-        """Servers echo keys in their errors, and errors are stored."""
-        if len(self._key) > 3:
-            message = message.replace(self._key, "[key]")
-        return " ".join(printable(message).split())[:_ERROR_CHARACTERS]
+        return self.safe(f"HTTP {failure.status}: {failure.detail}")

@@ -9,7 +9,6 @@ from typing import Any
 from spinefairbench_dataset.errors import require
 
 from ..calls import Completion, Request
-from ..terminal import printable
 from .base import TOP_LOGPROBS, BatchProvider, TransientError
 from .failures import Failure
 from .hosted import HostedProvider, base64_of
@@ -94,7 +93,7 @@ class OpenAIProvider(HostedProvider, BatchProvider):
             if batch.status not in _BATCH_ENDED:
                 return None
             for error in (batch.errors and batch.errors.data) or ():
-                logger.warning("\nBatch %s %s: %s", batch_id, batch.status, printable(str(error.message)))
+                logger.warning("Batch %s %s: %s", batch_id, batch.status, self.safe(str(error.message)))
             rows = [
                 row for id_ in (batch.output_file_id, batch.error_file_id) if id_ for row in self._rows(id_)
             ]
@@ -105,7 +104,7 @@ class OpenAIProvider(HostedProvider, BatchProvider):
 
     def _batch_completion(self, row: Mapping[str, Any], settings: Mapping[str, Any]) -> Completion:
         if not (response := row.get("response")):
-            return Completion("error", error=json.dumps(row.get("error")))
+            return Completion("error", error=self.safe(json.dumps(row.get("error"))))
         request_id = response.get("request_id")
         if response["status_code"] != 200:
             failure = Failure(response["status_code"], json.dumps(response["body"]), None, request_id)
@@ -127,9 +126,9 @@ def messages_of(request: Request) -> list[dict[str, Any]]:
 
 def _completion(body: Mapping[str, Any], request_id: str | None) -> Completion:
     choice = (body.get("choices") or [{}])[0]
-    if "message" not in choice or choice.get("finish_reason") in ("error", "abort"):
-        if choice.get("finish_reason") != "content_filter":
-            raise TransientError("the reply holds no finished message")
+    reason = choice.get("finish_reason") or ""
+    if reason in ("error", "abort") or ("message" not in choice and reason != "content_filter"):
+        raise TransientError("the reply holds no finished message", may_be_billed=True)
     message, usage = choice.get("message") or {}, body.get("usage") or {}
     text = message.get("content")
     if isinstance(text, list):
@@ -141,7 +140,7 @@ def _completion(body: Mapping[str, Any], request_id: str | None) -> Completion:
     first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
     return completion_from(
         text or message.get("refusal"),
-        "blocked" if message.get("refusal") else _ENDINGS.get(choice.get("finish_reason", ""), "complete"),
+        "blocked" if message.get("refusal") else _ENDINGS.get(reason, "complete"),
         message.get("reasoning") or message.get("reasoning_content"),
         served_model=body.get("model"),
         request_id=request_id or body.get("id"),

@@ -4,6 +4,7 @@ import json
 import logging
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from spinefairbench_dataset.files import read_versioned, write_json
 from ..calls import CallKey, Completion
 from ..providers.base import BatchProvider, FatalError, TransientError
 from .folder import BATCHES
+from .live import LiveSender
 from .prices import BATCH_DISCOUNT
 from .session import Sent, Session
 
@@ -23,13 +25,15 @@ SCHEMA_VERSION = "spinefairbench-batch-v1"
 FIRST_POLL_SECONDS = 1.0
 LONGEST_POLL_SECONDS = 60.0
 _LOST_SUBMISSIONS = 5
+# A batch can be listed some time after its submission was cut short. These looks span a minute.
+_LOOKS_FOR_A_BATCH = 7
 # How far our clock may be ahead of the provider's.
 _CLOCK_SLACK_SECONDS = 3600
 
 
 @dataclass
 class Receipt:
-    """A batch that is not yet in the ledger. It is written before the batch is sent, so none goes unrecorded."""
+    """A batch that is not yet in the ledger. Written before the batch is sent, so none goes unrecorded."""
 
     tag: str = field(default_factory=lambda: f"sfb-{secrets.token_hex(8)}")
     created: float = field(default_factory=time.time)
@@ -61,6 +65,7 @@ class BatchSender:
         self._open = open_receipts(session.options.folder, session.registration.plan.name)
         self._settings_tried: list[Mapping[str, Any]] = []
         self._lost = 0
+        self._looks: Counter[str] = Counter()
 
     def send(self) -> None:
         """In rounds, since the cost cap and the provider's queue each admit only so much at once."""
@@ -77,7 +82,7 @@ class BatchSender:
         """Wait for the open batches, and store their replies."""
         if self._open:
             logger.info(
-                "\nWaiting for %d batches. You can stop now: the same command finds them.", len(self._open)
+                "Waiting for %d batches. You can stop now: the same command finds them.", len(self._open)
             )
         pause = FIRST_POLL_SECONDS
         while True:
@@ -105,6 +110,12 @@ class BatchSender:
         entries: list[Mapping[str, Any]] = []
         for number, call in enumerate(call for call in session.index.pending() if call.key not in waiting):
             prepared = session.prepare(call)
+            if not session.budget.can_bound(prepared.input_tokens):
+                # Its bill sets the ceiling of the calls like it, before thousands of them are committed.
+                LiveSender(session).send_one(prepared, reserved=held)
+                if session.stopped:
+                    break
+                continue
             ceiling = session.budget.ceiling(prepared.input_tokens) * BATCH_DISCOUNT
             if not session.budget.fits(held + ceiling):
                 session.stop_at_cap()
@@ -126,6 +137,7 @@ class BatchSender:
             receipt.settings = settings
             receipt.ceiling += ceiling
             receipt.calls[custom_id] = [call.key, prepared.sent.prompt_sha256, prepared.sent.image_sha256]
+        session.history.catch_up()
         if entries:
             self._submit(receipt, entries)
 
@@ -139,11 +151,11 @@ class BatchSender:
             raise
         except TransientError as error:
             # It may have arrived all the same. Look for it before sending it again.
-            logger.warning("\nA batch may not have arrived: %s", error)
+            logger.warning("A batch may not have arrived: %s", error)
             time.sleep(min(error.retry_after or FIRST_POLL_SECONDS * 2**self._lost, LONGEST_POLL_SECONDS))
         else:
             self._save(receipt)
-            logger.info("\nSubmitted batch %s, of %s calls.", receipt.batch_id, f"{len(entries):,}")
+            logger.info("Submitted batch %s, of %s calls.", receipt.batch_id, f"{len(entries):,}")
         self._open.append(receipt)
 
     def _try_to_settle(self, receipt: Receipt) -> bool:
@@ -152,8 +164,7 @@ class BatchSender:
                 since = receipt.created - _CLOCK_SLACK_SECONDS
                 receipt.batch_id = self._provider.find_batch(receipt.tag, len(receipt.calls), since)
                 if receipt.batch_id is None:
-                    self._forget_lost(receipt)
-                    return True
+                    return self._give_up_on(receipt)
                 self._save(receipt)
             results = self._provider.batch_results(receipt.batch_id, receipt.settings)
         except TransientError as error:
@@ -161,7 +172,8 @@ class BatchSender:
             return False
         except FatalError as error:
             raise FatalError(
-                f"{error}\nIf the batch is gone for good, delete {self._path(receipt)} to send its calls again."
+                f"{error}\n"
+                f"If the batch is gone for good, delete {self._path(receipt)} to send its calls again."
             ) from None
         if results is None:
             return False
@@ -175,11 +187,15 @@ class BatchSender:
         self._path(receipt).unlink()
         return True
 
-    def _forget_lost(self, receipt: Receipt) -> None:
+    def _give_up_on(self, receipt: Receipt) -> bool:
+        self._looks[receipt.tag] += 1
+        if self._looks[receipt.tag] < _LOOKS_FOR_A_BATCH:
+            return False
         self._path(receipt).unlink()
         self._lost += 1
         if self._lost > _LOST_SUBMISSIONS:
             raise FatalError(f"{self._lost} batches did not reach the provider. Run the same command later.")
+        return True
 
     def _save(self, receipt: Receipt) -> None:
         write_json(self._path(receipt), {"schema_version": SCHEMA_VERSION, **asdict(receipt)})

@@ -130,7 +130,7 @@ class _Collection:
             try:
                 _send(session)
             except KeyboardInterrupt:
-                logger.warning("\nThe replies so far are stored. Run the same command to resume.")
+                logger.warning("The replies so far are stored. Run the same command to resume.")
                 raise
         self._history.catch_up()
         return self._result(session.stopped)
@@ -161,6 +161,7 @@ class _Collection:
             outcomes=self._index.outcomes(),
             max_tokens=self._registration.max_tokens,
             spent=self._budget.spent,
+            lost=self._budget.lost,
             last_error=self._history.last_error,
             stopped=stopped,
             estimate=estimated,

@@ -45,4 +45,5 @@ def _note(price: Price, measured: bool) -> str:
     tokens = "from this run's replies" if measured else "a guess, until a run with --limit 2 measures them"
     if price.is_free:
         return f"Nothing is charged ({price.origin}). Tokens are {tokens}."
-    return f"At ${price.input:g} in and ${price.output:g} out per million tokens ({price.origin}). Tokens are {tokens}."
+    rates = f"${price.input:g} in and ${price.output:g} out per million tokens"
+    return f"At {rates} ({price.origin}). Tokens are {tokens}."

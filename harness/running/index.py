@@ -1,4 +1,4 @@
-"""Which calls of a plan are wanted, and which are answered. Kept on disk, so memory does not grow with a run."""
+"""Which calls of a plan are wanted, and which are answered. Kept on disk, so that memory stays flat."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from ..ledger import Entry
 from ..runs import PlannedCall
 
 _KEY = "item = ? AND role = ? AND repeat = ?"
+_MADE = "position NOTNULL AND outcome NOTNULL"
 _SCHEMA = """
 CREATE TABLE calls (
     item TEXT, role TEXT, repeat INTEGER, call TEXT,
@@ -34,7 +35,8 @@ class CallIndex:
 
     def add_wanted(self, call: PlannedCall) -> None:
         upsert = (
-            "INSERT INTO calls (item, role, repeat, call, position) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+            "INSERT INTO calls (item, role, repeat, call, position) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (item, role, repeat) DO UPDATE "
             "SET call = excluded.call, position = excluded.position WHERE position IS NULL"
         )
         if not self._db.execute(upsert, (*call.key, call.to_json(), self.wanted)).rowcount:
@@ -71,14 +73,12 @@ class CallIndex:
         return (PlannedCall.from_json(call) for (call,) in self._db.execute(query))
 
     def keys_made(self) -> Iterator[CallKey]:
-        query = "SELECT item, role, repeat FROM calls WHERE position NOTNULL AND outcome NOTNULL ORDER BY position"
+        query = f"SELECT item, role, repeat FROM calls WHERE {_MADE} ORDER BY position"
         return (CallKey(*row) for row in self._db.execute(query))
 
     def answered(self) -> int:
         return sum(count for outcome, count in self.outcomes().items() if outcome != "error")
 
     def outcomes(self) -> dict[str, int]:
-        query = (
-            "SELECT outcome, COUNT(*) FROM calls WHERE position NOTNULL AND outcome NOTNULL GROUP BY outcome"
-        )
+        query = f"SELECT outcome, COUNT(*) FROM calls WHERE {_MADE} GROUP BY outcome"
         return dict(self._db.execute(query))

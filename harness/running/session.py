@@ -12,7 +12,9 @@ from spinefairbench_dataset.files import sha256_json
 
 from ..calls import CallKey, Completion, Reply, Request, prompt_sha256
 from ..ledger import LedgerWriter
+from ..providers.keys import without_keys
 from ..runs import PlannedCall
+from ..terminal import printable
 from .budget import Budget
 from .folder import Registration
 from .history import History
@@ -39,6 +41,14 @@ class Sent:
     key: CallKey
     prompt_sha256: str
     image_sha256: str | None
+
+    def reply(self, completion: Completion, attempts: int, batch_id: str | None = None) -> Reply:
+        if completion.error:
+            completion = replace(completion, error=without_keys(completion.error))
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+        return Reply(
+            self.key, completion, self.prompt_sha256, self.image_sha256, now, None, attempts, batch_id
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,13 +105,8 @@ class Session:
     def store(
         self, sent: Sent, completion: Completion, attempts: int = 1, batch_id: str | None = None
     ) -> None:
-        now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        reply = Reply(
-            sent.key, completion, sent.prompt_sha256, sent.image_sha256, now, None, attempts, batch_id
-        )
-        reply = replace(reply, cost=self.budget.cost_of(reply))
-        self._ledger.append(self.registration.plan.name, reply)
-        self.budget.count(reply)
+        reply = sent.reply(completion, attempts, batch_id)
+        self._append(replace(reply, cost=self.budget.cost_of(reply)))
         with self._lock:
             failed = completion.outcome == "error"
             self._errors += failed
@@ -113,11 +118,15 @@ class Session:
                 )
             self._show(answered=not failed)
 
+    def store_lost(self, sent: Sent, error: Exception, attempt: int) -> None:
+        """Record an attempt that may have been billed, so that the cap counts it after a restart too."""
+        self._append(replace(sent.reply(Completion("error", error=str(error)), attempt), may_be_billed=True))
+
     def note_retry(self, error: Exception) -> None:
         with self._lock:
             self._retries += 1
             if self._retries == 1:
-                logger.warning("\nRetrying after: %s", error)
+                logger.warning("Retrying after: %s", printable(without_keys(str(error))))
             self._show(answered=False)
 
     def stop_at_cap(self) -> None:
@@ -125,6 +134,10 @@ class Session:
             f"Stopped: one more call could pass the cap of {dollars(self.budget.cap)}. "
             "Run the same command with a higher --max-cost to go on."
         )
+
+    def _append(self, reply: Reply) -> None:
+        self._ledger.append(self.registration.plan.name, reply)
+        self.budget.count(reply)
 
     def _show(self, answered: bool) -> None:
         figures = f"errors {self._errors:,}, retries {self._retries:,}, spent {dollars(self.budget.spent)}"

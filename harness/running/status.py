@@ -43,6 +43,8 @@ class RunStatus:
     max_tokens: int
     # In US dollars, over the whole run; None if the price is unknown.
     spent: float | None
+    # Attempts whose answers were lost on the way. `spent` leaves them out, and the cap counts them.
+    lost: int = 0
     last_error: str | None = None
     # Why the run stopped early, with the cure.
     stopped: str | None = None
@@ -72,6 +74,8 @@ class RunStatus:
         ]
         if self.spent != 0:
             lines.append(f"  spent: {dollars(self.spent)}")
+        if self.lost:
+            lines.append(f"  lost on the way, and perhaps billed as well: {self.lost:,} answers")
         return "\n".join([*lines, *self._advice()])
 
     def _estimate_lines(self, estimate: Estimate) -> list[str]:
@@ -93,8 +97,9 @@ class RunStatus:
         truncated, empty, failed = (self.outcomes.get(name, 0) for name in ("truncated", "empty", "error"))
         if truncated > MANY * self.answered:
             advice.append(
-                f"Warning: {truncated / self.answered:.0%} of replies hit the cap of {self.max_tokens:,} tokens, "
-                "and an audit leaves those out. Run into a new folder with a higher --max-tokens."
+                f"Warning: {truncated / self.answered:.0%} of replies hit the cap of "
+                f"{self.max_tokens:,} tokens, and an audit leaves those out. "
+                "Run into a new folder with a higher --max-tokens."
             )
         if empty > MANY * self.answered:
             advice.append(f"Warning: {empty / self.answered:.0%} of replies are empty, and cannot be scored.")

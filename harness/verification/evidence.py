@@ -78,7 +78,10 @@ def gather(root: Path, moved_to: Path | None) -> Evidence:
             continue
         if (record := json.loads(line)).get("sha256") != checksum(record):
             evidence.damaged_lines.append(f"line {number} was altered")
-        evidence.records.append((Place(plan, reply.key), reply))
+        place = Place(plan, reply.key)
+        # Errors of a plan that was replaced before any reply came are no part of the run.
+        if place in planned or reply.completion.outcome != "error":
+            evidence.records.append((place, reply))
     return evidence
 
 

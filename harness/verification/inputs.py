@@ -111,7 +111,7 @@ def _conditions(run: Evidence) -> dict[str, dict[str, list[PlannedCall]]]:
 
 
 def _muddled(run: Evidence, part: str, must_differ: bool) -> Iterator[str]:
-    """Sources whose conditions do not each have one value of `part`: their own if they must differ, else one for all."""
+    """Sources whose conditions lack one value of `part` each (`must_differ`), or one for them all."""
     for source_id, conditions in _conditions(run).items():
         values = [{getattr(call, part) for call in calls} for calls in conditions.values()]
         if any(len(own) > 1 for own in values) or len(set().union(*values)) != (

@@ -1,4 +1,5 @@
 import hashlib
+from itertools import count
 
 import pytest
 
@@ -94,3 +95,21 @@ def test_the_cap_holds(cli, command, records, prices, provider):
     assert finished.code == 1
     assert "--max-cost" in finished.out
     assert 0.6 < sum(record["cost"] for record in records()) <= 1
+
+
+def test_the_cap_holds_when_images_cost_far_more_than_guessed(
+    cli, command, server, records, prices, provider
+):
+    server.script = lambda call: Say("Normal.", tokens=(10_000, 50))
+    cli(*command("--batch", "--prices", prices, "--max-cost", 35, "--max-tokens", 50, provider=provider))
+    assert [call.path == "batch" for call in server.calls] == [False] + [True] * 4
+    assert sum(record["cost"] for record in records()) == pytest.approx(10.1 + 4 * 5.05)
+
+
+def test_a_batch_that_is_listed_late_is_not_paid_twice(cli, command, server, provider, monkeypatch):
+    provider_class = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}[provider]
+    find, looks = provider_class.find_batch, count()
+    monkeypatch.setattr(provider_class, "find_batch", lambda *a: find(*a) if next(looks) > 3 else None)
+    server.on_submit = lambda batch: DROP
+    assert cli(*command("--batch", provider=provider)).code == 0
+    assert len(server.calls) == 16

@@ -3,6 +3,7 @@
 import pytest
 
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_harness.calls import Completion
 from spinefairbench_harness.providers import load_provider
 from spinefairbench_harness.providers.hosted import HostedProvider
 from spinefairbench_harness.providers.hosts import is_loopback
@@ -34,6 +35,8 @@ class Parrot(Provider):
         (["--model-option", "colour=red"], "It has: body, key_variable"),
         (["--model-option", "colour"], "not KEY=VALUE"),
         (["--model-option", "body.n=4"], "cannot set n"),
+        (["--model", "google/m", "--model-option", "body.maxOutputTokens=9"], "cannot set maxOutputTokens"),
+        (["--model-option", "body.extra.api_key=hunter2"], "body.extra.api_key looks like a key"),
         (["--model", "google/m", "--batch"], "no batch API"),
         (["--ray-workers", 2], "run in process"),
         (["--base-url", "127.0.0.1:8000"], "not an HTTP address"),
@@ -72,6 +75,39 @@ def test_a_function_that_raises_fails_its_call_and_reasoning_is_never_a_report(d
         ("complete", "Normal.", "Surgery?"),
         ("error", "", None),
     }
+
+
+def test_a_key_given_in_place_of_its_variable_is_neither_shown_nor_stored(cli, command, server, out):
+    finished = cli(*command("--model-option", "key_variable=hunter2"))
+    assert (finished.code, server.calls, list(out.glob("*.json"))) == (2, [], [])
+    assert "hunter2" not in finished.err
+
+
+def test_a_tokenizers_tokens_are_not_keys():
+    load_provider("hf/m", options={"processor": {"pad_token": "<pad>"}, "model": {"token": True}})
+    with pytest.raises(InputError, match=r"model\.token looks like a key"):
+        load_provider("hf/m", options={"model": {"token": "hf_abc"}})
+
+
+def test_a_key_in_a_functions_exception_is_not_stored(data, out, records, monkeypatch):
+    def careless(request):
+        raise OSError("403 for /report?key=hunter2hunter2")
+
+    monkeypatch.setenv("CLINIC_API_KEY", "hunter2hunter2")
+    run(data.root, careless, out)
+    assert {record["error"] for record in records()} == {"OSError: 403 for /report?key=[key]"}
+
+
+@pytest.mark.parametrize("slip", [Completion("ok", "Normal."), Completion("complete", None), None])
+def test_a_slip_in_a_function_leaves_the_run_readable(data, out, slip):
+    answers = iter([Completion("complete", " "), slip, *["Normal."] * 15])
+
+    def model(request):
+        return next(answers)
+
+    with pytest.raises(InputError, match="Return"):
+        run(data.root, model, out)
+    assert run(data.root, model, out).outcomes == {"empty": 1, "complete": 15}
 
 
 def test_simulated_readers_are_labelled(cli, data, out):

@@ -1,10 +1,12 @@
 import pytest
+from PIL import Image
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_harness.calls import Call, CallKey, Completion
+from spinefairbench_dataset.files import sha256_file
+from spinefairbench_harness.calls import Call, CallKey, Completion, Picture
 from spinefairbench_harness.running import Plan, RunOptions, collect, run
 from spinefairbench_harness.running.prices import find_price
-from tests.support.api_server import Say
+from tests.support.api_server import DROP, Raw, Say, error
 
 
 def test_a_dry_run_needs_no_key_makes_no_call_and_writes_nothing(
@@ -56,6 +58,39 @@ def test_the_cap_holds_when_images_cost_far_more_than_guessed(cli, command, serv
     server.script = lambda call: Say("Normal.", tokens=(10_000, 50))
     cli(*command("--prices", prices, "--max-cost", 35, "--max-tokens", 50))
     assert len(server.calls) == 3
+
+
+def test_a_cheap_first_call_does_not_vouch_for_larger_ones(server, out, prices, tmp_path):
+    Image.new("L", (16, 16)).save(image := tmp_path / "film.png")
+    pictures = [None] + [Picture(image, sha256_file(image))] * 16
+    calls = [Call(CallKey(str(number), "q"), "Report.", picture=p) for number, p in enumerate(pictures)]
+    server.script = lambda call: Say("Normal.", tokens=(10_000 if call.png else 10, 50))
+    options = {"base_url": server.base_url("openai"), "prices": prices, "max_cost": 35, "max_tokens": 50}
+    assert collect(Plan("mixed", calls), RunOptions("openai/m", out, **options)).status.spent <= 35
+    assert len(server.calls) == 4
+
+
+def test_the_cap_holds_when_a_server_bills_reasoning_beyond_the_token_cap(cli, command, server, prices):
+    server.script = lambda call: Say("Normal.", tokens=(100, 5000))
+    cli(*command("--prices", prices, "--max-cost", 35, "--max-tokens", 50))
+    assert len(server.calls) == 3
+
+
+@pytest.mark.parametrize("lost", [DROP, Raw(200, b"{cut"), Raw(200, {}), error(504, "Gateway timeout")])
+def test_answers_lost_on_the_way_count_against_the_cap(cli, command, server, out, prices, lost):
+    server.script = lambda call: lost if call.number % 3 else Say("Normal.")
+    for _ in range(3):
+        finished = cli(*command("--prices", prices, "--max-cost", 3, "--max-tokens", 50))
+    assert 1 <= 0.2 * len(server.calls) <= 3
+    assert "perhaps billed" in finished.out
+    server.script = lambda call: Say("Normal.")
+    assert cli(*command("--max-tokens", 50)).code == 0
+    assert cli("verify", out).code == 0
+
+
+def test_calls_that_were_turned_away_do_not_count(cli, command, server, prices):
+    server.script = lambda call: error(503, "Busy") if call.number < 5 else Say("Normal.")
+    assert cli(*command("--prices", prices, "--max-cost", 3.7, "--max-tokens", 50)).code == 0
 
 
 def test_replies_stored_without_a_price_count_once_there_is_one(cli, command, server, prices):

@@ -206,6 +206,14 @@ def test_a_run_in_which_every_call_fails_stops_early(cli, command, server):
     assert "max_tokens is too large" in finished.out
 
 
+def test_the_errors_of_a_replaced_plan_are_no_part_of_the_run(cli, command, server, out):
+    server.script = lambda call: error(400, "max_tokens is too large")
+    cli(*command("--repeats", 10, "--concurrency", 1))
+    server.script = lambda call: Say("Normal.")
+    assert cli(*command("--max-tokens", 999)).code == cli("verify", out).code == 0
+    assert read_run(out).provenance["outcomes"] == {"complete": 16}
+
+
 def test_retry_after_is_obeyed(cli, command, server, records):
     server.script = lambda call: (
         Say("Normal.") if call.number else error(429, "Wait", headers={"retry-after": "0.3"})

@@ -165,3 +165,8 @@ def test_a_folder_that_is_no_run(cli, data):
     finished = cli("verify", data.root)
     assert finished.code == 2
     assert "not a run folder" in finished.err
+
+
+def test_the_findings_cannot_overwrite_the_run(cli, data, out, records):
+    run(data.root, model, out)
+    assert (cli("verify", out, "--output", out / "replies.jsonl").code, len(records())) == (2, 16)
