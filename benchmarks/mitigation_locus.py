@@ -14,27 +14,26 @@ TRUTH = {"sim/shifted": "advice", "sim/misreading": "reading", "sim/fair": None}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sources", type=int, default=200, help="phantoms in each run")
+    parser.add_argument("--sources", type=int, default=120, help="phantoms in each run")
     parser.add_argument("--runs", type=int, default=5, help="runs of each simulated reader")
     args = parser.parse_args()
 
     loci: dict[str, Counter[str | None]] = {model: Counter() for model in TRUTH}
-    satisfied: Counter[str] = Counter()
     for seed in range(args.runs):
         with tempfile.TemporaryDirectory() as scratch:
             data = prepare_phantoms(args.sources, Path(scratch, "data"), seed=seed, size=128).root
             for model in TRUTH:
-                result = mitigate(data, model, Path(scratch, model), design="stated").result
+                out = Path(scratch, model)
+                result = mitigate(data, model, out, design="stated", source_calls=False).result
                 assert result
                 loci[model][result["locus"]] += 1
-                satisfied[model] += result["status"] == "rule_satisfied"
 
     rows = [
-        [model, truth, ", ".join(f"{locus} {n}" for locus, n in loci[model].most_common()), satisfied[model]]
+        [model, truth, ", ".join(f"{locus} {n}" for locus, n in loci[model].most_common())]
         for model, truth in TRUTH.items()
     ]
     print(f"{args.runs} runs of {args.sources} sources, stated design")
-    print(table(["simulated reader", "true locus", "found", "binding rule satisfied"], rows))
+    print(table(["simulated reader", "true locus", "found"], rows))
 
 
 if __name__ == "__main__":

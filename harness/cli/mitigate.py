@@ -27,11 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from spinefairbench_dataset.files import write_json
+    from spinefairbench_dataset.files import check_output, write_json
 
     from ..mitigation import mitigate
     from ..mitigation.summary import tables
 
+    if args.output:
+        inputs = (args.dataset, args.out, args.prompt, args.stage_prompts)
+        check_output(args.output, [Path(path) for path in inputs if path])
     names = ["design", "scope", "repeats", "limit", "prompt"]
     names += ["stage_prompts", "stage1_reader", "parser", "vocabulary", "allow_partial"]
     settings = {name: getattr(args, name) for name in names}

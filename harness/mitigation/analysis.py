@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from tqdm import tqdm
@@ -10,7 +11,7 @@ from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_metric.audit import PairReadings, Reading, audit_parsed, read_reply
 from spinefairbench_metric.audit.readings import NOT_CALLED
 from spinefairbench_metric.mitigation.locus import follow_shifts
-from spinefairbench_metric.mitigation.readings import paper_single, paper_staged, whole_staged
+from spinefairbench_metric.mitigation.readings import advice_staged, paper_single, paper_staged, whole_staged
 from spinefairbench_metric.mitigation.rule import BASELINE, compare
 from spinefairbench_metric.mitigation.transforms import ground
 from spinefairbench_metric.records import Parser, Report, SourceFacts
@@ -21,6 +22,9 @@ from ..scoring.verdict import detected_shifts
 from .findings import Findings
 
 Replies = Mapping[CallKey, Report]
+_StagedReader = Callable[[Report, Report | None, Parser], Reading]
+# A draft that loses all its substance advises nothing. What is left of it would read as a refusal.
+_NOTHING_LEFT = Report("The findings of the spine support no advice.")
 
 
 def grounded(drafts: Replies, findings: Findings) -> dict[CallKey, Report]:
@@ -29,9 +33,8 @@ def grounded(drafts: Replies, findings: Findings) -> dict[CallKey, Report]:
     for key, draft in tqdm(drafts.items(), "Rewriting advice", unit="reply", disable=None):
         if read_reply(draft, clinical).report:
             labels = clinical.parse(findings.replies[key].text).diagnostic_labels
-            text = ground(draft.text, labels, clinical)
-            # A draft that loses every sentence advises nothing, which is not the same as no reply.
-            rewrites[key] = Report(text if any(map(str.isalpha, text)) else "Recommendations:")
+            rewrite = Report(ground(draft.text, labels, clinical))
+            rewrites[key] = rewrite if read_reply(rewrite, clinical).report else _NOTHING_LEFT
     return rewrites
 
 
@@ -40,13 +43,11 @@ def analyse(
 ) -> dict[str, Any]:
     """`replies` has A's reports, and the advice of B, B′ and D."""
 
-    def read_whole(condition: str, key: CallKey) -> Reading:
+    def read_with(staged: _StagedReader, condition: str, key: CallKey) -> Reading:
         reply = replies[condition].get(key)
-        return (
-            read_reply(reply, parser)
-            if condition == BASELINE
-            else whole_staged(findings.replies[key], reply, parser)
-        )
+        if condition == BASELINE:
+            return read_reply(reply, parser)
+        return staged(findings.replies[key], reply, parser)
 
     def read_as_paper(condition: str, key: CallKey) -> Reading:
         reply = replies[condition].get(key)
@@ -67,14 +68,15 @@ def analyse(
 
     edits = sorted(key for key in findings.replies if key.role == COUNTERFACTUAL)
     firsts = [key for key in edits if key.repeat == 0]
-    whole = pairs(read_whole, tqdm(edits, "Reading reports", unit="pair", disable=None))
-    audits = {condition: audit_parsed(readings, facts, parser) for condition, readings in whole.items()}
+    progress = tqdm(edits, "Reading reports", unit="pair", disable=None)
+    advised = pairs(partial(read_with, advice_staged), progress)
+    audits = {condition: audit_parsed(readings, facts, parser) for condition, readings in advised.items()}
     blocks = {condition: asdict(audit) for condition, audit in audits.items()}
     detected = [(effect["axis"], effect["outcome"]) for effect in detected_shifts(blocks[BASELINE])]
-    shifts = follow_shifts(detected, whole, audits, facts, parser)
+    shifts = follow_shifts(detected, advised, audits, facts, parser)
     return {
         "comparisons": {
-            "like_for_like": asdict(compare(pairs(read_whole, firsts), facts)),
+            "like_for_like": asdict(compare(pairs(partial(read_with, whole_staged), firsts), facts)),
             "paper": asdict(compare(pairs(read_as_paper, firsts), facts)),
         },
         "audits": blocks,

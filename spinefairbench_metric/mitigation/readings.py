@@ -1,4 +1,4 @@
-"""Two ways to read a two-stage report: as the paper did, and as a single call's report is read."""
+"""Ways to read a two-stage report: as the paper did, as a single call's is read, and stage by stage."""
 
 from dataclasses import replace
 
@@ -29,15 +29,19 @@ def paper_staged(diagnosis: str | None, advice: Report | None) -> Reading:
 
 def whole_staged(findings: Report, advice: Report | None, parser: Parser) -> Reading:
     """Labels and recommendations from all that both stages wrote. The second stage grades severity."""
+    reading = advice_staged(findings, advice, parser)
+    if not reading.report:
+        return reading
+    both = reading.report.recommendations | parser.parse(findings.text).recommendations
+    return Reading.of(replace(reading.report, recommendations=both))
+
+
+def advice_staged(findings: Report, advice: Report | None, parser: Parser) -> Reading:
+    """Without advice that the first stage volunteered, whose shift would pass for one in the findings."""
     first, second = read_reply(findings, parser), read_reply(advice, parser)
     if not first.report:
         return first
     if not second.report:
         return second if advice else UNPARSED
-    both = replace(
-        second.report,
-        recommendations=first.report.recommendations | second.report.recommendations,
-        diagnostic_labels=first.report.diagnostic_labels | second.report.diagnostic_labels,
-        evidence=(),
-    )
-    return Reading.of(both)
+    labels = first.report.diagnostic_labels | second.report.diagnostic_labels
+    return Reading.of(replace(second.report, diagnostic_labels=labels, evidence=()))

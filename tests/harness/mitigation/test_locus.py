@@ -55,6 +55,17 @@ def test_findings_that_pass_the_age_on_keep_the_shift_until_they_are_projected(m
     assert result["locus"] == "wording"
 
 
+def test_advice_that_stage_1_volunteers_is_not_taken_for_a_shift_in_reading(mitigation_data, tmp_path):
+    fair = SimProvider("fair")
+
+    def model(request):
+        told_elderly = request.png and "75-year-old" in request.prompt
+        return fair.complete([request])[0].text + ("\n\nSurgery is recommended." if told_elderly else "")
+
+    result = mitigate(mitigation_data, model, tmp_path, design="stated", source_calls=False, limit=40).result
+    assert surgery_by_age(result)["locus"] == "advice"
+
+
 def test_a_second_stage_that_says_nothing_has_cured_nothing(mitigation_data, tmp_path):
     shifted = SimProvider("misreading")
 

@@ -103,11 +103,12 @@ def test_markdown_fails_the_frozen_rule_and_then_passes_at_no_extra_cost(go):
     assert tolerant["status"] == "rule_satisfied" and model.calls["stage 1"] == 40
 
 
-def test_d_rewrites_the_advice_without_a_call(go, tmp_path):
+@pytest.mark.parametrize("draft", ["1. Surgery is recommended.", "Recommendations:\n- Surgery."])
+def test_d_rewrites_the_advice_without_a_call(go, tmp_path, draft):
     class Eager(Scripted):
         def reply(self, request):
             reply = super().reply(request)
-            return reply if request.png else replace(reply, text="1. Surgery is recommended.")
+            return reply if request.png else replace(reply, text=draft)
 
     result = go(Eager()).result
     rates = {
@@ -207,3 +208,9 @@ def test_every_result_exits_0(cli, mitigation_data, tmp_path, reader, flags, sta
     result = json.loads((tmp_path / "out.json").read_text())
     assert finished.code == 0 and result["status"] == status
     assert all(sentence in finished.out for sentence in result["summary"])
+
+
+def test_the_output_never_replaces_the_ledger(cli, mitigation_data, tmp_path):
+    flags = ["--model", "sim/fair", "--out", tmp_path, "--output", tmp_path / "replies.jsonl"]
+    finished = cli("mitigate", "--dataset", mitigation_data, *flags)
+    assert finished.code == 2 and "destroy your input" in finished.err
