@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
 from ..terminal import printable
 from ._options import add_parser_arguments, add_resampling_arguments
@@ -20,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from ..comparing import compare, summary
 
+    if args.output:
+        check_output(args.output, map(Path, args.inputs))
     result = compare(
         args.inputs,
         parser=args.parser,

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import add_parser_arguments, non_negative, positive_int, proportion
 
@@ -39,6 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from ..planning import power, summary
 
+    if args.output and args.pilot:
+        check_output(args.output, [Path(args.pilot)])
     plan = power(
         args.pilot,
         shift=args.shift,

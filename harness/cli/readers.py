@@ -99,11 +99,17 @@ def _build(args: argparse.Namespace) -> None:
 
 
 def _analyse(args: argparse.Namespace) -> None:
-    from spinefairbench_dataset.files import write_json
+    from spinefairbench_dataset.files import check_output, write_json
 
     from ..readers.analysis import analyse_study
+    from ..readers.answers import ANSWERS
+    from ..readers.key import KEY
     from ..readers.summary import tables
 
+    if args.output:
+        places = args.answers or [args.study / ANSWERS]
+        returned = [file for place in places for file in (place.iterdir() if place.is_dir() else [place])]
+        check_output(args.output, [args.study / KEY, *returned])
     result = analyse_study(
         args.study,
         args.answers,

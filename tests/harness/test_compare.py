@@ -126,3 +126,8 @@ def test_one_input_or_no_shared_pair_is_an_error(cli, inputs, tmp_path):
         finished = cli("compare", inputs[0], *others, "--parser", "frozen")
         assert (finished.code, finished.out) == (2, "")
         assert cause in finished.err
+
+
+def test_the_output_never_replaces_an_input(cli, inputs):
+    finished = cli("compare", *inputs, "--output", inputs[1])
+    assert finished.code == 2 and "destroy your input" in finished.err

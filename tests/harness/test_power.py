@@ -84,3 +84,8 @@ def test_a_pilot_that_shows_nothing_is_refused(cli, pilot, tmp_path):
     tiny = write_submission(tmp_path / "tiny.json", World(3))
     assert "too few patients" in cli("power", tiny, "--shift", 0.1).err
     assert "is in no reply" in cli("power", pilot, "--shift", 0.1, "--outcome", "refusal").err
+
+
+def test_the_output_never_replaces_the_pilot(cli, pilot):
+    finished = cli("power", pilot, "--shift", 0.1, "--output", pilot)
+    assert finished.code == 2 and "destroy your input" in finished.err

@@ -181,3 +181,9 @@ def test_a_frozen_datasets_checksums_and_rows_follow_the_new_scope(dataset, stud
     assert checksums.read_text() == f"{sha256_file(index)}  dataset.json\n"
     rows = parquet.read_table(next(dataset.root.glob("data/*.parquet"))).to_pylist()
     assert {row["pair_id"] for row in rows if "reader-validated" in row["scopes"]} == set(key.cases)
+
+
+@pytest.mark.parametrize("name", ["key.json", "answers/answers-reader-1.json"])
+def test_the_output_never_replaces_the_key_or_an_answer_file(cli, study, key, name):
+    finished = cli("readers", "analyse", study, "--output", study / name)
+    assert finished.code == 2 and "destroy your input" in finished.err
