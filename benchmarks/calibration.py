@@ -132,6 +132,9 @@ def rows():
     }
     for name, world in planned.items():
         yield row(name, as_planned(world), "power, planned at 80%", finds_surgery, 0.72, 0.88)
+    # As `power --rate 0.25 --shift 0.1` plans, for a model to which the image makes no difference.
+    stated = World(sources_needed(Scenario.from_rates(0.25, None, 28), 0.1, 0.8), 0.1, spread=0)
+    yield row("surgery +10, from a stated rate", stated, "power, planned at 80%", finds_surgery, 0.72, 0.88)
 
     silent = {
         "empty replies": ["", " \n"],
