@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -130,8 +130,8 @@ def _delimited(path: Path, text: str, delimiter: str) -> Iterator[_Cells]:
     csv.field_size_limit(MAX_TEXT_BYTES - 1)
     # A sentinel line shows an unclosed quote, which would otherwise swallow the rest of the file.
     sentinel = "\uffff"
-    lines = (match.group() for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", f"{text}\n{sentinel}"))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    lines = (match.group() for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+    reader = csv.reader(chain(lines, [sentinel]), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
         if cells == [sentinel]:
