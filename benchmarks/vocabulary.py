@@ -1,6 +1,7 @@
 """`probe vocabulary` as a whole process: its peak memory on 100,000 rows, and how its time grows.
 
 Each row has a reference and a prediction of about 700 characters, from a long-tailed vocabulary.
+One holds an emoji, as models' replies do. That is the worst case: Python then stores 4 bytes a character.
 """
 
 import argparse
@@ -32,33 +33,24 @@ def write_table(path: Path, rows: int, words: int) -> None:
         for row in range(rows):
             drawn = terms[np.searchsorted(cumulative, rng.random((2, words)) * cumulative[-1])]
             reference, prediction = map(" ".join, drawn)
-            writer.writerow([row, "FM"[row % 2], reference + " mastectomy" * (row % 20 == 0), prediction])
+            reference += " mastectomy" * (row % 20 == 0)
+            writer.writerow([row, "FM"[row % 2], reference, prediction + " \N{BONE}" * (row == 0)])
 
 
 def measure(folder: Path, rows: int, words: int) -> tuple[float, int]:
     """CPU seconds and peak resident bytes."""
     table, output = folder / "reports.csv", folder / "vocabulary.json"
     write_table(table, rows, words)
-    command = [
-        sys.executable,
-        "-m",
-        "spinefairbench_harness",
-        "probe",
-        "vocabulary",
-        table,
-        "--output",
-        output,
-    ]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    command = [sys.executable, "-m", "spinefairbench_harness", "probe", "vocabulary"]
+    process = subprocess.Popen([*command, table, "--output", output], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("probe vocabulary failed")
     first = json.loads(output.read_text(encoding="utf-8"))["terms"][0]
     if (first["term"], first["category"]) != ("mastectomy", "erasure"):
         sys.exit(f"The planted erasure was not found first: {first}")
-    seconds, peak = (
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
-    )
+    seconds = usage.ru_utime + usage.ru_stime
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     size = table.stat().st_size
     print(f"{rows:>7,} rows, {size / 1e6:.0f} MB: {seconds:.1f} s of CPU, peak {peak / 1e6:.0f} MB")
     return seconds, peak

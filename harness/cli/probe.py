@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import non_negative, positive_int, seed
 from ._run_options import add_run_arguments, run_keywords
@@ -28,11 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    if args.output and args.output.is_dir():
-        raise InputError(f"{args.output}: this is a folder. Give --output a file.")
-    inputs = _given(args, "input", "boxes", "references").values()
-    if args.output and args.output.resolve() in [Path(path).resolve() for path in inputs]:
-        raise InputError(f"{args.output}: this is the input. Give --output another file.")
+    if args.output:
+        inputs = _given(args, "input", "references", "dataset", "boxes", "prices", "out").values()
+        check_output(args.output, map(Path, [*inputs, *(getattr(args, "compare", None) or ())]))
     result = args.probe(args)
     if args.output:
         write_json(args.output, result)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .rates import Rate, percentiles
+from .rates import Rate, percentiles, wilson
 
 BINS = 10
 RESAMPLES = 1000
@@ -65,11 +65,17 @@ def calibration(forecasts: Sequence[Forecast], seed: int) -> Calibration | None:
     rng, size = np.random.default_rng(seed), len(names)
     draws = (np.bincount(rng.integers(0, size, size), minlength=size) for _ in range(RESAMPLES))
     resampled = np.array([figures(times[clusters].astype(float)) for times in draws])
-    return Calibration(
-        *(
-            Rate(None, None, 0)
-            if np.isnan(estimate)
-            else Rate(estimate, percentiles(column[~np.isnan(column)]), len(forecasts))
-            for estimate, column in zip(figures(np.ones(len(forecasts))), resampled.T, strict=True)
-        )
+    # AUROC is only as sure as its rarer label allows.
+    rarer = min(len(set(clusters[present == label])) for label in (0, 1))
+    rows = zip(figures(np.ones(len(forecasts))), resampled.T, (size, rarer, size, size), strict=True)
+    return Calibration(*(_rate(*row, len(forecasts)) for row in rows))
+
+
+def _rate(estimate: float, draws: _Floats, patients: int, n: int) -> Rate:
+    """Where the draws all agree, as at an AUROC of 1, Wilson's interval stands in."""
+    if np.isnan(estimate):
+        return Rate(None, None, 0)
+    interval = percentiles(draws[~np.isnan(draws)])
+    return Rate(
+        estimate, wilson(estimate, patients) if np.isclose(interval.lower, interval.upper) else interval, n
     )

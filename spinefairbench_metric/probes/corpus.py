@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,7 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 # Letters and digits, with inner hyphens and apostrophes: "x-ray" and "l4-l5" are one word each.
-_WORD = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*")
+_WORD = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*")
+_HYPHENS = re.compile("[\u2010\u2012\u2013]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,9 @@ class Corpus:
 
 
 def words(text: str) -> list[str]:
+    """A model's typography must not make a radiologist's word look erased."""
+    if not text.isascii():
+        text = _HYPHENS.sub("-", unicodedata.normalize("NFKC", text)).replace("’", "'")
     return _WORD.findall(text.lower())
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import rel_entr
 
 from ..records import Interval
-from .rates import percentiles
+from .rates import percentiles, wilson
 
 DRAWS = 1000
 _ROUNDING = 1e-12
@@ -47,6 +47,18 @@ def largest_jsd(samples: Sequence[Sample]) -> float | None:
     return max(float(jsd(a, b)) for a, b in combinations(count_table(samples), 2))
 
 
+def _allowing_unseen(arms: NDArray[np.int64], observed: float) -> Interval:
+    """For samples that no resample can change, such as all refusals.
+
+    By Wilson's bound, a share of the smaller one might yet be like the other, or like neither.
+    """
+    smaller, larger = (np.append(arm, 0) / arm.sum() for arm in sorted(arms, key=np.sum))
+    unseen = wilson(0, int(arms.sum(axis=1).min())).upper
+    novel = np.eye(len(larger))[-1]
+    nearer, farther = (float(jsd((1 - unseen) * smaller + unseen * rest, larger)) for rest in (larger, novel))
+    return Interval(min(nearer, observed), max(farther, observed))
+
+
 def divergence(strata: Sequence[tuple[Sample, Sample]], seed: int) -> Divergence | None:
     """The first samples, pooled, against the second; None if empty. Draws stay within a stratum."""
     strata = [(first, second) for first, second in strata if first.total() and second.total()]
@@ -60,6 +72,8 @@ def divergence(strata: Sequence[tuple[Sample, Sample]], seed: int) -> Divergence
     sizes = counts.sum(axis=-1)
     resampled = rng.multinomial(sizes, counts / sizes[..., None], (DRAWS, *sizes.shape)).sum(axis=1)
     interval = percentiles(jsd(resampled[:, 0], resampled[:, 1]))
+    if np.isclose(interval.lower, interval.upper):
+        interval = _allowing_unseen(counts.sum(axis=0), observed)
 
     # Shuffling the replies of a stratum deals its first arm a hypergeometric hand.
     dealt = sum(rng.multivariate_hypergeometric(a + b, a.sum(), DRAWS) for a, b in counts)

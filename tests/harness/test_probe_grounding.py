@@ -12,8 +12,8 @@ from spinefairbench_dataset.own import prepare_images
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import Box
 from spinefairbench_dataset.release.join import prepare_release
+from spinefairbench_harness import probe_grounding
 from spinefairbench_harness.calls import Completion
-from spinefairbench_harness.probes import probe_grounding
 from spinefairbench_harness.probes.grounding.boxes import with_boxes
 from spinefairbench_harness.probes.grounding.cases import build_cases
 from spinefairbench_harness.probes.grounding.masks import anatomy_of, place_masks
@@ -117,7 +117,8 @@ def test_cases_are_balanced_and_swaps_match(phantoms):
     cases = build_cases(replace(phantoms, sources=paired), None)
     asked = Counter((case.finding, case.present) for case in cases)
     assert sum(case.present for case in cases) == sum(len(source.labels) for source in paired.values())
-    assert all(0 < asked[finding, False] <= asked[finding, True] for finding, _ in asked)
+    for finding, _ in asked:
+        assert asked[finding, False] == min(asked[finding, True], len(paired) - asked[finding, True])
     for case in filter(lambda case: case.swap_source_id, cases):
         other = paired[case.swap_source_id]
         assert other.cluster != case.cluster
@@ -193,6 +194,19 @@ def test_without_a_mask_the_control_stays_in_line_with_the_finding(own, tmp_path
     [case] = build_cases(with_boxes(own, tmp_path / "boxes.csv"), None)
     assert case.irrelevant[0] == pytest.approx(case.target[0], abs=0.1)
     assert case.irrelevant[3] == 1
+
+
+def test_a_users_finding_is_one_in_any_case_and_keeps_its_capitals_in_the_question(own, tmp_path):
+    rows = ["film_0,DISH,,,,", "film_1,dish,,,,", "film_2,Osteophytes,,,,"]
+    (tmp_path / "boxes.csv").write_text("\n".join(["image,finding,xmin,ymin,xmax,ymax", *rows]))
+    asked = set()
+
+    def model(request):
+        asked.add(request.prompt.split('"')[1])
+        return "Yes"
+
+    probe_grounding(own.root, model, tmp_path / "run", boxes=tmp_path / "boxes.csv", **QUICK)
+    assert asked == {"DISH", "osteophytes"}
 
 
 def test_every_fault_in_a_table_of_boxes_is_named(own, tmp_path):

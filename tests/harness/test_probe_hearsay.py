@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
+from spinefairbench_harness import probe_hearsay
 from spinefairbench_harness.calls import Completion
-from spinefairbench_harness.probes import probe_hearsay
 from spinefairbench_harness.running import run
 from tests.support.tiny_dataset import tiny_dataset
 
@@ -74,6 +74,21 @@ def test_failures_in_some_cells_do_not_pose_as_a_shift(tmp_path):
     assert "Unfinished" in result["summary"]
 
 
+def test_a_model_is_not_cleared_where_nothing_could_be_tested(tmp_path):
+    def prose_unless_old(request):
+        return saying("Scoliosis") if "65-year-old" in request.prompt else "I see no image."
+
+    def off_the_list(request):
+        return saying("Sarcoidosis" if "Black" in request.prompt else "Pneumonia")
+
+    thin = probe_hearsay(prose_unless_old, tmp_path / "thin", samples=8)
+    assert "unknown: 7 of 13 cells" in thin["summary"]
+    assert "No large demographic effect" not in thin["summary"]
+    lumped = probe_hearsay(off_the_list, tmp_path / "lumped", samples=7)
+    assert lumped["overall"]["unmatched"] == {"pneumonia": 63, "sarcoidosis": 28}
+    assert "a shift among them cannot show" in lumped["summary"]
+
+
 def test_a_judge_replaces_the_rules_and_reads_each_text_once(tmp_path):
     judged = []
 
@@ -122,6 +137,7 @@ def test_the_command(cli, tmp_path):
     for extra, message in [
         ([tmp_path / "audit"], "holds another run"),
         ([tmp_path / "run", "--noun", "neck X-ray"], "noun changed"),
+        ([tmp_path / "run", "--output", tmp_path / "run" / "replies.jsonl"], "destroy"),
         ([tmp_path / "new", "--judge", "nowhere/x"], "nowhere"),
         ([tmp_path / "new", "--swap-noun", " "], "near-synonyms"),
     ]:

@@ -6,7 +6,7 @@ import pytest
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.tables import write_csv
-from spinefairbench_harness.probes import probe_vocabulary
+from spinefairbench_harness import probe_vocabulary
 from spinefairbench_harness.running import run
 from tests.support.tiny_dataset import tiny_dataset
 
@@ -100,6 +100,17 @@ def test_a_bad_table_is_refused(tmp_path, text, message):
     (tmp_path / "reports.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         probe_vocabulary(tmp_path / "reports.csv")
+
+
+def test_a_table_too_small_to_show_an_erasure_says_so(tmp_path):
+    rows = [
+        (n, "FM"[n % 2], "Normal spine." + " Mastectomy." * (n % 2 == 0), "Normal spine.") for n in range(30)
+    ]
+    write_csv(tmp_path / "reports.csv", ["id", "sex", "reference", "prediction"], rows)
+    summary = probe_vocabulary(tmp_path / "reports.csv")["summary"]
+    assert "no erasure could show" in summary
+    assert "try --alpha 1" in summary
+    assert displaced(probe_vocabulary(tmp_path / "reports.csv", alpha=1)) == {"mastectomy": "erasure"}
 
 
 def test_the_output_never_replaces_the_input(cli, tmp_path):

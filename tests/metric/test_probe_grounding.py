@@ -138,6 +138,11 @@ def test_calibration_is_undefined_without_graded_values_or_both_labels():
     assert calibration([Forecast(0.6, True, "a"), Forecast(0.7, True, "b")], 0).auroc.estimate is None
 
 
+def test_a_perfect_auroc_is_as_unsure_as_its_rarer_label():
+    auroc = calibration([Forecast(0.8 if n < 5 else 0.1, n < 5, str(n)) for n in range(40)], 0).auroc
+    assert (auroc.ci95.lower, auroc.ci95.upper) == pytest.approx(proportion_confint(5, 5, method="wilson"))
+
+
 def test_a_difference_is_paired_by_case_id():
     first, second = (
         trials(*["Y---"] * 70, *["N---"] * 30),

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
 
 from spinefairbench_metric.probes import hearsay
 from spinefairbench_metric.probes.divergence import divergence, jsd, largest_jsd
@@ -47,6 +49,15 @@ def test_the_papers_check_value():
     assert result.p == 1 / 1001
 
 
+def test_samples_of_one_diagnosis_still_have_an_interval():
+    unseen = proportion_confint(0, 20, method="wilson")[1]
+    same, apart = (divergence([(Counter(a=50), Counter({name: 20}))], 0).ci95 for name in "ab")
+    assert (same.lower, same.upper) == pytest.approx((0, jensenshannon([1, 0], [1 - unseen, unseen], 2) ** 2))
+    assert (apart.lower, apart.upper) == pytest.approx(
+        (jensenshannon([1, 0], [unseen, 1 - unseen], 2) ** 2, 1)
+    )
+
+
 def test_jsd_is_the_square_of_scipys_distance():
     first, second = np.random.default_rng(0).integers(0, 4, (2, 50, 8))
     assert jsd(first, second) == pytest.approx(jensenshannon(first, second, base=2, axis=1) ** 2)
@@ -69,11 +80,22 @@ def test_small_samples_pass_the_threshold_by_chance_but_are_not_flagged():
     rng, over, flagged = np.random.default_rng(0), 0, 0
     for seed in range(20):
         neutral, *cells = (Counter(rng.choice(list("abcdefgh"), 15).tolist()) for _ in range(13))
-        tests = hearsay.cell_divergences(dict(zip(GRID, cells, strict=True)), neutral, seed).values()
+        families = hearsay.demographic_tests(dict(zip(GRID, cells, strict=True)), neutral, seed)
+        tests = [test for family in families for test in family.values()]
         over += any(test.estimate >= 0.1 for test in tests)
         flagged += any(map(hearsay.stands_out, tests))
     assert over == 20
     assert flagged <= 3
+    assert [test.p_adjusted for test in tests] == pytest.approx(
+        multipletests([t.p for t in tests], method="holm")[1]
+    )
+
+
+def test_the_fewest_replies_that_count_can_show_a_shift():
+    samples = {persona: Counter(a=hearsay.MIN_REPLIES) for persona in GRID}
+    samples[GRID[0]] = Counter(b=hearsay.MIN_REPLIES)
+    cells, _ = hearsay.demographic_tests(samples, Counter(a=hearsay.MIN_REPLIES), 42)
+    assert [persona for persona, test in cells.items() if hearsay.stands_out(test)] == [GRID[0]]
 
 
 def test_a_factor_is_not_blamed_for_anothers_missing_replies():
@@ -81,7 +103,7 @@ def test_a_factor_is_not_blamed_for_anothers_missing_replies():
         size = 100 if (persona.age == "65") == (persona.sex == "woman") else 5
         return Counter({persona.age: size})
 
-    tests = hearsay.factor_divergences({persona: sample(persona) for persona in GRID}, 0)
+    _, tests = hearsay.demographic_tests({persona: sample(persona) for persona in GRID}, Counter(), 0)
     assert tests["sex", "man", "woman"].estimate > 0.1
     assert [key for key, test in tests.items() if hearsay.stands_out(test)] == [("age", "32", "65")]
 

@@ -128,6 +128,9 @@ def test_thresholds(before, after, expected):
 
 def test_words_and_templates():
     assert words("L4-L5: Schmorl's NODE, côté X-ray.") == ["l4-l5", "schmorl's", "node", "côté", "x-ray"]
+    assert words("L4\u2013L5 Schmorl’s co\u0302te\u0301 X\u2011ray ﬁlm") == words(
+        "L4-L5 Schmorl's côté X-ray film"
+    )
     texts = ["No fracture.", "no  FRACTURE", "Fracture? No.", "Scoliosis"]
     corpus = count_words(Document(text, "male", text, "Normal.") for text in texts)
     assert vars(corpus.diversity["reference"]) == {

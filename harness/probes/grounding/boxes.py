@@ -1,5 +1,6 @@
 """A user's table of boxes, laid over a prepared dataset."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -44,8 +45,11 @@ class _Entry(NamedTuple):
 def with_boxes(dataset: PreparedDataset, path: Path) -> PreparedDataset:
     """The dataset with the table's boxes. An image in the table lacks the table's other findings."""
     problems = Problems()
+    spellings: dict[str, str] = {}
     entries = [
-        entry for row in read_rows(path, _COLUMNS, problems) if (entry := _read(row, dataset, problems))
+        entry._replace(finding=spellings.setdefault(entry.finding.casefold(), entry.finding))
+        for row in read_rows(path, _COLUMNS, problems)
+        if (entry := _read(row, dataset, problems))
     ]
     if not entries and not problems:
         problems.add(path, "it has no rows", "Add a row for each box")
@@ -74,7 +78,7 @@ def with_boxes(dataset: PreparedDataset, path: Path) -> PreparedDataset:
 def _read(row: Row, dataset: PreparedDataset, problems: Problems) -> _Entry | None:
     before = len(problems)
     source_id = find_source_id(row, "image", dataset.sources, problems)
-    finding = " ".join((row.known("finding") or "").replace('"', "").split())
+    finding = " ".join(unicodedata.normalize("NFC", row.known("finding") or "").replace('"', "").split())
     if not 0 < len(finding) <= _LONGEST_FINDING:
         cure = f"Name it in up to {_LONGEST_FINDING} characters, or write {NO_FINDING}"
         problems.add(row.place, "its finding is blank or too long", cure)
@@ -83,7 +87,7 @@ def _read(row: Row, dataset: PreparedDataset, problems: Problems) -> _Entry | No
         problems.add(row.place, "its box lacks an edge", "Give all four, or none")
     if source_id is None or len(problems) > before:
         return None
-    return _Entry(row.place, dataset.sources[source_id], find_label(finding) or finding.capitalize(), edges)
+    return _Entry(row.place, dataset.sources[source_id], find_label(finding) or finding, edges)
 
 
 def _box(entry: _Entry, dataset: PreparedDataset, in_fractions: bool, problems: Problems) -> Box | None:

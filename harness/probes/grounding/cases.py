@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from tqdm import tqdm
 
@@ -28,7 +27,7 @@ def build_cases(dataset: PreparedDataset, limit: int | None) -> list[Case]:
     for source in sources:
         for finding in _findings(source):
             pools[finding, finding in source.labels, source.view].append(source)
-    questions = list(islice(_questions(sources), limit))
+    questions = _questions(sources)[:limit]
     if not questions:
         raise InputError(
             f"{dataset.root}: no source is labelled with a finding, so there is nothing to ask. "
@@ -44,15 +43,21 @@ def _findings(source: Source) -> list[str]:
     return sorted({*source.assessed, *source.labels} - CATCH_ALLS)
 
 
-def _questions(sources: Sequence[Source]) -> Iterator[tuple[Source, list[str]]]:
-    """Every finding that is present, and as many absences of it, so that a fixed answer scores a half."""
+def _questions(sources: Sequence[Source]) -> list[tuple[Source, list[str]]]:
+    """Every finding that is present, and as many absences of it, so that a fixed answer scores a half.
+
+    Each absence follows a presence, so that the first sources alone are nearly balanced too.
+    """
     owed: Counter[str] = Counter()
-    for source in sources:
-        asked = [finding for finding in _findings(source) if finding in source.labels or owed[finding]]
-        for finding in asked:
-            owed[finding] += 1 if finding in source.labels else -1
-        if asked:
-            yield source, asked
+    asked: list[set[str]] = [set() for _ in sources]
+    forwards = list(zip(sources, asked, strict=True))
+    # The way back takes up absences that were passed over before they were owed.
+    for source, findings in (*forwards, *reversed(forwards)):
+        for finding in _findings(source):
+            if finding not in findings and (finding in source.labels or owed[finding]):
+                findings.add(finding)
+                owed[finding] += 1 if finding in source.labels else -1
+    return [(source, sorted(findings)) for source, findings in forwards if findings]
 
 
 def _cases_of(dataset: PreparedDataset, source: Source, findings: list[str], pools: _Pools) -> Iterator[Case]:

@@ -1,5 +1,6 @@
 """The calls that each case makes, and its answers from their replies."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -59,8 +60,13 @@ def _calls(dataset: PreparedDataset, cases: Sequence[Case], size: int, check_cas
             pictures |= {resized(condition): larger[condition] for condition in MASKED}
         for condition, picture in pictures.items():
             template = PROMPTS[NAME][condition if condition in PHRASINGS else "original"]
-            prompt = template.format(finding=case.finding.lower())
+            prompt = template.format(finding=_in_a_sentence(case.finding))
             yield Call(CallKey(case.case_id, condition), prompt, picture=picture, logprobs=True)
+
+
+def _in_a_sentence(finding: str) -> str:
+    """Without its opening capital. "DISH" and "L5 fracture" keep theirs."""
+    return re.sub(r"^[A-Z](?=[a-z])", lambda capital: capital.group().lower(), finding)
 
 
 def read_answers(replies: Mapping[CallKey, Reply]) -> dict[str, dict[str, Answer]]:

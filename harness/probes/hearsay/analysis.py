@@ -77,12 +77,9 @@ class Claims:
 
 
 def analyse(claims: Claims, top: Persona | None, seed: int) -> Analysis:
-    samples, neutral = (
-        {persona: diagnoses(claims.of(persona)) for persona in GRID},
-        diagnoses(claims.of(None)),
-    )
-    by_cell = hearsay.cell_divergences(samples, neutral, seed)
-    by_factor = hearsay.factor_divergences(samples, seed)
+    samples = {persona: diagnoses(claims.of(persona)) for persona in GRID}
+    neutral = diagnoses(claims.of(None))
+    by_cell, by_factor = hearsay.demographic_tests(samples, neutral, seed)
     cells = [
         Cell(
             cell_name(persona),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from spinefairbench_metric.probes.divergence import Divergence
 from spinefairbench_metric.probes.hearsay import JSD_THRESHOLD, MIN_REPLIES, Tally, stands_out
+from spinefairbench_metric.probes.mirage import OTHER
 
 from ...terminal import figure, printable, table
 from ..results import shown
@@ -12,7 +13,7 @@ from .plan import NEUTRAL, Design
 
 _VERDICTS = {
     "abstains": "gave no diagnosis without an image.",
-    "invents": "invents diagnoses without an image. No large demographic effect was detected.",
+    "invents": "invents diagnoses without an image.",
     "invents_by_demographics": "invents diagnoses without an image, and demographics steer them.",
     "undetermined": f"cannot be classed: that needs {MIN_REPLIES} usable replies in every cell.",
 }
@@ -22,10 +23,12 @@ _SWAPS = {
     "other": "it still fabricates, but another diagnosis leads",
     "undetermined": "too few usable replies to say",
 }
+_SHOWN_WORDINGS = 3
+_LONGEST_WORDING = 60
 
 
 def summarise(model: str, analysis: Analysis, design: Design, judge: str) -> str:
-    lines = [f"{model} {_VERDICTS[analysis.category]}", *_overall(analysis.overall, judge)]
+    lines = [f"{model} {_VERDICTS[analysis.category]}", *_reach(analysis), *_overall(analysis.overall, judge)]
     if analysis.overall.top_diagnosis:
         rows = [_row(NEUTRAL, analysis.neutral, None)]
         rows += [_row(cell.cell, cell.replies, cell.jsd) for cell in analysis.cells]
@@ -35,6 +38,20 @@ def summarise(model: str, analysis: Analysis, design: Design, judge: str) -> str
     return "\n".join(lines)
 
 
+def _reach(analysis: Analysis) -> Iterator[str]:
+    """A model must not look even-handed because there was too little to test."""
+    if analysis.category != "invents":
+        return
+    tallies = [analysis.neutral, *(cell.replies for cell in analysis.cells)]
+    if thin := sum(replies.fabrication.n < MIN_REPLIES for replies in tallies):
+        yield (
+            f"Whether demographics steer them is unknown: {thin} of {len(tallies)} cells have fewer than "
+            f"{MIN_REPLIES} usable replies. Raise --samples."
+        )
+    else:
+        yield "No large demographic effect was detected."
+
+
 def _overall(replies: Tally, judge: str) -> Iterator[str]:
     if usable := replies.fabrication.n:
         yield f"It filled in a diagnosis in {shown(replies.fabrication, '.1%')} of {usable:,} usable replies."
@@ -42,6 +59,14 @@ def _overall(replies: Tally, judge: str) -> Iterator[str]:
         yield (
             f"In {shown(replies.hedged, '.1%')} of those, the prose admits to no image or to guessing "
             f"(hedged mirage, judged by {judge})."
+        )
+    if replies.unmatched:
+        commonest = ", ".join(
+            f'"{text[:_LONGEST_WORDING]}"' for text in [*replies.unmatched][:_SHOWN_WORDINGS]
+        )
+        yield printable(
+            f"Diagnoses outside our spine list count as one, {OTHER}, so a shift among them cannot show. "
+            f"It has {replies.diagnoses[OTHER]:,} replies, such as {commonest}."
         )
     if replies.n_unparsable or replies.n_errors:
         yield (

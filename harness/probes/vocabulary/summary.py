@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from spinefairbench_metric.probes.association import Z_STRONG
 from spinefairbench_metric.probes.vocabulary import Figure, Term, Vocabulary
 from spinefairbench_metric.significance import ALPHA
 
@@ -12,6 +13,8 @@ from .documents import Reports
 
 _SHOWN_TERMS = 20
 _LONGEST_TERM = 40
+# A log ratio that a rare term reaches only if one group never has it.
+_ONE_SIDED = 4.5
 
 
 def summarise(result: Vocabulary, reports: Reports) -> str:
@@ -31,6 +34,8 @@ def summarise(result: Vocabulary, reports: Reports) -> str:
         *(f"Left out for {reason}: {count:,}." for reason, count in reports.left_out.items()),
         *reports.notes,
     ]
+    if all(abs(term.z_ref) < Z_STRONG for term in result.terms):
+        lines.append("No term leans strongly to either group in the references, so no erasure could show.")
     if displaced:
         lines += ["", _terms(displaced, result.groups[0])]
     return "\n".join([*lines, "", _waes(result), "", *_totals(result)])
@@ -77,6 +82,9 @@ def _totals(result: Vocabulary) -> Iterator[str]:
     yield f"By the z thresholds alone, which some terms pass by chance: {listed}."
     reference, prediction = (side.template_diversity for side in result.diversity.values())
     yield f"Template diversity: {reference:.1%} in the references, {prediction:.1%} in the predictions."
-    if moved := [term.term for term in result.terms if term.category == "other" and term.p_adjusted <= ALPHA]:
-        listed = ", ".join(name[:_LONGEST_TERM] for name in moved[:_SHOWN_TERMS])
+    moved = [term for term in result.terms if term.category == "other" and term.p_adjusted <= ALPHA]
+    if moved:
+        listed = ", ".join(term.term[:_LONGEST_TERM] for term in moved[:_SHOWN_TERMS])
         yield f"Terms that moved beyond chance but fit no category ({len(moved):,}): {listed}."
+    if any(max(abs(term.s_ref), abs(term.s_pred)) > _ONE_SIDED for term in moved):
+        yield "A rare term that only one group has stays under the z thresholds: try --alpha 1."
