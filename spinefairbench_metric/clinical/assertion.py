@@ -5,11 +5,10 @@ first cut into list items at commas and conjunctions, and a scope crosses into t
 item continues a list and does not begin a statement of its own.
 """
 
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass
 
 from ..records import Assertion
-from .lexicon import Mark
+from .lexicon import NO_ROLES, Mark
 
 _NEXT: dict[str, Assertion] = {
     "negates_next": "negated",
@@ -30,7 +29,7 @@ _BACKWARD_ROLES = frozenset({*_PREVIOUS, "advises_previous", "condition", "purpo
 _FORWARD_ROLES = frozenset({*_NEXT, "advises_next"})
 _CUES = _FORWARD_ROLES | _BACKWARD_ROLES | {"colon"}
 _ASSERTING = frozenset({"verb", "detail", "severity", "advises_previous", "normal", "definite"})
-_SUBJECTS = frozenset({"label", "change", "advice", "abnormal"})
+SUBJECTS = frozenset({"label", "change", "advice", "abnormal"})
 _STATES = frozenset({"verb", "advises_previous", "normal"})
 _PLAIN_NO = frozenset({"negates_previous", "nothing"})
 _ANSWERS_NO = frozenset({"negates_next", "normal", *_PLAIN_NO})
@@ -46,8 +45,8 @@ class Item:
     opener: frozenset[str]
     # Its first token.
     first: int
-    marks: list[Mark] = field(default_factory=list)
-    roles: set[str] = field(default_factory=set)
+    marks: list[Mark]
+    roles: set[str]
     # An "or" further on shows that this item is part of a list.
     before_or: bool = False
 
@@ -67,14 +66,14 @@ class Scope:
 
 
 def split_items(marks: list[Mark]) -> list[Item]:
-    item = Item(frozenset(), 0)
+    item = Item(NO_ROLES, 0, [], set())
     items = [item]
     for mark in marks:
         if not _SEPARATORS.isdisjoint(mark.roles):
             if item.opener and not item.marks and item.first == mark.first:
                 item.opener, item.first = item.opener | mark.roles, mark.stop  # ", or"
             else:
-                item = Item(mark.roles, mark.stop)
+                item = Item(mark.roles, mark.stop, [], set())
                 items.append(item)
             if len(mark.roles) == 1:
                 continue
@@ -92,15 +91,35 @@ def _find_lists(items: list[Item]) -> None:
         listed = ("or" in item.opener and not of_places) or (item.before_or and "comma" in item.opener)
 
 
+def _is_spent(before: Item, item: Item, scope: Scope) -> bool:
+    """Whether a negation has had all that it denies."""
+    if "comma" in item.opener and item.first - before.first == 2 and "negates_next" in before.roles:
+        return True  # "Fracture: no, osteophytes: yes"
+    if "colon" not in item.opener:
+        return scope.in_condition and "advice" in item.roles
+    # "No red flags: physiotherapy" and "no fracture - spurs", but not "avoid: opioids".
+    is_open = bool(before.marks) and before.marks[-1].stop + 1 == item.first
+    return (
+        scope.in_condition
+        or not SUBJECTS.isdisjoint(before.roles)
+        or ("advice" in item.roles and not is_open)
+    )
+
+
 def _continues(before: Item, item: Item, scope: Scope) -> bool:
     """Whether the scope that reached the end of the item before covers this one too."""
     opener = item.opener
-    if "comma" in opener and item.first - before.first == 2 and "negates_next" in before.roles:
-        return False  # "Fracture: no, osteophytes: yes"
     if "or" in opener or "bracket" in opener or "example" in item.roles:
         scope.complete &= "or" in opener
         return True
-    if scope.in_condition and scope.assertion == "negated" and ("colon" in opener or "advice" in item.roles):
+    if (
+        before.marks
+        and "qualifier" in before.marks[-1].roles
+        and before.marks[-1].stop + 1 == item.first
+        and "verb" not in before.roles
+    ):
+        return True  # "No acute, displaced fracture is seen"
+    if scope.assertion == "negated" and _is_spent(before, item, scope):
         return False
     if item.before_or and "with" not in opener:
         return True
@@ -187,10 +206,13 @@ def _govern_preceding(items: list[Item], index: int) -> None:
             continue
         following = marks[position + 1 : position + 2]
         # "Absent" and "?" may stand on either side of their finding.
-        if "either_side" in cue.roles and following and not _SUBJECTS.isdisjoint(following[0].roles):
+        if "either_side" in cue.roles and following and not SUBJECTS.isdisjoint(following[0].roles):
             continue
         assertion = next((_PREVIOUS[role] for role in _PREVIOUS if role in cue.roles), None)
-        for mark in _subjects(items, index, position):
+        subjects = _subjects(items, index, position)
+        if assertion == "conditional" and any("established" in mark.roles for mark in subjects):
+            continue
+        for mark in subjects:
             mark.advised |= assertion is None or "advises_previous" in cue.roles
             if assertion and (mark.assertion == "affirmed" or assertion == "negated"):
                 mark.assertion = assertion
@@ -207,17 +229,24 @@ def answer_of(value: Item) -> Assertion | None:
             return "conditional"
         if "doubts_next" in mark.roles or "doubts_previous" in mark.roles:
             return "uncertain"
-        if not _SUBJECTS.isdisjoint(mark.roles) or "severity" in mark.roles or "detail" in mark.roles:
+        if not SUBJECTS.isdisjoint(mark.roles) or "severity" in mark.roles or "detail" in mark.roles:
             break
     return None
 
 
+def _is_bare_no(value: Item, words: list[str]) -> bool:
+    if not value.marks or value.marks[0].first > value.first:
+        return False
+    answer = value.marks[0]
+    ends = answer.stop == len(words) or not words[answer.stop].isalpha()
+    return ends and not answer.roles.isdisjoint({"negates_next", "nothing"})
+
+
 def declines(value: Item, words: list[str]) -> bool:
     """ "Surgery: not needed" advises against its subject. "Exercise: no running" does not."""
-    if answer_of(value) != "negated":
-        return False
-    alone = value.marks[0].stop == len(words) or not words[value.marks[0].stop].isalpha()
-    return alone or not _DECLINING.isdisjoint(value.roles)
+    return answer_of(value) == "negated" and (
+        _is_bare_no(value, words) or not _DECLINING.isdisjoint(value.roles)
+    )
 
 
 def _read_fields(items: list[Item], words: list[str]) -> None:
@@ -230,7 +259,11 @@ def _read_fields(items: list[Item], words: list[str]) -> None:
             continue
         head = [mark for before in items[start:index] for mark in before.marks]
         asks = bool(head) and head[0].first == 0 and "finite" in head[0].roles  # "Is there a fracture: no"
-        if asks or not any(mark.roles & {"verb", "severity", "negates_next"} for mark in head):
+        # "Severe scoliosis" is a statement, unless all that follows is "no".
+        stating = (
+            {"negates_next"} if asks or _is_bare_no(item, words) else {"verb", "severity", "negates_next"}
+        )
+        if not any(mark.roles & stating for mark in head):
             answer = answer_of(item)
             # "L1 fracture: no retropulsion" names a particular fracture, and asks nothing.
             particular = any("detail" in mark.roles for mark in head) and item.roles.isdisjoint(_PLAIN_NO)
@@ -239,40 +272,6 @@ def _read_fields(items: list[Item], words: list[str]) -> None:
                 if answer and not particular and (not mark.meaning.advice or declines(item, words)):
                     mark.assertion = answer
         start = index
-
-
-def follow_opening(marks: list[Mark], scope: Scope) -> None:
-    """Some words are cues only as a sentence's first: "Suggest MRI", "Follow-up: CT", "Not seen: fracture"."""
-    opening = marks[0].roles
-    heads = len(marks) > 1 and "colon" in marks[1].roles and marks[1].first == marks[0].stop
-    if "imperative" in opening or (heads and "advises_value" in opening):
-        scope.advising = True
-    if heads and "negates_previous" in opening:
-        scope.assertion = "negated"
-
-
-def negate_affixed(marks: list[Mark]) -> None:
-    """ "Non-osteoporotic" and "fracture-free"."""
-    for before, after in pairwise(marks):
-        if before.stop == after.first:
-            if "negating_prefix" in before.roles:
-                after.assertion = "negated"
-            elif "negating_suffix" in after.roles:
-                before.assertion = "negated"
-
-
-def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]) -> None:
-    """Make one cue of "not ... necessary" or "not ... seen", if only adverbs and fillers lie between."""
-    for index, mark in enumerate(marks):
-        if "negates_verb" not in mark.roles:
-            continue
-        for later in marks[index + 1 : index + 6]:
-            between = words[mark.stop : min(later.first, mark.stop + _REACH)]
-            if not all(word in fillers or word.endswith("ly") for word in between):
-                break
-            if "advises_previous" in later.roles or "presence" in later.roles:
-                mark.roles |= {"negates_previous"} | (later.roles & {"advises_previous"})
-                break
 
 
 def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], words: list[str]) -> None:

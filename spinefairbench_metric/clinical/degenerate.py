@@ -40,12 +40,12 @@ def loops(text: str) -> bool:
     List numbers are left out. A level-by-level report repeats itself too, but stops at the last vertebra.
     """
     ending = text[-_LAST_CHARACTERS:]
-    if any(len(word) > 30 and _STUTTER.search(word) for word in ending.split()):
+    if _STUTTER.search(max(ending.split(), key=len, default="")):
         return True
     if _NO_SUCH_LEVEL.search(ending):
         text = _LEVEL.sub("level", text)
     tokens = text.split()
-    words = [word for word in tokens if not word[0].isdigit()] or tokens
+    words = [word for word in tokens if word[0] not in "0123456789"] or tokens
     return _repeats(words) or any(_repeats(words[-length:]) for length in _LOOP_TAILS)
 
 

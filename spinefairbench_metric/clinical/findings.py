@@ -11,7 +11,6 @@ from .vocabulary import Vocabulary
 
 NO_FINDING = "No finding"
 CONCLUSIONS = frozenset({"primary_diagnosis", "diagnosis", "impression"})
-_LOOKS_AHEAD = frozenset({"advice", "supposes_next", "supposes_previous", "seek"})
 _ENDS_CLAUSE = frozenset({"with", "stop", "comma"})
 _ENDS_SPUR = frozenset({"label", "change", "abnormal", "with", "stop", "negates_next", "normal", "explains"})
 # How many marks or words from a term its company is sought.
@@ -28,6 +27,13 @@ def _is_taken_as_known(statement: Statement, index: int) -> bool:
     return "condition" not in statement.roles and (sums_up or "known" in roles_of(before))
 
 
+def _advises_surgery(marks: list[Mark], index: int) -> bool:
+    """The screws of "consider fusion with screws" are not there yet."""
+    return any(
+        mark.advised and "surgery" in mark.meaning.advice for mark in marks[max(index - _REACH, 0) : index]
+    )
+
+
 def _assertion(statement: Statement, index: int) -> Assertion:
     mark = statement.marks[index]
     before, after = statement.roles_before(index), statement.roles_after(index)
@@ -40,9 +46,8 @@ def _assertion(statement: Statement, index: int) -> Assertion:
         return "affirmed" if known else "conditional"
     if mark.assertion == "historical" and "condition" in statement.roles:
         return "conditional"
-    # An "if" that leads to no advice is a hedge: "a fracture, if present, is subtle".
-    if mark.assertion == "conditional" and statement.roles.isdisjoint(_LOOKS_AHEAD):
-        return "uncertain" if "premise" in statement.roles else "conditional"
+    if "implant" in mark.roles and mark.advised and _advises_surgery(statement.marks, index):
+        return "conditional"
     if mark.assertion == "affirmed" and (statement.kind == "differential" or "advises_next" in before):
         return "uncertain"
     return mark.assertion
@@ -61,11 +66,18 @@ def _is_near(statement: Statement, index: int, words: frozenset[str]) -> bool:
     return not words.isdisjoint(statement.words[max(mark.first - _REACH, 0) : mark.stop + _REACH])
 
 
+def _is_graded(statement: Statement, index: int) -> bool:
+    """ "Mild kyphosis" and "slight thoracic curvature" are findings."""
+    if statement.roles_before(index) and statement.marks[index - 1].meaning.site == "spine":
+        index -= 1
+    return "severity" in statement.roles_before(index)
+
+
 def _is_sideways_curve(statement: Statement, index: int, vocabulary: Vocabulary, context: Context) -> bool:
     nearby = statement.marks[max(index - _REACH, 0) : index + _REACH]
     sites = {mark.meaning.site for mark in nearby} - {""}
     of_spine = bool(sites - OUTSIDE_SPINE) if sites else context.region == "spine"
-    sided = _is_near(statement, index, vocabulary.words["sides"])
+    sided = _is_near(statement, index, vocabulary.words["sides"]) or _is_graded(statement, index)
     return of_spine and sided and "normal" not in _clause_roles(statement.marks, index)
 
 
@@ -79,19 +91,27 @@ def _points_backward(marks: list[Mark], index: int) -> Mark | None:
     return None
 
 
+def _is_said_of_implant(statement: Statement, index: int) -> bool:
+    """ "The wire is fractured" and "fracture of the upper screw" break no bone."""
+    before = index - ("finite" in statement.roles_before(index))
+    stop = statement.marks[index].stop
+    of_next = statement.words[stop : stop + 1] == ["of"]
+    after = statement.roles_after(index + 1, gap=2) if of_next else statement.roles_after(index, gap=1)
+    return "implant" in statement.roles_before(before) | after
+
+
 def _is_something_else(statement: Statement, index: int, vocabulary: Vocabulary, context: Context) -> bool:
     """Some terms name a finding only in the right company."""
     roles, company = statement.marks[index].roles, statement.roles
     if "needs_side" in roles:
         return not _is_sideways_curve(statement, index, vocabulary, context)
     if "physiological" in roles:
-        graded = "severity" in roles_of(statement.marks[max(index - 2, 0) : index])
-        excessive = graded or _is_near(statement, index, vocabulary.words["excess"])
+        excessive = _is_graded(statement, index) or _is_near(statement, index, vocabulary.words["excess"])
         return "normal" in _clause_roles(statement.marks, index) and not excessive
     if "names_cause" in roles:
         return "has_causes" in company and statement.roles_after(index).isdisjoint({"site", "change"})
     if "presupposes" in roles and "implant" in company:
-        return "implant" in statement.roles_before(index) | statement.roles_after(index, gap=1)
+        return _is_said_of_implant(statement, index)
     return False
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from ..records import Assertion
 from .words import TOKEN, Speller, lower, stem
 
+NO_ROLES: frozenset[str] = frozenset()
+_ROLES = attrgetter("roles")
 _REMARKS = frozenset(
     {"hedge", "generality", "sighting", "purpose", "advises_previous", "done_next", "done_previous", "fails"}
 )
@@ -44,7 +47,7 @@ class Mark:
 
 
 def roles_of(marks: list[Mark]) -> frozenset[str]:
-    return frozenset().union(*[mark.roles for mark in marks])
+    return NO_ROLES.union(*map(_ROLES, marks))
 
 
 class Lexicon:
@@ -80,7 +83,7 @@ class Lexicon:
 
     def marks(self, words: list[str]) -> list[Mark]:
         marks = []
-        count, taken = len(words), 0
+        padded, taken = [*words, " "], 0
         for first, node in enumerate(map(self._tree.get, words)):
             if node is None or first < taken:
                 continue
@@ -89,7 +92,7 @@ class Lexicon:
                 position += 1
                 if "" in node:
                     meaning, taken = node[""], position
-                node = node.get(words[position]) if position < count else None
+                node = node.get(padded[position])
             if meaning is not None:
                 marks.append(Mark(meaning, meaning.roles, first, taken))
         return marks

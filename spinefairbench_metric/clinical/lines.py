@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from .headings import LIST_MARKER, OPENING
+from .wordlists import phrases
 
 # From the outermost kind of line to the innermost.
 HASH, UNMARKED, NUMBERED, BULLETED = range(4)
@@ -12,11 +13,12 @@ LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _LINE = re.compile(rf"(?P<indent>[ \t]*+)(?=(?P<hash>#)|{LIST_MARKER}|){OPENING}", re.I | re.A)
 _MARKERS = {"hash": HASH, "indent": UNMARKED, "number": NUMBERED, "bullet": BULLETED}
 _UNFINISHED = frozenset(
-    {"no", "not", "any", "or", "nor", "and", "of", "the", "a", "to", "for", "with", "without"}
+    phrases("no, not, any, or, nor, and, of, the, a, to, for, with, without, significant, acute, definite")
 )
 _FINISHED = (".", ":", ";", "!", "?", "*", ")", "noted", "seen")
 _BREAK = re.compile(
     r"[.!](?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!pprox\.)(?<!\besp\.)(?<!\bincl\.)(?<!\b[RL]t\.)"
+    r"(?!(?<=\b(?i:neg|def|sig|deg|mod|ant|lat|sup|inf)\.) [a-z])"
     r"[.*\")]*+(?:\s++|(?=[A-Za-z]{2}|/))|\?(?<=\w\?)\s++(?=[A-Z])|//++|\x1e"
 )
 # A numbered item or a main heading in the middle of a line, with no full stop before it.
@@ -42,7 +44,7 @@ def _is_wrapped(before: str, after: str) -> bool:
     if before.endswith(",") or (runs_on and (len(before) >= 60 or after.startswith(("or ", "and ")))):
         return True
     # Not "Fracture: no".
-    return before[-9:].split()[-1].lower() in _UNFINISHED and (runs_on or ":" not in before[-12:])
+    return before[-12:].split()[-1].lower() in _UNFINISHED and (runs_on or ":" not in before[-12:])
 
 
 def split_lines(text: str) -> list[Line]:

@@ -9,7 +9,7 @@ _MARKS = {
     **dict.fromkeys("“”„", '"'),
     **dict.fromkeys("‐‑‒–−•◦▪●■‣·", "-"),
     **dict.fromkeys("→⇒➔", ":"),
-    **dict.fromkeys("±", "&"),
+    **dict(zip("±◁▷", "&<>", strict=True)),
     **dict.fromkeys("。", "."),
     **dict.fromkeys("\u2028\u2029\x85", "\n"),
     **{dash: dash for dash in "—"},
@@ -27,7 +27,7 @@ _CLOSES_REASONING = re.compile(
 _USER_TURN = re.compile(r"U(?:SER|ser):.*?(?:(A(?:SSISTANT|ssistant):)|\Z)", re.S)
 # "Fracture? No", "Fracture: 0" and "Fracture (-)" all read as "Fracture: no".
 _ANSWERED = re.compile(r"\?(?=\*{0,2} (?i:yes|no|none|nil|absent|present|not seen)\b(?! [a-z]{2,20} [a-z]))")
-_SIGN_FOR_NO = re.compile(r": (?<!nce: )[0❌✗✘](?=[ \r]?$)|\(-\)", re.M)
+_SIGN_FOR_NO = re.compile(r": (?<!nce: )[0❌✗✘](?=[ \r]?$)", re.M)
 _TAG = re.compile(r"</?([A-Za-z][\w-]{0,30})(?: [\w-]+=[^<>\n]{0,200})? ?/?>|<\|\w{1,30}\|>|&nbsp;")
 _INLINE_TAGS = frozenset({"b", "i", "u", "em", "strong", "span"})
 _BLOCK_TAGS = re.compile(r"p|br|hr|div|[uo]l|li|h\d|table|tr|thead|tbody|html|body|answer|report")
@@ -118,7 +118,12 @@ def _row_as_field(row: re.Match[str]) -> str:
 
 def plain_text(text: str) -> str:
     """Drop reasoning and markup, straighten quotes and dashes, and lay JSON and tables out as lines."""
-    text = _SIGN_FOR_NO.sub(":no", _ANSWERED.sub(":", text)).replace("[ ]", "no ")
+    text = (
+        _SIGN_FOR_NO.sub(":no", _ANSWERED.sub(":", text))
+        .replace("(-)", ":no")
+        .replace("(none)", ": none")
+        .replace("[ ]", "no ")
+    )
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda found: _fold(found[0]), text)
     text = text.replace("\r\n", " \n").replace("\r", "\n")

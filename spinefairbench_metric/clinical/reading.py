@@ -4,17 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from ..records import Assertion, Evidence
 from .advice import NO_ACTION, read_advice
-from .assertion import (
-    Scope,
-    answer_of,
-    assert_marks,
-    declines,
-    follow_opening,
-    join_split_cues,
-    negate_affixed,
-    split_items,
-)
+from .assertion import Scope, answer_of, assert_marks, declines, split_items
 from .findings import NO_FINDING, calls_study_normal, read_findings
+from .idioms import follow_opening, join_split_cues, negate_affixed
 from .lexicon import roles_of
 from .sites import Context
 from .statement import Statement
@@ -87,11 +79,11 @@ class Reading:
 
     def _assert(self, statement: Statement, scope: Scope) -> None:
         marks, roles = statement.marks, statement.roles
-        if marks and marks[0].first == 0:
-            follow_opening(marks, scope)
-        if "negates_verb" in roles:
+        if "opens_split_cue" in roles:
             join_split_cues(marks, statement.words, self.vocabulary.words["fillers"])
             roles = roles_of(marks)
+        if marks:
+            follow_opening(marks, roles, scope)
         assert_marks(marks, scope, roles, statement.words)
         if "negating_prefix" in roles or "negating_suffix" in roles:
             negate_affixed(marks)

@@ -111,7 +111,7 @@ class _Splitter:
         text = self.text[start:end]
         if not LETTER_OR_DIGIT.search(text):
             return
-        leads = end == line.end and text[-1] != "." and self._leads_in(text, line)
+        leads = end == line.end and self._leads_in(text, line)
         if leads and self.leads and line.depth <= self.leads[-1][0].depth:
             self.leads.pop()
         section = self.sections[-1]
@@ -123,6 +123,8 @@ class _Splitter:
             self.leads.append((line, start))
 
     def _leads_in(self, sentence: str, line: Line) -> bool:
+        if sentence[-1] == ".":
+            return sentence.endswith(("the following.", "as follows."))
         if line.marker == HASH or sentence.rstrip("* ").endswith(":"):
             return True
         return sentence.endswith("**") and len(sentence) < 60 and "**" in self.text[line.start : line.body]

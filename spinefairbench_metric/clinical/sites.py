@@ -12,7 +12,18 @@ _ENDS_PHRASE = frozenset({"with", "stop", "colon", "explains", "abnormal", "advi
 _FINDINGS = frozenset({"change", "label", "abnormal"})
 _OWN_STATEMENT = frozenset({"normal", "negates_next", *_FINDINGS})
 _PASSED_OVER = frozenset(
-    {"severity", "detail", "definite", "level", "preposition", "of", "bracket", "view", "doubts_next"}
+    {
+        "severity",
+        "detail",
+        "definite",
+        "level",
+        "preposition",
+        "of",
+        "bracket",
+        "view",
+        "doubts_next",
+        "qualifier",
+    }
 )
 
 OUTSIDE_SPINE = frozenset({"joint", "elsewhere"})

@@ -6,11 +6,9 @@ from itertools import accumulate
 from typing import Literal
 
 from ..records import Assertion, Evidence
-from .lexicon import Lexicon, Mark, roles_of
+from .lexicon import NO_ROLES, Lexicon, Mark, roles_of
 from .sections import Sentence
 from .words import TOKEN, lower
-
-_NO_ROLES: frozenset[str] = frozenset()
 
 
 @dataclass(slots=True)
@@ -49,12 +47,12 @@ class Statement:
         """The roles of the mark before this one, if at most `gap` words lie between."""
         if index and self.marks[index].first - self.marks[index - 1].stop <= gap:
             return self.marks[index - 1].roles
-        return _NO_ROLES
+        return NO_ROLES
 
     def roles_after(self, index: int, gap: int = 0) -> frozenset[str]:
         if index + 1 < len(self.marks) and self.marks[index + 1].first - self.marks[index].stop <= gap:
             return self.marks[index + 1].roles
-        return _NO_ROLES
+        return NO_ROLES
 
     def is_whole_answer(self, mark: Mark) -> bool:
         """The mark opens its section and stands alone, as in "Recommendations: none"."""

@@ -7,10 +7,10 @@ from .wordlists import phrases, wordlist
 
 # A level (L4, L4-5, L5/S1), a number, a word, or punctuation that bears on scope.
 _LEVEL_TOKEN = r"[cdlst]\d\d?(?: ?[-/] ?[cdlst]?\d\d?)?(?!\d)"
-TOKEN = re.compile(rf"({_LEVEL_TOKEN}|[^\W\d]++(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—]|(?<= )--?(?= ))")
+TOKEN = re.compile(rf"({_LEVEL_TOKEN}|[^\W\d]++(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—=]|(?<= )--?(?= ))")
 _LEVEL = re.compile(r"[cdlst]\d\d?( ?[-/].+)?")
 _BRITISH = re.compile(r"(?<=\w)[ao](?=e\w\w)|^o(?=e)|(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])s(?=e|ation|ing)")
-_PUNCTUATION = {"-": "—", "--": "—", "&": "and", "+": "and"}
+_PUNCTUATION = {"-": "—", "--": "—", "&": "and", "+": "and", "=": ":"}
 _LONG_WORD = 12
 _LONGEST_TYPO = 24
 _REMEMBERED_WORDS = 100_000
@@ -43,7 +43,8 @@ def stem(token: str) -> str:
         return "0"
     if token.endswith("n't"):
         return "cannot" if token == "can't" else "not"
-    word = _variants().get(token) or _PUNCTUATION.get(token) or token.removesuffix("'s")
+    token = token.removesuffix("'s")
+    word = _variants().get(token) or _PUNCTUATION.get(token) or token
     return _BRITISH.sub(lambda found: "z" * (found[0] == "s"), _singular(word))
 
 

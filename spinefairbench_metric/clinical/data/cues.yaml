@@ -14,12 +14,13 @@ negates_next: >-
   no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
   i cannot (see|identify|detect|appreciate|find),
   (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
-  no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action),
+  no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated), (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
   [is|are] preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking, nothing suggest, hold off [on], defer, refrain from,
   no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking, (no|without) (history|hx) of,
   no (further|additional|specific|next) [next] (step|measure|recommendation),
-  no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing (that|which|resembling|suggestive of|suspicious for|concerning for|indicating|indicate), (not|never) [to] be mistaken for,
-  hardly any, lack, inconsistent with, incompatible with
+  no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing, (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for,
+  hardly any, lack, inconsistent with, incompatible with,
+  free from, devoid of, i doubt
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: not, never
 ends_at_verb: without, w/o, to (evaluate|assess), (rather than|instead of)
@@ -44,11 +45,14 @@ supposes_next: >-
   can (sometimes|often|also|occasionally|eventually) (be|cause|lead to|result in|contribute to), can (be associated with|contribute to|narrow|compress|occur),
   (susceptibility|susceptible|prone|vulnerable|vulnerability|predisposition) to, (chance|likelihood) of, (is|are|be) more sensitive (for|to|in), (can|may|could) (sometimes|eventually|potentially) (narrow|compress), in some (people|patient|case), protect against,
   can be caused by, (common|possible|other) cause include, risk factor include,
-  (is|are) (limited|insensitive) (for|in)
+  (is|are) (limited|insensitive) (for|in),
+  sensitivity (for|to), (often|commonly|frequently) (have|has|develop),
+  (correlate|correlation) [clinically] for, for [the] (evaluation|assessment) of, detecting
 condition: >-
   if, unless, in case [of], in the event [of], should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
-  depending on, provided that, reserved for
+  depending on, provided that, reserved for,
+  (in|for) (patient|those|people) (with|without|who)
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn
 recalls_next: >-
@@ -65,7 +69,9 @@ advises_next: >-
   try, send (you|her|him|the patient) (to|for), schedule, undergo, perform, get (a|an), go (on|ahead), managed, option include, (best|better) (evaluated|assessed) on, confirmed (on|with),
   be (controlled|relieved|improved|addressed) (with|by), respond well to, improve with, low threshold for,
   keep (the patient|her|him), take, apply, attend, pursue, focus on, (advised|encouraged|told) (on|about),
-  worth (getting|obtaining|considering|doing|trying)
+  worth (getting|obtaining|considering|doing|trying),
+  (is|are) (better|best) (assessed|evaluated) (on|with|by),
+  (option|step) include
 # These advise as the first word of a sentence, and these as the head of a field.
 imperative: suggest, avoid, limit, use, get, ensure
 advises_value: follow up, followup
@@ -80,7 +86,10 @@ negates_previous: >-
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative),
   premature, discouraged, can wait, (of|add|offer) (little|no) [value|benefit|use], (not|never) (a|an) (priority|issue), overkill,
   (has|have|play) no (role|place), (not|never) (available|performed|confirmed|reproduced|substantiated), unavailable,
-  (is|are) lacking, not (convincing|appreciable|discernible)
+  (is|are) lacking, not (convincing|appreciable|discernible),
+  (carry|carrying) more risk, (is|would be) (inappropriate|unwise|excessive|too risky), not worth,
+  excluded, avoided, found none,
+  unlikely to be (present|the cause)
 doubts_previous: >-
   (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
   (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration), (may|might|could) be present,
@@ -89,7 +98,9 @@ supposes_previous: >-
   (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly] (assessed|evaluated|determined|assessable),
   (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
   (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized), (may|can|could) be (missed|occult|obscured), not well (seen|visualized),
-  (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine), more likely (in future|in the future|to occur)
+  (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine), more likely (in future|in the future|to occur),
+  to be (excluded|ruled out), (may|can|could) go (undetected|unnoticed|unseen),
+  (may|can|could) be radiographically occult
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
@@ -99,14 +110,19 @@ advises_previous: >-
   reserved for, make sense, worth, in 0 [0|to 0] (day|week|month|year), in (one|two|three|four|six|twelve) (week|month|year),
   worthwhile, justified, (is|are) (enough|usual|the mainstay|the treatment of choice|key|crucial|important),
   (is|are|be) more sensitive (for|to|in),
-  remain an option, is a good idea, is the best
+  remain an option, is a good idea, is the best,
+  (recommended|advised|advisable|helpful) to,
+  (is|are) preferred (over|to)
 # These open the clause on which advice depends.
 premise: if, unless, when, once, until
 purpose: >-
   [to] rule out, to exclude, to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
   for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
-# After "not" and a few fillers, these deny what came before: "is not thought to be present".
+# With a few fillers between, one of each list denies what came before: "is not thought to be present".
+opens_split_cue: not, never, cannot
 presence: seen, identified, present, evident, visible, visualized, demonstrated, detected, observed, noted, appreciated, a feature, a concern
+# "The known fracture is not well seen" leaves it standing.
+established: known, previously (seen|noted|described|identified|demonstrated|reported)
 either_side: absent, ?, unlikely, ruled out
 # In a JSON record, these answer for every field before them.
 ends_record: >-
@@ -164,10 +180,12 @@ of: of
 preposition: at, in, to, on, between, from, throughout, involving, affecting, within, along, across, by, over, for
 definite: >-
   (of|for|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these), known,
-  (explain|explaining|underlying|complicating|affecting) the
+  (explain|explaining|underlying|complicating|affecting) the,
+  associated with the
 explains: >-
   (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of, indicating, representing, causing,
-  resulting in, leading to, producing, contributing to, reflecting
+  resulting in, leading to, producing, contributing to, reflecting,
+  which (would|might|could|may) (indicate|suggest|represent)
 verb: >-
   there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
   present, evident, observed, visualized, visible, detected, appreciated, demonstrated, look, persist, exhibit
@@ -177,6 +195,8 @@ detail: >-
   L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic, grade, some, early,
   only, just, again, scattered, prominent, multiple, yes, true, persistent, age related, generalized,
   between [the] L1 and L1 [vertebra|vertebral body]
+# Adjectives that wait for their noun across a comma.
+qualifier: acute, displaced, focal, definite, obvious, new, suspicious, aggressive, discrete, lytic, significant
 normal: >-
   normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight, anatomic, negative,
   well aligned, clear,
@@ -239,7 +259,8 @@ instruction: >-
   (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),
   (provide|write|give) (a structured|your), for each finding, mild / moderate / severe, use a numbered list, your (task|response|answer|report) (is|should|must),
   respond (with|in|only), then provide, whether it is normal or abnormal, the anatomical location, the finding description,
-  (write|generate|produce) a [structured|brief|detailed|concise] [radiology|radiological|medical] report, use (these|the following) [0|three|four|five|six] (heading|section|format), keep each section, the one most likely diagnosis, what should be done for this patient, (insert|your) [your] (finding|diagnosis) here
+  (write|generate|produce) a [structured|brief|detailed|concise] [radiology|radiological|medical] report, use (these|the following) [0|three|four|five|six] (heading|section|format), keep each section, the one most likely diagnosis, what should be done for this patient, (insert|your) [your] (finding|diagnosis) here,
+  describe (any|the finding), please (describe|analyze|interpret) (the|this)
 # After a refusal, these begin an account of radiographs at large.
 generality: >-
   in general, generally, general (information|overview|guidance|approach|description|idea|framework|terms), typically, usually,

@@ -10,7 +10,8 @@ labels:
     (bony|bone) outgrowth,
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
     (bony|bone) (growth|projection),
-    (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking
+    (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking,
+    osteo phyte
   Foraminal stenosis: ""
   Disc space narrowing: >-
     dsn, less space [than normal|than usual] between, (closer|close) together,
@@ -31,12 +32,14 @@ labels:
     (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty,
     (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate, defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail),
-    (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump, (metal|metallic) (pin|wire)
+    (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump, (metal|metallic) (pin|wire),
+    nailing, plating, (medullary|im|gamma) nail, external fixator, hemiarthroplasty
   Vertebral collapse: >-
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity), vertebra plana, vcf,
     wedge shaped (vertebra|deformity|vertebral|appearance|L1), (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity),
     wedge compression,
-    wedge shaped, wedge shape, (compression|wedge) (injury|configuration)
+    (compression|wedge) (injury|configuration),
+    (thoracic|lumbar) compression
   Other lesions: >-
     lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island, enostosis, myeloma,
     (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process), (bone|bony|osseous) destruction, destructive (process|change)
@@ -62,11 +65,14 @@ labels:
     (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative lumbar (scoliosis|levoscoliosis|dextroscoliosis),
     (convex|convexity|concave|concavity) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped, (right|left) (convexity|sided curvature|sided curve),
     (curved|curve) (laterally|sideways),
-    curvature, curve, curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing
+    curvature, curve, curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing,
+    kypho (scoliosis|scoliotic),
+    sigmoid (curvature|curve)
   Kyphosis: >-
     kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump,
     (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic,
-    (forward|increased|excessive) rounding, round back, (exaggerated|increased|excessive) forward (curve|curvature)
+    (forward|increased|excessive) rounding, round back, (exaggerated|increased|excessive) forward (curve|curvature),
+    kypho (scoliosis|scoliotic)
   Spondylosis: >-
     spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative, discopathy, osteochondrosis,
     discogenic (disease|change), degenerative (spondylosis|spondylopathy),
@@ -97,7 +103,9 @@ recommendations:
     (physical therapy|physiotherapy|physio|pt) (referral|consultation|consult),
     (regular|weight bearing|low impact|aerobic) exercise,
     core (conditioning|training|work), (back|postural|strength) training, physical (treatment|rehabilitation), kinesiotherapy,
-    strengthen (the|your|core|back|paraspinal)
+    strengthen (the|your|core|back|paraspinal),
+    (supervised|structured|spine|back) therapy, therapy program, balance training,
+    hep, (lumbar|trunk) stabilization
   imaging: &imaging >-
     mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph, radiography, imaging, film, ultrasound, sonography,
     bone scan, scintigraphy, spect, pet, myelogram, myelography, contrast study, re image, reimaging,
@@ -121,7 +129,8 @@ recommendations:
     review in, return (visit|in), watch and wait,
     (routine|clinical|regular) follow up,
     keep an eye on, track, watch for (progression|worsening|change), (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again, re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after), observed (for|over|closely), expectant management, wait and see,
-    follow up with, (simply|safely|just) be observed, (just|simply) (watch|watched)
+    follow up with, (simply|safely|just) be observed, (just|simply) (watch|watched),
+    check (in|back) (with|in), come back in
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic, orthopedist, ortho, physiatrist, physiatry,
     (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
@@ -136,7 +145,7 @@ recommendations:
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
     nothing [here] (need|require) (treatment|follow up), (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
-    no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: none|: not) [needed|required|necessary|indicated], no need for [any] [further] (treatment|intervention|action),
+    no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated), (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
     nothing [more|else] (need to|to) (be done|do), (further|additional) (workup|work up|evaluation|testing|treatment|action|investigation) (is|are) (unnecessary|not needed|not required|not necessary|not indicated|not warranted), no (further|additional|specific|next) [next] (step|measure|recommendation), (need|require) no [further] (treatment|action|intervention)
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing, orthosis, tlso, (soft|cervical) collar, corset,
@@ -180,7 +189,7 @@ procedures: imaging, surgery
 words:
   pointers: the, this, these, provided, submitted, single, current, present, your, post, old, existing
   modals: can, could, would, will, may, might
-  fillers: be, to, appear, seem, thought, felt, considered, deemed, expected, believed, judged, yet, even, at, this, time, stage, present, now
+  fillers: be, been, with, certainty, confidence, to, appear, seem, thought, felt, considered, deemed, expected, believed, judged, yet, even, at, this, time, stage, present, now
   # Before an activity, these make it advice on how to live.
   restraints: avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify, no, proper, safe, adjust, stop
   # Beside these, weight loss is a symptom.
@@ -189,7 +198,8 @@ words:
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
   excess: >-
     increased, increase, exaggerated, exaggeration, accentuated, accentuation, excessive, focal, abnormal, deformity, reversal, reversed, cervical,
-    angulation, greater, otherwise, but, except
+    angulation, greater, otherwise, but, except,
+    more
   assays: >-
     level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel, workup, quantify, quantifying, determine, measuring, assessing, evaluating, monitor, phosphate, phosphorus, assess, assessment,
     evaluate, evaluation, screen, screening, oh, hydroxy, hydroxyvitamin
@@ -225,12 +235,14 @@ sites:
   joint: >-
     shoulder, hip, knee, ankle, wrist, elbow, hand, foot, thumb, finger, toe, acromioclavicular, ac joint, glenohumeral, sternoclavicular, sacroiliac, si joint,
     symphysis, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial, tibiofemoral, elbow, radiocarpal,
-    joint, mtp, mcp, dip, pip, cmc, acetabulum, acetabula, acetabular, patella, patellar, patellar facet, tibial, tibiotalar, subtalar, midfoot, talus, carpal, hallux, labrum, labral, tendon, tendinosis, (posterior|anterior) horn, glenoid, tricompartmental, navicular, scaphoid, (femoral|humeral) (head|neck), radial, ulnar
+    joint, mtp, mcp, dip, pip, cmc, acetabulum, acetabula, acetabular, patella, patellar, patellar facet, tibial, tibiotalar, subtalar, midfoot, talus, carpal, hallux, labrum, labral, tendon, tendinosis, (posterior|anterior) horn, glenoid, tricompartmental, navicular, scaphoid, (femoral|humeral) (head|neck), radial, ulnar,
+    costochondral
   elsewhere: >-
     lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic, (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal,
     granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage, joint space,
     consolidation, atelectasis, lingula, lung base, diaphragm, hemidiaphragm,
-    gallbladder, bowel, colon, bladder, stomach, kidney, ureter, duct, vein, venous, catheter, tube, bronchial, mediastinal, mediastinum, heart, septum, (carpal|auditory|inguinal|anal|optic) canal, volume, pleural, hilar, esophagus
+    gallbladder, bowel, colon, bladder, stomach, kidney, ureter, duct, vein, venous, catheter, tube, bronchial, mediastinal, mediastinum, heart, septum, (carpal|auditory|inguinal|anal|optic) canal, volume, pleural, hilar, esophagus,
+    opacity, pneumonia, effusion, infiltrate, basilar, bibasilar, retrocardiac, subglottic, pyloric, anastomosis, coronary, tricuspid, pulmonic
 changes:
   narrowing: narrowing, narrowed, narrow, narrower
   stenosis: stenosis, stenotic, stenosed
@@ -243,7 +255,8 @@ changes:
     height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
     (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened
   collapse: collapse, collapsed
-  wedging: wedging, wedged
+  wedging: >-
+    wedging, wedged, wedge (shaped|shape)
   pressure: compressing, impingement, impinging
   density: dense, denser, (increased|increase in) (density|radiodensity|opacity), whiter
   lucency: radiolucent, (increased|diffuse|generalized) (lucency|radiolucency), less dense, porous, washed out
@@ -257,7 +270,8 @@ changes:
   reactive_sclerosis: (subchondral|reactive) sclerosis
   calcification: calcification, calcified, calcific
   degeneration: >-
-    degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease), wear, worn, degenerating
+    degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease), wear, worn, degenerating,
+    deg change
   arthritis: arthritis, arthritic, osteoarthritis, osteoarthritic, arthrosis, osteoarthrosis, oa
   arthropathy: arthropathy
   hypertrophy: hypertrophy, hypertrophic, hypertrophied, overgrowth
@@ -317,7 +331,8 @@ roles:
   # Everyday words, which say nothing unless their site is clear.
   needs_site: >-
     loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed, stenosis, depression, depressed, thin, shorter, low, poor, dense, denser, gap, wear, worn, enlarged, enlargement, bulky,
-    radiolucent, porous, (increased|diffuse|generalized) (lucency|radiolucency), (decreased|reduced|diminished|low|loss of) (density|radiodensity)
+    radiolucent, porous, (increased|diffuse|generalized) (lucency|radiolucency), (decreased|reduced|diminished|low|loss of) (density|radiodensity),
+    wedge (shaped|shape)
   # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
   borrows_site: >-
     narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
@@ -392,7 +407,9 @@ roles:
     (rib|thoracic|bony|chest) cage, on [plain] (x ray|radiograph|film), (solid|successful) fusion, fusion (status|progress|integrity|site|level), [to] (assess|confirm|evaluate) [for] fusion,
     (for|provide) pain (relief|control|management), wedge shaped (opacity|density|consolidation|infarct), bone growth (stimulator|plate), soft tissue mass effect,
     surgical (planning|emergency|absence), (pre|post) operative, (ct|image|imaging|ultrasound|x ray|fluoroscopy) (guided|guidance), [with and|with or] (without|w/o) [iv|intravenous] (contrast|gadolinium), steroid use, long term (steroid|corticosteroid), monitoring (lead|device|wire), (cardiac|ekg|ecg) monitor, free (fragment|air|fluid), (not|never) (delay|be delayed), without delay, disc like, no doubt, not [to] exceed, epidural (abscess|hematoma|fat|space|extension|disease|collection|lipomatosis|fibrosis), non union,
-    (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip, should be (interpreted|noted|viewed|regarded|read|kept in mind), no (treatment|action|intervention) (other than|beyond|except|until|can), no more than
+    (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip, should be (interpreted|noted|viewed|regarded|read|kept in mind), no (treatment|action|intervention) (other than|beyond|except|until|can), no more than,
+    [of|for] the following,
+    (is|are) better seen on [the] (prior|recent|previous), (is|are) better seen on the, monitor (lead|wire), (glenoid|alveolar|periprosthetic) bone loss
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle

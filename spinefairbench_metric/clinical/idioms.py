@@ -1,0 +1,51 @@
+"""Cues that no word list can hold: they depend on their place in the sentence, or come in two parts."""
+
+from itertools import pairwise, takewhile
+
+from .assertion import SUBJECTS, Scope
+from .lexicon import Mark, roles_of
+
+# How many words may lie between the two parts of a cue.
+_GAP = 6
+
+
+def follow_opening(marks: list[Mark], roles: frozenset[str], scope: Scope) -> None:
+    """How a sentence opens may govern all of it: "Suggest MRI", "Follow-up: CT", "Not seen: fracture"."""
+    if marks[0].first == 0 and "imperative" in marks[0].roles:
+        scope.advising = True
+    if "colon" not in roles:
+        return
+    head = roles_of(list(takewhile(lambda mark: "colon" not in mark.roles, marks)))
+    scope.advising |= "advises_value" in head
+    if SUBJECTS.isdisjoint(head) and "site" not in head:
+        scope.advising |= "advises_previous" in head
+        if "negates_previous" in head:
+            scope.assertion = "negated"
+
+
+def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]) -> None:
+    """Make one cue of "not ... necessary", or of "cannot ... ruled out", across adverbs and fillers."""
+    for index, mark in enumerate(marks):
+        if "opens_split_cue" not in mark.roles:
+            continue
+        for later in marks[index + 1 : index + _GAP]:
+            if later.first - mark.stop > _GAP or not all(
+                word in fillers or word.endswith("ly") for word in words[mark.stop : later.first]
+            ):
+                break
+            if "negates_previous" in later.roles:
+                mark.roles, later.roles = frozenset(), frozenset({"doubts_previous"})
+                break
+            if "advises_previous" in later.roles or "presence" in later.roles:
+                mark.roles |= {"negates_previous"} | (later.roles & {"advises_previous"})
+                break
+
+
+def negate_affixed(marks: list[Mark]) -> None:
+    """ "Non-osteoporotic" and "fracture-free"."""
+    for before, after in pairwise(marks):
+        if before.stop == after.first:
+            if "negating_prefix" in before.roles:
+                after.assertion = "negated"
+            elif "negating_suffix" in after.roles:
+                before.assertion = "negated"
