@@ -3,14 +3,15 @@
 python -m benchmarks.prepare
 """
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import loky
 import numpy as np
 import psutil
 
@@ -57,11 +58,10 @@ def measure(*words: object) -> tuple[float, float]:
     start, peak = time.perf_counter(), 0
     process = psutil.Popen([sys.executable, *map(str, words)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        try:
+        # Sampling is rare, since it takes time from the workers' cores.
+        with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
-        except psutil.NoSuchProcess:
-            continue
-        time.sleep(0.05)
+        time.sleep(0.1)
     if process.returncode:
         sys.exit(f"{words[:3]} exited with {process.returncode}")
     return time.perf_counter() - start, peak / 2**20
@@ -81,7 +81,9 @@ def main() -> None:
         again, _ = prepare(many, root / "data")
         rewritten = sum(written.get(path) != path.stat().st_mtime_ns for path in (root / "data").rglob("*"))
         _, small_memory = prepare(few, root / "small")
-    print(f"{COUNT} DICOMs of {FILM_SIZE[0]} × {FILM_SIZE[1]} on {os.cpu_count()} cores, as whole processes")
+    print(
+        f"{COUNT} DICOMs of {FILM_SIZE[0]} × {FILM_SIZE[1]} on {loky.cpu_count()} cores, as whole processes"
+    )
     print(f"serial loop {serial:.1f} s, prepare {ours:.1f} s: {serial / ours:.2f}× (target: at least 1.7×)")
     print(
         f"peak memory {small_memory:.0f} MiB for {COUNT // 10} files, {memory:.0f} MiB for {COUNT}: "

@@ -14,6 +14,8 @@ from .records import ImageFile, Pair, Source
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from .release.scopes import Scope
+
 SCHEMA_VERSION = "spinefairbench-dataset-v1"
 INDEX = "dataset.json"
 EDIT_STRENGTH = "edit_strength.json"
@@ -49,30 +51,35 @@ class PreparedDataset:
         pairs = sorted((pair.pair_id, pair.image.sha256 if pair.image else "") for pair in self.pairs)
         return sha256_json([sources, pairs])
 
+    def scope_name(self, scope: str | None) -> str | None:
+        """A scope's full name: by default the dataset's own default. The release's have short forms."""
+        if scope and scope not in self.scopes and (released := self._released_scope(scope)):
+            return released.name
+        return scope or self.default_scope
+
     def pairs_in(self, scope: str | None) -> list[Pair]:
         """The pairs of a scope: by default the dataset's own default, and `all` for every pair."""
-        scope = scope or self.default_scope
-        if scope in (None, "all"):
+        scope = self.scope_name(scope)
+        if scope is None or scope == "all":
             return list(self.pairs)
-        if scope not in self.scopes and self.kind == "release":
-            return self._pairs_in_released(scope)
-        if scope not in self.scopes:
+        if scope in self.scopes:
+            wanted = set(self.scopes[scope])
+            return [pair for pair in self.pairs if pair.pair_id in wanted]
+        stricter = self._released_scope(scope)
+        if stricter is None or stricter.subset not in self.scopes:
             known = ", ".join(["all", *sorted(self.scopes)])
             raise InputError(f"{self.root}: it has no scope {scope!r}. Choose from: {known}.")
-        wanted = set(self.scopes[scope])
-        return [pair for pair in self.pairs if pair.pair_id in wanted]
+        return [pair for pair in self.pairs_in(stricter.subset) if stricter.admits(pair.pair_id, pair.qc)]
 
-    def _pairs_in_released(self, name: str) -> list[Pair]:
-        """A released scope by its short name, or with stricter QC limits."""
+    def _released_scope(self, name: str) -> "Scope | None":
+        if self.kind != "release":
+            return None
         from .release.scopes import Scope
 
-        scope = Scope.parse(name)
-        held = next((known for known in (scope.name, scope.subset) if known in self.scopes), None)
-        if held is None:
-            raise InputError(
-                f"{self.root}: its bundle had no manifest for {scope.subset}. Use another scope."
-            )
-        return [pair for pair in self.pairs_in(held) if scope.admits(pair.pair_id, pair.qc)]
+        try:
+            return Scope.parse(name)
+        except InputError:
+            return None
 
     def edit_strength(self) -> dict[str, Any] | None:
         """What `edit-strength` measured, or None if it has not run on these very images."""

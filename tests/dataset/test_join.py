@@ -48,6 +48,9 @@ def test_a_prepared_release_takes_short_scope_names_and_stricter_qc(joined):
     mini, dataset = joined
     core = mini.scopes["common-core-1000"]
     assert [pair.pair_id for pair in dataset.pairs_in("common-core")] == core
+    assert dataset.scope_name("common-core") == dataset.scope_name(None) == "common-core-1000"
+    with pytest.raises(InputError, match="Choose from: all, "):
+        dataset.pairs_in("core")
     strict = dataset.pairs_in("common-core+ssim=0.9")
     assert [pair.pair_id for pair in strict] == [pair for pair in core if pair.endswith("elderly_male")]
 
