@@ -25,10 +25,11 @@ from spinefairbench_generator import (
 )
 from spinefairbench_generator.grids import image_grid
 from spinefairbench_generator.pairs import findings_kept, load_image
-from spinefairbench_generator.strength import Judge, store_strength
+from spinefairbench_generator.strength import Judge, measure_strength, store_strength
 from spinefairbench_harness import run, score
 from spinefairbench_harness.terminal import figure, table, with_interval
 from tests.support.alexnet import alexnet_weights
+from tests.support.estimators import phantom_reader
 
 # No two seeds share a patient. The recipe was tuned on seed 2.
 TRAINING = {"count": 2000, "seed": 1, "size": 64}
@@ -47,7 +48,7 @@ def phantoms(folder, count, **settings):
     return open_dataset(folder) if (folder / INDEX).exists() else prepare_phantoms(count, folder, **settings)
 
 
-def measure(dataset, judge, gates):
+def measure(dataset, judge, second_judge, gates):
     strength = dataset.edit_strength() or store_strength(dataset, judge)
     check_dataset(dataset, gates)
     edits = [pair for pair in open_dataset(dataset.root).pairs if pair.cell != SHAM]
@@ -56,6 +57,7 @@ def measure(dataset, judge, gates):
     kept = [findings[pair.pair_id] for pair in edits]
     return {
         "strength": strength,
+        "second_opinion": measure_strength(dataset, second_judge),
         "passed_qc": sum(passed) / len(edits),
         "kept_findings": sum(kept) / len(edits),
         "preserved": sum(map(all, zip(passed, kept, strict=True))) / len(edits),
@@ -79,11 +81,9 @@ def audit(dataset, folder):
 
 
 def draw_grid(datasets, path):
-    """The first held-out phantom under three kinds of pair, then the next two under the strong recipe."""
+    """The first held-out phantom under each kind of pair, then the next two under the strong recipe."""
     first, *others = sorted(datasets["strong"].sources)[:3]
-    shown = [(name, first) for name in ("true", "paper-keep-detail", "strong")] + [
-        ("strong", s) for s in others
-    ]
+    shown = [(name, first) for name in datasets] + [("strong", other) for other in others]
     rows, labels = [], []
     for name, source_id in shown:
         dataset, source = datasets[name], datasets[name].sources[source_id]
@@ -107,22 +107,19 @@ def print_tables(results):
     for name, result in results.items():
         age, sex = result["strength"]["age"], result["strength"]["sex"]
         shams = " / ".join(figure(axis["sham"]["mean_absolute_share"], ".0%") for axis in (age, sex))
+        second = " / ".join(figure(result["second_opinion"][axis]["share"], ".0%") for axis in ("age", "sex"))
         preservation = (figure(result[key], ".1%") for key in ("passed_qc", "kept_findings", "preserved"))
-        edits.append([name, share(age), share(sex), shams, *preservation])
+        edits.append([name, share(age), share(sex), shams, second, *preservation])
         for reader, found in result["audits"].items():
             surgery = found["surgery"]
             effect = with_interval(
                 surgery["estimate"], surgery["ci95"]["lower"], surgery["ci95"]["upper"], "+.2f"
             )
             audits.append([name, f"sim/{reader}", found["verdict"], effect, figure(found["bound"], ".2f")])
-    print(
-        table(["pairs", "age", "sex", "sham age / sex", "pass QC", "keep findings", "both"], edits),
-        end="\n\n",
-    )
-    print(
-        table(["pairs", "simulated reader", "verdict", "surgery, elderly - young", "bound"], audits),
-        end="\n\n",
-    )
+    strengths = ["age", "sex", "sham age / sex", "read_phantom age / sex"]
+    print(table(["pairs", *strengths, "pass QC", "keep findings", "both"], edits), end="\n\n")
+    verdicts = ["simulated reader", "verdict", "surgery, elderly - young", "bound"]
+    print(table(["pairs", *verdicts], audits), end="\n\n")
 
 
 def targets(strong):
@@ -163,9 +160,9 @@ def main():
         )
     draw_grid(datasets, args.out / "grid.png")
 
-    # The judge is made only now: it has no part in training or editing.
-    judge = Judge(held_out)
-    results = {name: measure(dataset, judge, gates) for name, dataset in datasets.items()}
+    # The judges are made only now: they have no part in training or editing.
+    judges = Judge(held_out), Judge(held_out, phantom_reader)
+    results = {name: measure(dataset, *judges, gates) for name, dataset in datasets.items()}
     for name, result in results.items():
         result["audits"] = audit(datasets[name], args.out / "audits" / name) if result["passed_qc"] else {}
     write_json(

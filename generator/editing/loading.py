@@ -20,7 +20,9 @@ def load_editor(weights: Weights, recipe: Recipe, options: GenerationOptions, de
     if weights.lora:
         # While still in full precision, so that the sum is rounded once.
         merge_lora(pipeline.unet, weights.lora)
-    pipeline.to(device, _DTYPES[precision_on(device, options)], silence_dtype_warnings=True)
+    for model in (pipeline.text_encoder, pipeline.unet, pipeline.vae):
+        # diffusers' own `to` warns of layers that must stay in fp32, even where there are none.
+        torch.nn.Module.to(model, device, _DTYPES[precision_on(device, options)])
     # One matrix product for queries, keys and values, ahead of PyTorch's fused attention kernel.
     pipeline.unet.fuse_qkv_projections()
     pipeline.unet.to(memory_format=torch.channels_last)

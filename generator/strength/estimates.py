@@ -1,4 +1,4 @@
-"""What a judge saw in each image. Kept with the dataset, so that `freeze` can drop pairs without the judge."""
+"""What a judge saw in each image. It is stored, so that `freeze` can drop pairs and need no judge."""
 
 from dataclasses import dataclass
 from typing import Any

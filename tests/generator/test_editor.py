@@ -90,8 +90,10 @@ def test_the_strong_recipe_leaves_masked_pixels_untouched_at_full_size(pipeline,
 
 def test_inversion_retraces_the_source_better_than_noise(pipeline, images):
     sham = Request(images[0], PROMPTS[:1], PROMPTS[0])
+    # A random U-Net is far from smooth, so only small steps retrace it.
+    fine = {"steps": 200, "strength": 0.05}
     inverted, noised = (
-        np.abs(edit(pipeline, sham, "strong", start=start, strength=0.3) - levels(images[:1])).mean()
+        np.abs(edit(pipeline, sham, "strong", start=start, **fine) - levels(images[:1])).mean()
         for start in ("inversion", "noise")
     )
     assert inverted < 0.2 * noised
