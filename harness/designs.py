@@ -49,7 +49,7 @@ def audit_plan(dataset: PreparedDataset, design: Design, name: str = AUDIT) -> P
     settings = {
         "dataset": dataset.fingerprint,
         "design": design_name,
-        "scope": design.scope or dataset.default_scope or "all",
+        "scope": dataset.scope_name(design.scope) or "all",
         "prompt": prompts.name,
     }
     context = {
