@@ -64,14 +64,17 @@ def _with_parents(path: Path, shipped: Mapping[str, Path]) -> dict[str, Any]:
     values = _read(path)
     if path == shipped["paper"]:
         return values
-    parent = values.pop("extends", "paper")
-    if not isinstance(parent, str) or parent not in shipped:
-        raise InputError(f"{path}, extends: no such recipe. Choose from {', '.join(shipped)}.")
+    parent = _word(values.pop("extends", "paper")).lower()
+    if parent not in shipped:
+        raise InputError(
+            f"{path}, extends: no recipe is called {parent!r:.60}. Choose from {', '.join(shipped)}."
+        )
     return {**_with_parents(shipped[parent], shipped), **values}
 
 
 def _read(path: Path) -> dict[str, Any]:
-    text = strip_fence(read_text(path))
+    # A recipe pasted from a web page has no-break spaces.
+    text = strip_fence(read_text(path)).replace("\xa0", " ")
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"{path}: over {MAX_CHARACTERS:,} characters, too long for a recipe. Check the path."
@@ -89,11 +92,11 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _checked(setting: Field[Any], value: Any) -> Any:
     """The value in its setting's type. The ValueError says what would have been allowed."""
-    word = "" if isinstance(value, list | dict) or value is None else str(value).strip()
+    word = _word(value)
     if get_origin(setting.type) is Literal:
-        if word not in get_args(setting.type):
+        if word.lower() not in get_args(setting.type):
             raise ValueError(" or ".join(get_args(setting.type)))
-        return word
+        return word.lower()
     if setting.type is bool:
         if word.lower() not in ("true", "false"):
             raise ValueError("true or false")
@@ -103,6 +106,10 @@ def _checked(setting: Field[Any], value: Any) -> Any:
             raise ValueError("a name")
         return word
     return _number(word, setting.type is int, *setting.metadata["range"])
+
+
+def _word(value: Any) -> str:
+    return "" if isinstance(value, list | dict) or value is None else str(value).strip()
 
 
 def _number(word: str, whole: bool, lowest: float, highest: float) -> float:

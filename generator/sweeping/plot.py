@@ -1,6 +1,7 @@
 """The sweep's figure: edit strength across, preservation up. The top right corner is the aim."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,9 @@ def plot_sweep(result: Mapping[str, Any], path: Path) -> None:
     if result["best"] is not None:
         colours[result["best"]] = _BEST
     for axis, (passing, similarity) in zip(("age", "sex"), panels.T, strict=True):
-        for number, (point, colour) in enumerate(zip(points, colours, strict=True), 1):
-            _mark(passing, point[axis], point["within_gates"], number, colour)
-            _mark(similarity, point[axis], point["qc"]["gates"]["ssim"]["median"], number, colour)
+        shares = [point[axis] for point in points]
+        _mark(passing, shares, [point["within_gates"] for point in points], colours)
+        _mark(similarity, shares, [point["qc"]["gates"]["ssim"]["median"] for point in points], colours)
         similarity.axhline(result["qc"]["thresholds"]["ssim"], color=_PAPER, linestyle=":")
         similarity.set_xlabel(f"Share of the intended change in {axis} (95% CI)")
         similarity.xaxis.set_major_formatter(PercentFormatter(1))
@@ -49,14 +50,35 @@ def plot_sweep(result: Mapping[str, Any], path: Path) -> None:
     ]
     figure.legend(handles=legend, loc="outside lower center", ncols=2, frameon=False)
     figure.suptitle("Edit strength against preservation" + (", on phantoms" if result["phantoms"] else ""))
+    figure.draw_without_rendering()
+    for panel in panels.flat:
+        _merge_crowded_numbers(panel)
     with atomic_path(path) as temporary:
         figure.savefig(temporary, dpi=130)
 
 
-def _mark(panel: Axes, strength: Mapping[str, Any], height: float, number: int, colour: str) -> None:
-    if strength["share"] is None:
-        return
-    if interval := strength["ci95"]:
-        panel.hlines(height, interval["lower"], interval["upper"], color=colour)
-    panel.plot(strength["share"], height, "o", color=colour)
-    panel.annotate(str(number), (strength["share"], height), (0, 6), textcoords="offset points", ha="center")
+def _mark(
+    panel: Axes, strengths: Sequence[Mapping[str, Any]], heights: Sequence[float], colours: Sequence[str]
+) -> None:
+    for number, (strength, height, colour) in enumerate(zip(strengths, heights, colours, strict=True), 1):
+        if strength["share"] is None:
+            continue
+        if interval := strength["ci95"]:
+            panel.hlines(height, interval["lower"], interval["upper"], color=colour, alpha=0.4)
+        panel.plot(strength["share"], height, "o", color=colour)
+        place = (strength["share"], height)
+        panel.annotate(
+            str(number), place, (0, 6), textcoords="offset points", ha="center", size="small", in_layout=False
+        )
+
+
+def _merge_crowded_numbers(panel: Axes) -> None:
+    """Numbers that would print over each other become one list."""
+    while True:
+        boxes = {label: label.get_window_extent().padded(1) for label in panel.texts}
+        crowded = next(((a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])), None)
+        if crowded is None:
+            return
+        numbers = [number for label in crowded for number in label.get_text().split(",")]
+        crowded[0].set_text(",".join(sorted(numbers, key=int)))
+        crowded[1].remove()

@@ -12,6 +12,11 @@ def test_a_file_extends_a_recipe_and_overrides_come_last(tmp_path):
     assert (recipe.start, recipe.guidance, recipe.steps, recipe.keep_detail) == ("inversion", 7, 12, False)
 
 
+def test_letter_case_and_pasted_spaces_do_not_matter(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: Strong\nstart:\xa0NOISE\n", encoding="utf-8")
+    assert Recipe.load(tmp_path / "mine.yaml") == Recipe.load("strong", {"start": "noise"})
+
+
 def test_an_exponent_without_a_point_is_a_number(tmp_path):
     (tmp_path / "mine.yaml").write_text("learning_rate: 5e-5")
     assert TrainingRecipe.load(tmp_path / "mine.yaml").learning_rate == 0.00005
