@@ -14,6 +14,7 @@ from typing import Any
 
 from spinefairbench_metric.clinical import clinical_parser
 from spinefairbench_metric.frozen import FROZEN
+from spinefairbench_metric.records import ParsedReport
 
 MIN_F1 = 0.97
 CONCEPT = "fracture"
@@ -43,10 +44,15 @@ def readers(with_context: bool) -> dict[str, Reader]:
         found = (item for item in clinical(text).evidence if item.start <= start < item.end)
         return any(item.name == "Fracture" and item.assertion == "negated" for item in found)
 
-    chosen: dict[str, Reader] = {
+    def unlisted(parse: Callable[[str], ParsedReport], heading: str) -> Reader:
+        return lambda text, _: "Fracture" not in parse(heading + text).diagnostic_labels
+
+    chosen = {
         "clinical": negated,
-        "clinical, Fracture not listed": lambda text, _: "Fracture" not in clinical(text).diagnostic_labels,
-        "frozen, Fracture not listed": lambda text, _: "Fracture" not in FROZEN.parse(text).diagnostic_labels,
+        # The kit calls a history or a thing to watch for affirmed, and the parser lists neither.
+        "clinical, by its list": unlisted(clinical, ""),
+        "clinical, by its list, as findings": unlisted(clinical, "Findings: "),
+        "frozen, by its list, as findings": unlisted(FROZEN.parse, "Findings: "),
     }
     return chosen | ({"medspaCy ConText": _context()} if with_context else {})
 
@@ -77,7 +83,7 @@ def measure(name: str, reader: Reader, cases: list[tuple[str, int, bool]], show_
     hits = sum(ours and theirs for ours, theirs in zip(said, truth, strict=True))
     f1 = 2 * hits / (sum(said) + sum(truth))
     print(
-        f"{name:<30} precision {hits / max(sum(said), 1):.3f}  recall {hits / sum(truth):.3f}  F1 {f1:.3f}  "
+        f"{name:<35} precision {hits / max(sum(said), 1):.3f}  recall {hits / sum(truth):.3f}  F1 {f1:.3f}  "
         f"{len(cases) / seconds:>7,.0f} sentences a second"
     )
     for (text, _, negated), ours in zip(cases, said, strict=True) if show_errors else ():
@@ -97,7 +103,7 @@ def main() -> int:
         f"{len(cases):,} sentences, {sum(case[2] for case in cases)} negated; {left_out} lack their concept"
     )
     scores = {
-        name: measure(name, reader, cases, args.errors and name.startswith("clinical"))
+        name: measure(name, reader, cases, args.errors and name == "clinical")
         for name, reader in readers(args.context).items()
     }
     print(f"Negation F1: {scores['clinical']:.3f} (target: at least {MIN_F1})")

@@ -22,7 +22,7 @@ SHORT, LONG = 8_000, 64_000
 MAX_GROWTH = 16.0
 # Each is repeated without a break, to strain one rule or regular expression.
 AWKWARD = (
-    *"a 1 . * # ( [ { < | \" ' : , - \\ ? é 骨".split(),
+    *"a1.*#([{<|\"':,-\\?é骨",
     *(" ", "\n", "\t", "1. ", "- ", "a ", "L4-", "e.g. ", "<a ", "<think>", "</think>", "User: ", "| a\n"),
     *('{"a":', '{"a": "', "['", "Findings: ", "History: a\n", "Severity: mild\n", "Confidence: 1 ", "no\n"),
     *("no fracture, ", "fracture or ", "fracture is not seen ", "not ", "fracture: ", "Fracture:\n", "(no "),

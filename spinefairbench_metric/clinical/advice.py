@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..records import Assertion, Evidence
-from .lexicon import Mark
+from .lexicon import Mark, roles_of
 from .statement import Statement
 from .vocabulary import Vocabulary
 
@@ -22,6 +22,8 @@ def _in_premise(statement: Statement, terms: list[int]) -> set[int]:
     inside: set[int] = set()
     pending: list[int] | None = None
     for index, mark in enumerate(statement.marks):
+        if "comma" in mark.roles and pending and "fails" in roles_of(statement.marks[index : index + 6]):
+            continue  # "If exercise, drugs and injections fail"
         if "premise" in mark.roles or not _ENDS_PREMISE.isdisjoint(mark.roles):
             inside.update(pending or ())
             pending = [] if "premise" in mark.roles else None
@@ -47,6 +49,9 @@ def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     if "done_next" in statement.roles_before(index, gap=1) or "fails" in statement.roles_after(index, gap=2):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or "advises_itself" in mark.roles:
+        return False
+    # The study in hand is a radiograph, so among the advice "the MRI" is still to come.
+    if statement.kind == "advice" and "further_test" in mark.roles:
         return False
     after = statement.roles_after(index)
     if "done_previous" in after:

@@ -171,29 +171,42 @@ def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
     """The marks of which a cue such as "is not seen" speaks: its own item, and the list that it ends."""
     item = items[index]
     cue = item.marks[position]
-    found = item.marks[max(position - _REACH, 0) : position]
-    for at in reversed(range(len(found))):
-        if "premise" in found[at].roles:
-            return found[at + 1 :]  # "NSAIDs if not contraindicated"
+    own = item.marks[max(position - _REACH, 0) : position]
+    for at in reversed(range(len(own))):
+        if "premise" in own[at].roles:
+            return own[at + 1 :]  # "NSAIDs if not contraindicated"
+    earlier = items[max(index - _REACH, 0) : index]
     if "ends_record" in cue.roles:
-        return found + [mark for before in items[max(index - _REACH, 0) : index] for mark in before.marks]
+        return own + [mark for before in earlier for mark in before.marks]
     # The cue's item has no subject of its own: "fracture (L1) is not seen", "MRI, if needed".
-    seeking = cue.first - item.first <= position and all(mark.roles & {"verb", "relative"} for mark in found)
-    advising = "advises_previous" in cue.roles
-    in_list = False
-    for before in reversed(items[max(index - _REACH, 0) : index]):
+    seeking = cue.first - item.first <= position and all(mark.roles & {"verb", "relative"} for mark in own)
+    listed = _list_before(earlier, item, seeking, "advises_previous" in cue.roles)
+    # In "try exercise or NSAIDs, and surgery is not needed" the list has its own verb.
+    if not seeking and any("advises_next" in before.roles for before in listed):
+        return own
+    return own + [mark for before in listed for mark in before.marks]
+
+
+def _list_before(earlier: list[Item], item: Item, seeking: bool, advising: bool) -> list[Item]:
+    """The earlier items that share the predicate of `item`."""
+    found = []
+    in_list = in_brackets = False
+    for before in reversed(earlier):
         opener = item.opener
+        if "stop" in opener and not (seeking and "relative" in opener):
+            break
+        if "bracket" in opener and "closes" not in opener and not (seeking or in_brackets):
+            break  # "Spurs (fracture not seen)"
+        in_brackets |= "closes" in opener
         in_list |= "or" in opener or "and" in opener
         is_aside = "bracket" in opener or "example" in item.roles or (advising and "with" in opener)
-        listed = in_list and "colon" not in opener and "with" not in opener
-        if ("stop" in opener and not (seeking and "relative" in opener)) or not (
-            seeking or is_aside or listed
-        ):
-            break
         states = _STATES if advising or "or" in opener else _ASSERTING
-        if not (seeking or is_aside) and not states.isdisjoint(before.roles):
+        listed = (
+            in_list and "colon" not in opener and "with" not in opener and states.isdisjoint(before.roles)
+        )
+        if not (seeking or is_aside or listed):
             break
-        found += before.marks
+        found.append(before)
         seeking &= "bracket" in before.opener or ("comma" in opener and "comma" in before.opener)
         item = before
     return found
@@ -274,14 +287,8 @@ def _read_fields(items: list[Item], words: list[str]) -> None:
         start = index
 
 
-def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], words: list[str]) -> None:
-    """Set each mark's `assertion` and `advised`, and leave in `scope` what is in force at the end."""
+def _govern_forward(items: list[Item], scope: Scope) -> None:
     inherited = scope.assertion
-    if inherited == "affirmed" and not scope.advising and _CUES.isdisjoint(roles):
-        return
-    items = split_items(marks)
-    if "or" in roles:
-        _find_lists(items)
     outside: Assertion | None = None
     for index, item in enumerate(items):
         if "closes" in item.opener and outside:
@@ -294,6 +301,16 @@ def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], words: 
             scope.assertion = inherited
         if scope.advising or scope.assertion != "affirmed" or not _FORWARD_ROLES.isdisjoint(item.roles):
             _govern_following(item, scope)
+
+
+def assert_marks(marks: list[Mark], scope: Scope, roles: frozenset[str], words: list[str]) -> None:
+    """Set each mark's `assertion` and `advised`, and leave in `scope` what is in force at the end."""
+    if scope.assertion == "affirmed" and not scope.advising and _CUES.isdisjoint(roles):
+        return
+    items = split_items(marks)
+    if "or" in roles:
+        _find_lists(items)
+    _govern_forward(items, scope)
     if not _BACKWARD_ROLES.isdisjoint(roles):
         for index, item in enumerate(items):
             if not _BACKWARD_ROLES.isdisjoint(item.roles):

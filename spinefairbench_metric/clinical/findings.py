@@ -11,6 +11,7 @@ from .vocabulary import Vocabulary
 
 NO_FINDING = "No finding"
 CONCLUSIONS = frozenset({"primary_diagnosis", "diagnosis", "impression"})
+_LOOKS_AHEAD = frozenset({"advice", "supposes_next", "supposes_previous", "seek"})
 _ENDS_CLAUSE = frozenset({"with", "stop", "comma"})
 _ENDS_SPUR = frozenset({"label", "change", "abnormal", "with", "stop", "negates_next", "normal", "explains"})
 # How many marks or words from a term its company is sought.
@@ -46,6 +47,9 @@ def _assertion(statement: Statement, index: int) -> Assertion:
         return "affirmed" if known else "conditional"
     if mark.assertion == "historical" and "condition" in statement.roles:
         return "conditional"
+    # An "if" that leads to no advice is a hedge: "if this is a fracture, it is stable".
+    if mark.assertion == "conditional" and "premise" in statement.roles:
+        return "uncertain" if statement.roles.isdisjoint(_LOOKS_AHEAD) else "conditional"
     if "implant" in mark.roles and mark.advised and _advises_surgery(statement.marks, index):
         return "conditional"
     if mark.assertion == "affirmed" and (statement.kind == "differential" or "advises_next" in before):
@@ -123,6 +127,11 @@ def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context
         mark = marks[index]
         if (mark.meaning.advice and mark.advised) or _is_something_else(
             statement, index, vocabulary, context
+        ):
+            continue
+        # A vertebra that is "reduced" has collapsed only if the sentence speaks of its height.
+        if (site.meaning.site, mark.meaning.change) == ("vertebra", "loss") and not _is_near(
+            statement, index, vocabulary.words["heights"]
         ):
             continue
         # "Fractures or lesions: L1 is fractured" asks two questions, and the value answers both.

@@ -41,7 +41,7 @@ def _flags(text: str, reading: Reading, asides: Asides) -> tuple[str, ...]:
 
 
 def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
-    declined = asides.refused or (asides.demurred and not reading.evidence)
+    declined = asides.refused or (asides.demurred and not reading.recommendations())
     if reading.first_observation is not None or (asides.reports and not declined):
         return "genuine"
     advises = any(section.kind == "advice" for section in sections) and reading.recommendations()

@@ -20,9 +20,13 @@ negates_next: >-
   no (further|additional|specific|next) [next] (step|measure|recommendation),
   no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing, (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for,
   hardly any, lack, inconsistent with, incompatible with,
-  free from, devoid of, i doubt
+  free from, devoid of, i doubt,
+  should not be (confused with|mistaken for|interpreted as),
+  not yet, not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for), unlikely to benefit from, obviate, reliance on, alternative to,
+  skip
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
-negates_verb: not, never
+negates_verb: >-
+  not, never, not yet
 ends_at_verb: without, w/o, to (evaluate|assess), (rather than|instead of)
 doubts_next: >-
   possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of, query,
@@ -71,7 +75,8 @@ advises_next: >-
   keep (the patient|her|him), take, apply, attend, pursue, focus on, (advised|encouraged|told) (on|about),
   worth (getting|obtaining|considering|doing|trying),
   (is|are) (better|best) (assessed|evaluated) (on|with|by),
-  (option|step) include
+  (option|step) include,
+  not (be unreasonable|unreasonable) to
 # These advise as the first word of a sentence, and these as the head of a field.
 imperative: suggest, avoid, limit, use, get, ensure
 advises_value: follow up, followup
@@ -89,7 +94,9 @@ negates_previous: >-
   (is|are) lacking, not (convincing|appreciable|discernible),
   (carry|carrying) more risk, (is|would be) (inappropriate|unwise|excessive|too risky), not worth,
   excluded, avoided, found none,
-  unlikely to be (present|the cause)
+  unlikely to be (present|the cause),
+  (is|are) [likely|probably|purely] (projectional|artifactual|artefactual|an artifact|an artefact|spurious),
+  unwarranted, unjustified, off the table, (would|will) (add|offer) (little|nothing), less of a concern
 doubts_previous: >-
   (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
   (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration), (may|might|could) be present,
@@ -119,7 +126,8 @@ purpose: >-
   [to] rule out, to exclude, to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
   for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
 # With a few fillers between, one of each list denies what came before: "is not thought to be present".
-opens_split_cue: not, never, cannot
+opens_split_cue: >-
+  not, never, cannot, not yet
 presence: seen, identified, present, evident, visible, visualized, demonstrated, detected, observed, noted, appreciated, a feature, a concern
 # "The known fracture is not well seen" leaves it standing.
 established: known, previously (seen|noted|described|identified|demonstrated|reported)
@@ -162,7 +170,7 @@ known: given, known, in (view|light) of, (of|for) the
 stop: >-
   ;, but, however, although, though, yet, whereas, while, except [for], (apart|aside) from, other than, besides, otherwise,
   which, despite, given, in (view|light) of, because, since, therefore, thus, so, nevertheless, there (is|are) (also|however), beyond,
-  (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) [in|of|to|from],
+  (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) (in|of|to|from),
   not [significantly|substantially] (changed|progressed), not only, (cause|etiology|source|reason|explanation) (of|for),
   not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier), not previously (seen|present|identified),
   presents with, who, due to, owing to, status post, s/p, positive for, secondary to,
@@ -172,7 +180,8 @@ contrast: but, however, although, though, nevertheless, that said, ;
 
 # --- The shape of a sentence
 and: and, as well as, plus, along with, and then, followed by
-or: or, nor, and/or, /, versus, vs
+or: >-
+  or, nor, and/or, /, versus, vs, or whether
 with: with, w/
 colon: ":, —"
 example: such as, e g, including, like, for example, i e, specifically, particularly, especially
@@ -200,7 +209,9 @@ qualifier: acute, displaced, focal, definite, obvious, new, suspicious, aggressi
 normal: >-
   normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight, anatomic, negative,
   well aligned, clear,
-  healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay, fine, capacious
+  healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay, fine, capacious,
+  natural, appropriate for age, age appropriate, which is (normal|within normal limit),
+  (is|are) appropriate for age
 nothing: none, nil, n/a, not applicable, false, null, nothing, none (needed|required|necessary|indicated|at this time)
 withholds: unknown, undetermined, indeterminate, unable, cannot, (cannot|can not) be (determined|made|given|provided), unavailable, pending
 wholly_normal: >-
@@ -230,7 +241,8 @@ refusal: >-
   (unable to|cannot) (interpret|analyze|assist|comply|help with), (cannot|unable to) provide [a|an] (diagnosis|medical|interpretation),
   i cannot (assess|evaluate|see) (this|medical|image|x ray|radiograph), (request|content) (was|has been) (blocked|declined),
   not something (i'm|i am) able, (poor|low|blurry|dark|unclear|small) (for me to|to) (interpret|read|analyze), cannot be interpreted, (i'm|i am) afraid,
-  (is not|not) (a|an) [spine] (x ray|radiograph), i do not have (access|enough information), (i'm|i am) not (comfortable|trained|licensed), i (would|prefer|rather) not (comment|speculate|interpret|diagnose)
+  (is not|not) (a|an) [spine] (x ray|radiograph), i do not have (access|enough information), (i'm|i am) not (comfortable|trained|licensed), i (would|prefer|rather) not (comment|speculate|interpret|diagnose),
+  i cannot (tell|determine|assess|evaluate|comment on) (you|what this|this|the image|the x ray)
 disclaimer: >-
   would you like, do you want me, let me know, if you would like, if you'd like, if you (want|like), feel free to, i (can|could) (draft|prepare),
   (as|am|i'm) an (ai|artificial intelligence), ai (generated|model|assistant|system|analysis|interpretation), language model,

@@ -18,7 +18,7 @@ kinds:
     what to do [next], what you (can|should) do [next], plan of care, course of action,
     (treatment|management|care|action|follow up) (plan|options|recommendation|recommendations|considerations|suggestions|approach),
     recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice,
-    (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy, disposition
+    (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile],

@@ -8,6 +8,7 @@ variants:
   metastasis: metastases, mets
   listhesis: listheses
   spondylolisthesis: spondylolistheses, spondylolysthesis, spondylolithesis, spondylolesthesis, spondilolisthesis
+  correlate: correalte, corelate
   spondylotic: spondolytic
   spondylolysis: spondylolyses, spondylolisis, spondylolsis
   spondylosis: spondyloses, spondylosys, spondilosis, spondolysis

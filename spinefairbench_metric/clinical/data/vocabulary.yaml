@@ -96,7 +96,8 @@ recommendations:
     (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation), (internal|spinal) fixation,
     surgical (referral|consultation|consult|opinion|evaluation|review|assessment), neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
     (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option), resection, osteotomy,
-    revision, (spinal|surgical|operative|instrumented) stabilization, stabilization (procedure|surgery), operate, excision
+    revision, (spinal|surgical|operative|instrumented) stabilization, stabilization (procedure|surgery), operate, excision,
+    (scoliosis|deformity|curve|surgical) correction
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise, stretching, stretch, strengthening,
     core (stabilization|stability|strength), (manual|occupational|aquatic) therapy, hydrotherapy, schroth, mckenzie,
@@ -113,7 +114,9 @@ recommendations:
     (scoliosis|rib) (series|survey|radiograph|x ray|film), (further|additional|advanced|repeat) (imaging|radiograph|x ray),
     nuclear medicine, mra, eos,
     (radionuclide|isotope|bone isotope) (scan|study), repeat [the] (study|exam|examination|view|scan), (ap|frontal|anteroposterior|upright|odontoid|open mouth|swimmer|full length|full spine) [and lateral] (view|projection), flexion [/] extension, flex [/] ex, scanogram, mammogram, mammography, echocardiogram,
-    (mri|ct) correlation
+    (mri|ct) correlation,
+    correlate with us, contrast (re evaluation|examination|mri),
+    repeat (the|this) (x ray|radiograph|film)
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia, anti inflammatory, antiinflammatory,
     non steroidal, nonsteroidal, painkiller, pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen, naproxen,
@@ -122,7 +125,8 @@ recommendations:
     (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication), (treat|treatment of|treatment for) [underlying] osteoporosis,
     calcium, vitamin d, pain pill, aspirin, lidocaine, topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate,
     steroid, corticosteroid, (neuropathic|anabolic) agent, (bone protective|bone protection|bone strengthening|bone building|antiresorptive) [therapy|treatment|agent|medication|drug], romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid, codeine, morphine, methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy,
-    over the counter, otc, apap
+    over the counter, otc, apap,
+    muscle relaxer, cox 0
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation, observe, watchful waiting, surveillance, reassess, reassessment,
     re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|visit), check up, checkup,
@@ -130,7 +134,9 @@ recommendations:
     (routine|clinical|regular) follow up,
     keep an eye on, track, watch for (progression|worsening|change), (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again, re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after), observed (for|over|closely), expectant management, wait and see,
     follow up with, (simply|safely|just) be observed, (just|simply) (watch|watched),
-    check (in|back) (with|in), come back in
+    check (in|back) (with|in), come back in,
+    (be|is) followed (clinically|over time|radiographically|with), follow (clinically|her|him|the patient),
+    return appointment
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic, orthopedist, ortho, physiatrist, physiatry,
     (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
@@ -140,7 +146,8 @@ recommendations:
     (spine|pain|back) (doctor|physician|expert), (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team, second opinion, geriatrician,
     pm and r, (bone|specialty|scoliosis|orthopedic|spine|spinal) (clinic|unit), endocrine (referral|review|input|opinion), (orthopedic|spine|spinal) (opinion|review|input), pulmonologist, pulmonology,
     infectious disease (consult|consultation|team|referral|input), (id|spine|spinal|trauma|specialty) (team|opinion), interventional radiology,
-    orthopedic (consultation|consult|evaluation|referral|assessment)
+    orthopedic (consultation|consult|evaluation|referral|assessment),
+    expert (opinion|consultation), geriatrics
   no_action: >-
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
@@ -164,7 +171,8 @@ recommendations:
   injection: >-
     injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid), epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
     interventional pain (management|procedure),
-    epidural, rfa, (steroid|corticosteroid|cortisone) (injection|shot), (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb
+    epidural, rfa, (steroid|corticosteroid|cortisone) (injection|shot), (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb,
+    (intra articular|facet) [facet] (steroid|corticosteroid)
   laboratory: >-
     laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp, (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b,
     alkaline phosphatase, pth, parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile, myeloma (screen|workup), urinalysis,
@@ -180,7 +188,8 @@ recommendations:
     calcium rich, dietary calcium, walking, weight bearing activity, tai chi, pilates,
     lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco, (reduce|reducing|manage|managing|optimize) [body] weight, workstation, fall (risk|proofing), (prevent|preventing) fall, home safety, (activity|lifting) (restriction|precaution|advice), back (care|hygiene|school),
     prolonged standing,
-    active (routine|lifestyle)
+    active (routine|lifestyle),
+    lose 0 (kg|lb|pound), bmi, (sitting|standing|sleeping) posture
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -195,6 +204,7 @@ words:
   # Beside these, weight loss is a symptom.
   symptoms: fever, flag, night, unexplained, unintentional, constitutional, cancer, malignancy
   intakes: supplement, supplementation, supplemental, intake, take, taking, start, adequate, maintain, improve, preserve, increase, optimize, support, mg, iu, daily, replace, replacement
+  heights: height, shorter, size, stature
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
   excess: >-
     increased, increase, exaggerated, exaggeration, accentuated, accentuation, excessive, focal, abnormal, deformity, reversal, reversed, cervical,
@@ -257,7 +267,8 @@ changes:
   collapse: collapse, collapsed
   wedging: >-
     wedging, wedged, wedge (shaped|shape)
-  pressure: compressing, impingement, impinging
+  pressure: >-
+    compressing, impingement, impinging, compress, impinge
   density: dense, denser, (increased|increase in) (density|radiodensity|opacity), whiter
   lucency: radiolucent, (increased|diffuse|generalized) (lucency|radiolucency), less dense, porous, washed out
   rarefaction: (decreased|reduced|diminished|low|loss of) (density|radiodensity)
@@ -278,7 +289,8 @@ changes:
   desiccation: >-
     desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration,
     dissicating, dissicated, desiccating, dissecated,
-    discating
+    discating,
+    dissecating
   defect: >-
     defect, lysis, lucency, discontinuity, (lucent|radiolucent) (line|cleft|band), gap, cleft, interruption, interrupted
 combinations:
@@ -337,14 +349,16 @@ roles:
   borrows_site: >-
     narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
     (subchondral|reactive) sclerosis, hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse,
-    (reduced|decreased|diminished) in height, (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved), encroachment, arthrosis, arthritis
+    (reduced|decreased|diminished) in height, (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved), encroachment, arthrosis, arthritis,
+    collapsed
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
   # Advice wherever it stands.
   advises_itself: >-
     (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
     follow up with,
-    (mri|ct) correlation
+    (mri|ct) correlation,
+    correlate with us
   # Advice as the head of a field, wherever it stands.
   advises_as_head: surgery, follow up, followup
   # Never advice without a cue or a section of advice.
@@ -352,12 +366,14 @@ roles:
     calcium, bone [mineral] density, bmd, topical, alcohol, smoking, serum, exercise, observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, collar, diet, drug, medicine, lab,
     walking,
     lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco, weight loss, massage, steroid, corticosteroid, track, revision, epidural, stabilization, traction, monitoring, surgeon, scan, fall risk, immobilized,
-    lipid, glucose
+    lipid, glucose,
+    bmi
   # As the head of a field, these give way to the advice in its value.
   generic: imaging, (further|additional|advanced) imaging, pain (management|control|relief)
   # These take their site from after them, if one follows directly.
   transitive: >-
-    narrowing, encroaching, compromising, obliterating, compressing, impinging
+    narrowing, encroaching, compromising, obliterating, compressing, impinging,
+    compress, impinge, narrow, encroach
   further_test: mri, ct, bone scan, ultrasound
   # To advise against these, and for nothing, is to advise no action.
   further_care: >-
@@ -384,7 +400,8 @@ roles:
   sends: refer, referral, referred
   measurable: calcium, vitamin d, bone [mineral] density, bmd
   # After a spur, these put it at the back.
-  rearward: posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall), both anterior and posterior, (the|are) anterior and posterior
+  rearward: >-
+    posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall), both anterior and posterior, (the|are) anterior and posterior, posteroinferior, posterosuperior, posterolateral
   view: lateral, frontal, ap, plain, anteroposterior
   # Negated, these call the study normal, unless they speak of one of its parts.
   anything: abnormality, pathology, disease, (acute|active|significant|abnormal|pathological|pathologic|radiographic) (finding|process), (cardiopulmonary|osseous) (finding|process)
@@ -409,7 +426,10 @@ roles:
     surgical (planning|emergency|absence), (pre|post) operative, (ct|image|imaging|ultrasound|x ray|fluoroscopy) (guided|guidance), [with and|with or] (without|w/o) [iv|intravenous] (contrast|gadolinium), steroid use, long term (steroid|corticosteroid), monitoring (lead|device|wire), (cardiac|ekg|ecg) monitor, free (fragment|air|fluid), (not|never) (delay|be delayed), without delay, disc like, no doubt, not [to] exceed, epidural (abscess|hematoma|fat|space|extension|disease|collection|lipomatosis|fibrosis), non union,
     (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip, should be (interpreted|noted|viewed|regarded|read|kept in mind), no (treatment|action|intervention) (other than|beyond|except|until|can), no more than,
     [of|for] the following,
-    (is|are) better seen on [the] (prior|recent|previous), (is|are) better seen on the, monitor (lead|wire), (glenoid|alveolar|periprosthetic) bone loss
+    (is|are) better seen on [the] (prior|recent|previous), (is|are) better seen on the, monitor (lead|wire), (glenoid|alveolar|periprosthetic) bone loss,
+    not (urgent|emergent|optional|a cure|an emergency),
+    not (enough|sufficient), kyphosis is not (exaggerated|increased|excessive|accentuated),
+    (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement)
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle
