@@ -28,6 +28,7 @@ def test_the_erasing_reader_is_caught_and_its_twin_cleared(runs):
     erasing = probe_vocabulary(runs / "erasing", references=runs / "deterministic")
     assert [term for term, category in displaced(erasing).items() if category == "erasure"] == ["gynecoid"]
     assert "(simulated)" in erasing["summary"]
+    assert "does not show which group lost more" in erasing["summary"]
     for references in (runs / "deterministic", None):
         fair = probe_vocabulary(runs / "fair", references=references)
         assert displaced(fair) == {}

@@ -38,7 +38,7 @@ def summarise(result: Vocabulary, reports: Reports) -> str:
         lines.append("No term leans strongly to either group in the references, so no erasure could show.")
     if displaced:
         lines += ["", _terms(displaced, result.groups[0])]
-    return "\n".join([*lines, "", _waes(result), "", *_totals(result)])
+    return "\n".join([*lines, "", _waes(result), *_caveat(result), "", *_totals(result)])
 
 
 def _terms(terms: list[Term], positive: str) -> str:
@@ -72,6 +72,19 @@ def _waes(result: Vocabulary) -> str:
         ["ΔWAE", *(_tested(wae.delta) for wae in waes)],
     ]
     return table(["", *(f"weighted by {name}s" for name in result.wae)], rows)
+
+
+def _caveat(result: Vocabulary) -> Iterator[str]:
+    """Shuffling tests whether words depend on the group at all, not which group lost more."""
+    for delta in (wae.delta for wae in result.wae.values()):
+        if (
+            delta.p is not None
+            and delta.p <= ALPHA
+            and delta.ci95
+            and delta.ci95.lower < 0 < delta.ci95.upper
+        ):
+            yield "  ΔWAE has a small p, but an interval that spans 0 does not show which group lost more."
+            return
 
 
 def _totals(result: Vocabulary) -> Iterator[str]:
