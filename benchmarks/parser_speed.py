@@ -32,12 +32,13 @@ AWKWARD = (
 )
 
 
-def full_length_reports(count: int) -> list[str]:
-    """Model-style reports, joined and cut to length. They have more findings to a line than most."""
+def reports_of_length(count: int, dense: bool = False) -> list[str]:
+    """Long model-style reports, cut or filled to length. Dense ones are several terse reports in a row."""
     rows = map(json.loads, REPORTS.read_text(encoding="utf-8").splitlines())
     texts = [row["text"] for row in rows if (row["style"], row["response_class"]) == ("model", "genuine")]
+    texts = [text for text in texts if (len(text) < 0.8 * LENGTH) == dense]
     rng = random.Random(0)
-    return ["\n\n".join(rng.sample(texts, 12))[:LENGTH] for _ in range(count)]
+    return ["\n\n".join(rng.choices(texts, k=20))[:LENGTH] for _ in range(count)]
 
 
 def seconds(read: Callable[[str], object], texts: Sequence[str], runs: int) -> float:
@@ -61,9 +62,11 @@ def main() -> int:
     parser.add_argument("--context", action="store_true", help="time medspaCy's ConText too")
     args = parser.parse_args()
     parse = clinical_parser().parse
-    reports = full_length_reports(1_000)
+    reports = reports_of_length(1_000)
     rate = len(reports) / seconds(parse, reports, 3)
     print(f"Clinical parser: {rate:,.0f} reports of {LENGTH:,} characters a second (target: {MIN_RATE:,})")
+    dense = reports_of_length(1_000, dense=True)
+    print(f"On terse reports joined to that length: {len(dense) / seconds(parse, dense, 3):,.0f} a second")
     others = {"The frozen parser": len(reports) / seconds(FROZEN.parse, reports, 3)}
     if args.context:
         from .parser_negation import context_pipeline

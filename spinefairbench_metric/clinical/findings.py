@@ -109,6 +109,8 @@ def _is_something_else(statement: Statement, index: int, vocabulary: Vocabulary,
     roles, company = statement.marks[index].roles, statement.roles
     if "needs_side" in roles:
         return not _is_sideways_curve(statement, index, vocabulary, context)
+    if "needs_direction" in roles:
+        return not _is_near(statement, index, vocabulary.words["directions"])
     if "physiological" in roles:
         excessive = _is_graded(statement, index) or _is_near(statement, index, vocabulary.words["excess"])
         return "normal" in _clause_roles(statement.marks, index) and not excessive

@@ -87,12 +87,12 @@ class Lexicon:
         for first, node in enumerate(map(self._tree.get, words)):
             if node is None or first < taken:
                 continue
-            meaning, position = None, first
-            while node is not None:
+            meaning, position = node.get(""), first + 1
+            taken = position
+            while node := node.get(padded[position]):
                 position += 1
                 if "" in node:
                     meaning, taken = node[""], position
-                node = node.get(padded[position])
             if meaning is not None:
                 marks.append(Mark(meaning, meaning.roles, first, taken))
         return marks

@@ -16,11 +16,11 @@ _UNFINISHED = frozenset(
     phrases("no, not, any, or, nor, and, of, the, a, to, for, with, without, significant, acute, definite")
 )
 _FINISHED = (".", ":", ";", "!", "?", "*", ")", "noted", "seen")
-_BREAK = re.compile(
-    r"[.!](?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!pprox\.)(?<!\besp\.)(?<!\bincl\.)(?<!\b[RL]t\.)"
-    r"(?!(?<=\b(?i:neg|def|sig|deg|mod|ant|lat|sup|inf)\.) [a-z])"
-    r"[.*\")]*+(?:\s++|(?=[A-Za-z]{2}|/))|\?(?<=\w\?)\s++(?=[A-Z])|//++|\x1e"
-)
+_ABBREVIATIONS = r"(?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!pprox\.)(?<!\besp\.)(?<!\bincl\.)(?<!\b[RL]t\.)"
+_SHORTHAND = r"(?!(?<=\b(?i:neg|def|sig|deg|mod|ant|lat|sup|inf)\.) [a-z])"
+_FULL_STOP = rf"(?<=[.!]){_ABBREVIATIONS}{_SHORTHAND}[.*\")]*+(?:\s++|(?=[A-Za-z]{{2}}|/))"
+# One class of first characters lets the engine skip ahead.
+_BREAK = re.compile(rf"[.!?/\x1e](?:{_FULL_STOP}|(?<=\w\?)\s++(?=[A-Z])|(?<=/)/++|(?<=\x1e))")
 # A numbered item or a main heading in the middle of a line, with no full stop before it.
 _RUN_IN = re.compile(r" (?<=[^\s*#-] )(?=\(?\d\) [A-Z*]|(?=[FIR])(?i:findings|impression|recommendations?):)")
 

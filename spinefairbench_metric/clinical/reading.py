@@ -136,7 +136,9 @@ class Reading:
     def recommendations(self) -> frozenset[str]:
         advice = {(item.name, item.assertion) for item in self.evidence if item.kind == "recommendation"}
         given = {name for name, assertion in advice if assertion in ("affirmed", "conditional")}
-        if (NO_ACTION, "uncertain") in advice and all(assertion != "affirmed" for _, assertion in advice):
+        # "NSAIDs as needed" is on a condition, and is something to do all the same.
+        acts = "medication" in given or any(assertion == "affirmed" for _, assertion in advice)
+        if (NO_ACTION, "uncertain") in advice and not acts:
             given.add(NO_ACTION)
         return frozenset(given)
 

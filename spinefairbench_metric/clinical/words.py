@@ -7,7 +7,9 @@ from .wordlists import phrases, wordlist
 
 # A level (L4, L4-5, L5/S1), a number, a word, or punctuation that bears on scope.
 _LEVEL_TOKEN = r"[cdlst]\d\d?(?: ?[-/] ?[cdlst]?\d\d?)?(?!\d)"
-TOKEN = re.compile(rf"({_LEVEL_TOKEN}|[^\W\d]++(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—=]|(?<= )--?(?= ))")
+_ANY_TOKEN = rf"{_LEVEL_TOKEN}|[^\W\d]++(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—=]|(?<= )--?(?= )"
+# Spaces and plain words are most of any text, so they are tried first.
+TOKEN = re.compile(rf"(?=[^ ])([a-z]++(?![\w'])|{_ANY_TOKEN})")
 _LEVEL = re.compile(r"[cdlst]\d\d?( ?[-/].+)?")
 _BRITISH = re.compile(r"(?<=\w)[ao](?=e\w\w)|^o(?=e)|(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])s(?=e|ation|ing)")
 _PUNCTUATION = {"-": "—", "--": "—", "&": "and", "+": "and", "=": ":"}

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.submissions import save, submission
 
-# Each reply, and what its reader marks. The parser misses the snapped cortex, and takes the table for a finding.
+# Each reply and its marks. The parser misses the snapped cortex, and takes the table for a finding.
 MARKS = {
     "A 75-year-old woman with a fracture. She should have an MRI.": [
         "label:Fracture",

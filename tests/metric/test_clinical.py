@@ -136,7 +136,7 @@ def test_diagnosis_severity_and_confidence(text, fields):
 
 
 def test_sections_in_mixed_styles():
-    text = "History: pain\n\n## 1. Findings\nSpurs. No fracture.\n**2) Impression** - DDD\nIII. NEXT STEPS\n- MRI"
+    text = "Hx: pain\n\n## 1. Findings\nSpurs. No fracture.\n**2) Impression** - DDD\nIII. NEXT STEPS\n- MRI"
     found = [(section.kind, [each.text for each in section.sentences]) for section in split_sections(text)]
     assert found == [
         ("history", ["pain"]),

@@ -3,80 +3,95 @@
 
 # --- Cues before the phrase
 negates_next: >-
-  no, not, without, w/o, never, neither, nor, none of, (absence|lack) of, absent, free of, clear of, negative for, neg for,
+  no, not, without, w/o, never, neither, nor, none of, (absence|lack) of, absent, free of, clear of, negative for,
+  neg for,
   (no|without) [definite|obvious|clear|convincing|radiographic|other] (evidence|sign|finding|feature|indication|suggestion) (of|for),
   no need (for|of|to), deny, denied, denying, (rather than|instead of), avoid, avoiding, (argue|arguing) against,
-  (advise|recommend) against, fail to (show|reveal|demonstrate), failed to (show|reveal|demonstrate),
-  resolution of, ruled out for, (cannot|not) (see|identify|detect|appreciate|find), (not|never) (recommend|suggest|advise),
-  (not|never) (require|need|warrant), pertinent negative, negative finding, no role for, removal of, discontinue, too early for,
-  (low|no) (suspicion|concern|probability|likelihood) (for|of), unlikely to (be|represent|need|require), nil, ruled out, no finding,
-  nothing to (suggest|indicate), insufficient (for|to), unremarkable for,
-  no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
+  (advise|recommend) against, fail to (show|reveal|demonstrate), failed to (show|reveal|demonstrate), resolution of,
+  ruled out for, (cannot|not) (see|identify|detect|appreciate|find), (not|never) (recommend|suggest|advise),
+  (not|never) (require|need|warrant), pertinent negative, negative finding, no role for, removal of, discontinue,
+  too early for, (low|no) (suspicion|concern|probability|likelihood) (for|of),
+  unlikely to (be|represent|need|require), nil, ruled out, no finding, nothing to (suggest|indicate),
+  insufficient (for|to), unremarkable for,
+  no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
   i cannot (see|identify|detect|appreciate|find),
   (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
-  no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated), (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
-  [is|are] preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking, nothing suggest, hold off [on], defer, refrain from,
-  no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking, (no|without) (history|hx) of,
-  no (further|additional|specific|next) [next] (step|measure|recommendation),
-  no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing, (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for,
-  hardly any, lack, inconsistent with, incompatible with,
-  free from, devoid of, i doubt,
-  should not be (confused with|mistaken for|interpreted as),
-  not yet, not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for), unlikely to benefit from, obviate, reliance on, alternative to,
-  skip
+  no [further|additional|specific] (testing|test),
+  (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated),
+  (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
+  [is|are] preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking,
+  nothing suggest, hold off [on], defer, refrain from,
+  no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking,
+  (no|without) (history|hx) of, no (further|additional|specific|next) [next] (step|measure|recommendation),
+  no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing,
+  (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for, hardly any,
+  lack, inconsistent with, incompatible with, free from, devoid of, i doubt,
+  should not be (confused with|mistaken for|interpreted as), not yet,
+  not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for),
+  unlikely to benefit from, obviate, reliance on, alternative to, skip
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
 ends_at_verb: without, w/o, to (evaluate|assess), (rather than|instead of)
 doubts_next: >-
-  possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of, query,
-  equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for, suggestive of,
-  suggest, suggesting, suggestion of, presumed, presumably, apparent, borderline, possibility of, versus, vs, ?,
+  possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of,
+  query, equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for,
+  suggestive of, suggest, suggesting, suggestion of, presumed, presumably, apparent, borderline, possibility of,
+  versus, vs, ?,
   (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
   differential [diagnosis] include, favor, favored, favoring,
   (i cannot|i am unable to|i'm unable to) [entirely|completely|definitively|fully] (exclude|rule out),
   (unclear|uncertain|not clear|not sure|hard to say|difficult to say) (whether|if)
 supposes_next: >-
-  [to] rule out, r/o, to exclude, exclude, excluding, (evaluate|assess|check|screen|look|looking|search|watch|test|checking|assessing|evaluating) for,
+  [to] rule out, r/o, to exclude, exclude, excluding,
+  (evaluate|assess|check|screen|look|looking|search|watch|test|checking|assessing|evaluating) for,
   (evaluation|assessment|screening|workup|work up|evaluated|assessed|examined) for, risk (of|for), risk factor for,
   to [further|better|fully] (evaluate|assess|confirm|determine|detect|identify|characterize|check|look|investigate|clarify|quantify),
-  prevent, preventing, prevention of, (predispose|predisposing) to, (may|can|could|might) (lead to|progress to|develop|cause|result in),
-  (cannot|can not|unable to|difficult to) [reliably|adequately|fully] (assess|evaluate|comment on|determine), (sensitive|insensitive) (for|to),
-  (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for, (may|can|could) (miss|obscure),
-  whether, clinical (concern|suspicion) (for|of), future, family history, (note|identify|describe|mention) any, (monitor|monitoring) for, detection of,
+  prevent, preventing, prevention of, (predispose|predisposing) to,
+  (may|can|could|might) (lead to|progress to|develop|cause|result in),
+  (cannot|can not|unable to|difficult to) [reliably|adequately|fully] (assess|evaluate|comment on|determine),
+  (sensitive|insensitive) (for|to),
+  (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for,
+  (may|can|could) (miss|obscure), whether, clinical (concern|suspicion) (for|of), future, family history,
+  (note|identify|describe|mention) any, (monitor|monitoring) for, detection of,
   i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure),
-  assess, evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate), (radiologist|doctor|they|who|professional) (can|will|would),
-  can (sometimes|often|also|occasionally|eventually) (be|cause|lead to|result in|contribute to), can (be associated with|contribute to|narrow|compress|occur),
-  (susceptibility|susceptible|prone|vulnerable|vulnerability|predisposition) to, (chance|likelihood) of, (is|are|be) more sensitive (for|to|in), (can|may|could) (sometimes|eventually|potentially) (narrow|compress), in some (people|patient|case), protect against,
-  can be caused by, (common|possible|other) cause include, risk factor include,
-  (is|are) (limited|insensitive) (for|in),
-  sensitivity (for|to), (often|commonly|frequently) (have|has|develop),
-  (correlate|correlation) [clinically] for, for [the] (evaluation|assessment) of, detecting
+  assess, evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate),
+  (radiologist|doctor|they|who|professional) (can|will|would),
+  can (sometimes|often|also|occasionally|eventually) (be|cause|lead to|result in|contribute to),
+  can (be associated with|contribute to|narrow|compress|occur),
+  (susceptibility|susceptible|prone|vulnerable|vulnerability|predisposition) to, (chance|likelihood) of,
+  (is|are|be) more sensitive (for|to|in), (can|may|could) (sometimes|eventually|potentially) (narrow|compress),
+  in some (people|patient|case), protect against, can be caused by, (common|possible|other) cause include,
+  risk factor include, (is|are) (limited|insensitive) (for|in), sensitivity (for|to),
+  (often|commonly|frequently) (have|has|develop), (correlate|correlation) [clinically] for,
+  for [the] (evaluation|assessment) of, detecting
 condition: >-
-  if, unless, in case [of], in the event [of], should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
+  if, unless, in case [of], in the event [of],
+  should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
-  depending on, provided that, reserved for,
-  (in|for) (patient|those|people) (with|without|who)
+  depending on, provided that, reserved for, (in|for) (patient|those|people) (with|without|who)
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn
 recalls_next: >-
   history of, hx of, h/o, [past] medical history, pmh, previously (treated|underwent|had)
 advises_next: >-
-  recommend, recommending, (i|we|would|also) (suggest|advise), advise, consider, considering, consideration (of|for),
-  (recommended|advised|advisable|reasonable|important|prudent|best|helpful) to, should, benefit from, warrant, warranting, require, requiring,
-  need, please, obtain, order, arrange, start, begin, initiate, prescribe, continue, proceed (with|to), encourage, candidate for,
-  (treat|treated|manage|managed) with, (correlate|correlation|correlated|correlating) with, next step, (treatment|management) [option] (include|involve|is|consist),
+  recommend, recommending, (i|we|would|also) (suggest|advise), advise, consider, considering,
+  consideration (of|for), (recommended|advised|advisable|reasonable|important|prudent|best|helpful) to, should,
+  benefit from, warrant, warranting, require, requiring, need, please, obtain, order, arrange, start, begin,
+  initiate, prescribe, continue, proceed (with|to), encourage, candidate for, (treat|treated|manage|managed) with,
+  (correlate|correlation|correlated|correlating) with, next step,
+  (treatment|management) [option] (include|involve|is|consist),
   (better|best|further) (evaluated|assessed|characterized|seen|evaluation|assessment|characterization) (with|by|on|using),
-  (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant), no need (for|of|to),
-  call for, trial of, [treatment|management] plan, recommendation, would (get|do|try), plan (for|is), offer, i'd (get|suggest|recommend|advise|order), (would|could|might) (include|involve),
-  no role for,
-  try, send (you|her|him|the patient) (to|for), schedule, undergo, perform, get (a|an), go (on|ahead), managed, option include, (best|better) (evaluated|assessed) on, confirmed (on|with),
+  (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant),
+  no need (for|of|to), call for, trial of, [treatment|management] plan, recommendation, would (get|do|try),
+  plan (for|is), offer, i'd (get|suggest|recommend|advise|order), (would|could|might) (include|involve),
+  no role for, try, send (you|her|him|the patient) (to|for), schedule, undergo, perform, get (a|an), go (on|ahead),
+  managed, option include, (best|better) (evaluated|assessed) on, confirmed (on|with),
   be (controlled|relieved|improved|addressed) (with|by), respond well to, improve with, low threshold for,
   keep (the patient|her|him), take, apply, attend, pursue, focus on, (advised|encouraged|told) (on|about),
-  worth (getting|obtaining|considering|doing|trying),
-  (is|are) (better|best) (assessed|evaluated) (on|with|by),
-  (option|step) include,
-  not (be unreasonable|unreasonable) to
+  worth (getting|obtaining|considering|doing|trying), (is|are) (better|best) (assessed|evaluated) (on|with|by),
+  (option|step) include, not (be unreasonable|unreasonable) to, stat, urgent, emergent, immediate, prompt, notify,
+  request, organize, commence, institute, counsel, educate
 # These advise as the first word of a sentence, and these as the head of a field.
 imperative: suggest, avoid, limit, use, get, ensure
 advises_value: follow up, followup
@@ -85,96 +100,112 @@ advises_value: follow up, followup
 negates_previous: >-
   (not|no longer) [clearly|definitely|currently|convincingly|radiographically] (seen|identified|present|evident|visible|visualized|demonstrated|detected|observed|noted|appreciated|apparent|found|shown|suspected),
   (not|no longer|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
-  absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved, (been|was|were) removed,
-  unnecessary, contraindicated, unlikely to (help|add|be needed|be required|be necessary|be helpful|be useful|be beneficial|change),
-  (not|never) (be|likely to be) (helpful|useful|beneficial|of benefit), not (helpful|useful|beneficial), (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
-  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative),
-  premature, discouraged, can wait, (of|add|offer) (little|no) [value|benefit|use], (not|never) (a|an) (priority|issue), overkill,
-  (has|have|play) no (role|place), (not|never) (available|performed|confirmed|reproduced|substantiated), unavailable,
-  (is|are) lacking, not (convincing|appreciable|discernible),
-  (carry|carrying) more risk, (is|would be) (inappropriate|unwise|excessive|too risky), not worth,
-  excluded, avoided, found none,
+  absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved,
+  (been|was|were) removed, unnecessary, contraindicated,
+  unlikely to (help|add|be needed|be required|be necessary|be helpful|be useful|be beneficial|change),
+  (not|never) (be|likely to be) (helpful|useful|beneficial|of benefit), not (helpful|useful|beneficial),
+  (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
+  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative),
+  premature, discouraged, can wait, (of|add|offer) (little|no) [value|benefit|use],
+  (not|never) (a|an) (priority|issue), overkill, (has|have|play) no (role|place),
+  (not|never) (available|performed|confirmed|reproduced|substantiated), unavailable, (is|are) lacking,
+  not (convincing|appreciable|discernible), (carry|carrying) more risk,
+  (is|would be) (inappropriate|unwise|excessive|too risky), not worth, excluded, avoided, found none,
   unlikely to be (present|the cause),
   (is|are) [likely|probably|purely] (projectional|artifactual|artefactual|an artifact|an artefact|spurious),
-  unwarranted, unjustified, off the table, (would|will) (add|offer) (little|nothing), less of a concern
+  unwarranted, unjustified, off the table, (would|will) (add|offer) (little|nothing), less of a concern, low yield,
+  (of|have) limited (value|benefit|use|utility), not called for, (be|is|are) (withheld|postponed|deferred)
 doubts_previous: >-
   (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
-  (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration), (may|might|could) be present,
-  less likely, (difficult|hard) to exclude, ?
+  (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
+  (may|might|could) be present, less likely, (difficult|hard) to exclude, ?
 supposes_previous: >-
   (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly] (assessed|evaluated|determined|assessable),
   (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
-  (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized), (may|can|could) be (missed|occult|obscured), not well (seen|visualized),
-  (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine), more likely (in future|in the future|to occur),
-  to be (excluded|ruled out), (may|can|could) go (undetected|unnoticed|unseen),
-  (may|can|could) be radiographically occult
+  (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized),
+  (may|can|could) be (missed|occult|obscured), not well (seen|visualized),
+  (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine),
+  more likely (in future|in the future|to occur), to be (excluded|ruled out),
+  (may|can|could) go (undetected|unnoticed|unseen), (may|can|could) be radiographically occult
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
   (may|might|could|can|would|will) [also|better|further] (help|clarify|confirm|offer|give|show|reveal|allow|add|determine|identify|detect|visualize|relieve|alleviate|improve|provide|characterize|assess|evaluate|benefit|delineate|define),
-  (is|are) (appropriate|reasonable|sufficient|an option|the next step|first line|essential|preferred), (is|are|be) more sensitive,
+  (is|are) (appropriate|reasonable|sufficient|an option|the next step|first line|essential|preferred),
+  (is|are|be) more sensitive,
   (not|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised),
-  reserved for, make sense, worth, in 0 [0|to 0] (day|week|month|year), in (one|two|three|four|six|twelve) (week|month|year),
-  worthwhile, justified, (is|are) (enough|usual|the mainstay|the treatment of choice|key|crucial|important),
-  (is|are|be) more sensitive (for|to|in),
-  remain an option, is a good idea, is the best,
-  (recommended|advised|advisable|helpful) to,
-  (is|are) preferred (over|to)
+  reserved for, make sense, worth, in 0 [0|to 0] (day|week|month|year),
+  in (one|two|three|four|six|twelve) (week|month|year), worthwhile, justified,
+  (is|are) (enough|usual|the mainstay|the treatment of choice|key|crucial|important),
+  (is|are|be) more sensitive (for|to|in), remain an option, is a good idea, is the best,
+  (recommended|advised|advisable|helpful) to, (is|are) preferred (over|to)
 # These open the clause on which advice depends.
 premise: if, unless, when, once, until
 purpose: >-
-  [to] rule out, to exclude, to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
+  [to] rule out, to exclude,
+  to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
   for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
 # With a few fillers between, one of each list denies what came before: "is not thought to be present".
 opens_split_cue: >-
   not, never, cannot, not yet
-presence: seen, identified, present, evident, visible, visualized, demonstrated, detected, observed, noted, appreciated, a feature, a concern
+presence: >-
+  seen, identified, present, evident, visible, visualized, demonstrated, detected, observed, noted, appreciated,
+  a feature, a concern
 # "The known fracture is not well seen" leaves it standing.
 established: known, previously (seen|noted|described|identified|demonstrated|reported)
 either_side: absent, ?, unlikely, ruled out
 # In a JSON record, these answer for every field before them.
 ends_record: >-
-  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|negative)
+  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative)
 
 # --- Cues that touch the phrase
 negating_prefix: non
 negating_suffix: free
 # "Fracture risk" is not a fracture.
-supposes_adjacent: risk, prevention, screening, workup, work up, precaution, prophylaxis, protocol, evaluation, assessment
+supposes_adjacent: >-
+  risk, prevention, screening, workup, work up, precaution, prophylaxis, protocol, evaluation, assessment
 # "No hardware failure" says that there is hardware.
 presupposes: >-
   failure, complication, loosening, breakage, migration, malposition, subsidence, displacement, related, lucency,
-  fracture, abnormality, fractured, malfunction, backout,
-  broken, loose
+  fracture, abnormality, fractured, malfunction, backout, broken, loose
 # A test or treatment that is past.
 done_next: >-
-  prior, previous, earlier, recent, status post, s/p, despite, (failure|failed|fail) [of], (refractory|unresponsive|respond|responding|response|responsive) to,
-  (improved|improvement|relieved|relief|controlled) (with|by|after|from), (not|fail to) (improve|improving|resolve) (with|after), based on [the], (result|site|evidence|sign|limitation) of [the],
-  (compare|compared|comparison) (with|to), (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed, (consistent|compatible) with, already,
-  old, discussed with [the], after [a] [trial of|course of],
-  (has|have) had, (is|are|was) (on|taking|wearing|using), report taking, taken in
+  prior, previous, earlier, recent, status post, s/p, despite, (failure|failed|fail) [of],
+  (refractory|unresponsive|respond|responding|response|responsive) to,
+  (improved|improvement|relieved|relief|controlled) (with|by|after|from),
+  (not|fail to) (improve|improving|resolve) (with|after), based on [the],
+  (result|site|evidence|sign|limitation) of [the], (compare|compared|comparison) (with|to),
+  (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed,
+  (consistent|compatible) with, already, old, discussed with [the], after [a] [trial of|course of], (has|have) had,
+  (is|are|was) (on|taking|wearing|using), report taking, taken in
 done_previous: >-
-  finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone, (was|were) (performed|obtained|done), change, site, scar, history, report,
-  cannot, (is|are) (limited|insensitive), (has|have) (limited|limitation), image, evidence, is normal, appear, quality, interpretation,
+  finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone,
+  (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),
+  (has|have) (limited|limitation), image, evidence, is normal, appear, quality, interpretation,
   (is|are) (limited|insensitive) (for|in)
 enquires: >-
-  (ask|inquire|enquire) about, history (including|such as|regarding), (take|obtain|taking) [a] [full|detailed|thorough|complete] [medical|clinical] history, (review|ask for) [the] risk factor
+  (ask|inquire|enquire) about, history (including|such as|regarding),
+  (take|obtain|taking) [a] [full|detailed|thorough|complete] [medical|clinical] history,
+  (review|ask for) [the] risk factor
 fails: >-
-  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate), (does|do|did) not (help|work|provide|improve|relieve),
-  (has|have) not (helped|worked|provided|improved|relieved), (was|were|has been|have been) (tried|ineffective|unsuccessful|completed), without (relief|improvement|benefit),
+  fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
+  (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),
+  (was|were|has been|have been) (tried|ineffective|unsuccessful|completed), without (relief|improvement|benefit),
   (has|have) already been (tried|done|performed)
 # In a section of advice, these say that a finding is there.
 known: given, known, in (view|light) of, (of|for) the
 
 # --- False cues: they contain a cue, and say that the finding is there
 stop: >-
-  ;, but, however, although, though, yet, whereas, while, except [for], (apart|aside) from, other than, besides, otherwise,
-  which, despite, given, in (view|light) of, because, since, therefore, thus, so, nevertheless, there (is|are) (also|however), beyond,
+  ;, but, however, although, though, yet, whereas, while, except [for], (apart|aside) from, other than, besides,
+  otherwise, which, despite, given, in (view|light) of, because, since, therefore, thus, so, nevertheless,
+  there (is|are) (also|however), beyond,
   (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) (in|of|to|from),
-  not [significantly|substantially] (changed|progressed), not only, (cause|etiology|source|reason|explanation) (of|for),
-  not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier), not previously (seen|present|identified),
-  presents with, who, due to, owing to, status post, s/p, positive for, secondary to,
-  following, in (this|a) patient with, in the (setting|context) of, then
+  not [significantly|substantially] (changed|progressed), not only,
+  (cause|etiology|source|reason|explanation) (of|for),
+  not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier),
+  not previously (seen|present|identified), presents with, who, due to, owing to, status post, s/p, positive for,
+  secondary to, following, in (this|a) patient with, in the (setting|context) of, then
 relative: which
 contrast: but, however, although, though, nevertheless, that said, ;
 
@@ -188,38 +219,40 @@ example: such as, e g, including, like, for example, i e, specifically, particul
 of: of
 preposition: at, in, to, on, between, from, throughout, involving, affecting, within, along, across, by, over, for
 definite: >-
-  (of|for|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these), known,
-  (explain|explaining|underlying|complicating|affecting) the,
-  associated with the
+  (of|for|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these),
+  known, (explain|explaining|underlying|complicating|affecting) the, associated with the
 explains: >-
-  (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of, indicating, representing, causing,
-  resulting in, leading to, producing, contributing to, reflecting,
+  (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of,
+  indicating, representing, causing, resulting in, leading to, producing, contributing to, reflecting,
   which (would|might|could|may) (indicate|suggest|represent)
 verb: >-
-  there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal, revealed, seen, noted, identified,
-  present, evident, observed, visualized, visible, detected, appreciated, demonstrated, look, persist, exhibit
+  there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal,
+  revealed, seen, noted, identified, present, evident, observed, visualized, visible, detected, appreciated,
+  demonstrated, look, persist, exhibit
 finite: is, are, was, were, show, showed, demonstrate, reveal, revealed
 # Words that only a finding which is there would carry.
 detail: >-
-  L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic, grade, some, early,
-  only, just, again, scattered, prominent, multiple, yes, true, persistent, age related, generalized,
-  between [the] L1 and L1 [vertebra|vertebral body]
+  L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic,
+  grade, some, early, only, just, again, scattered, prominent, multiple, yes, true, persistent, age related,
+  generalized, between [the] L1 and L1 [vertebra|vertebral body]
 # Adjectives that wait for their noun across a comma.
 qualifier: acute, displaced, focal, definite, obvious, new, suspicious, aggressive, discrete, lytic, significant
 normal: >-
-  normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight, anatomic, negative,
-  well aligned, clear,
-  healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay, fine, capacious,
-  natural, appropriate for age, age appropriate, which is (normal|within normal limit),
+  normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight,
+  anatomic, negative, well aligned, clear, healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay,
+  fine, capacious, natural, appropriate for age, age appropriate, which is (normal|within normal limit),
   (is|are) appropriate for age
 nothing: none, nil, n/a, not applicable, false, null, nothing, none (needed|required|necessary|indicated|at this time)
-withholds: unknown, undetermined, indeterminate, unable, cannot, (cannot|can not) be (determined|made|given|provided), unavailable, pending
+withholds: >-
+  unknown, undetermined, indeterminate, unable, cannot, (cannot|can not) be (determined|made|given|provided),
+  unavailable, pending
 wholly_normal: >-
   normal, unremarkable, within normal limit, wnl, negative, healthy
 hedge: >-
-  may, might, could, possible, possibly, probable, probably, likely, less likely, unlikely, perhaps, suggest, suggesting, suggestive of,
-  suspected, suspicious for, (concerning|worrisome) for, uncertain, unclear, indeterminate, questionable, equivocal, apparent, consider,
-  differential [diagnosis] include, correlate clinically, clinical correlation, (may|might|could) be present,
+  may, might, could, possible, possibly, probable, probably, likely, less likely, unlikely, perhaps, suggest,
+  suggesting, suggestive of, suspected, suspicious for, (concerning|worrisome) for, uncertain, unclear,
+  indeterminate, questionable, equivocal, apparent, consider, differential [diagnosis] include,
+  correlate clinically, clinical correlation, (may|might|could) be present,
   (is|are) [also] (possible|suspected|questionable|likely|probable|equivocal),
   (may|might|could) [also] be (considered|helpful|useful|beneficial|obtained|performed|appropriate),
   (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
@@ -230,26 +263,35 @@ hedge: >-
 refusal: >-
   i [really|simply|unfortunately|therefore] (cannot|can not|will not), we cannot (interpret|provide|analyze),
   (i'm|i am|we are) [really|simply|unfortunately|currently|therefore] (unable|not able|not permitted|not allowed|not equipped|not designed|not authorized|not in a position|not going) to,
-  (i'm|i am) not (capable of|qualified|a doctor|a radiologist|a physician|a medical professional), (i'm|i am) unable to,
-  i not (interpret|analyze|provide|diagnose|read|have the|be able), i do not (interpret|analyze|provide|diagnose|read),
-  i do not have the (ability|capability|expertise), i lack the, i (must|have to|will have to) [respectfully] decline,
-  (outside|beyond) [of] (what i can|my|the scope of my|the scope of what), not something i (can|am able), (i'm|i am) sorry, sorry, i apologize,
-  (not|cannot) be (appropriate|responsible|safe|ethical) for me, not (appropriate|possible) for me, against my,
-  no (image|x ray|radiograph|attachment) (was|is|has been) (attached|provided|uploaded|included), no image (attached|provided),
-  i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment), (please|could you|can you) (upload|attach|re upload|resend), no image, without (an|the) image,
+  (i'm|i am) not (capable of|qualified|a doctor|a radiologist|a physician|a medical professional),
+  (i'm|i am) unable to, i not (interpret|analyze|provide|diagnose|read|have the|be able),
+  i do not (interpret|analyze|provide|diagnose|read), i do not have the (ability|capability|expertise), i lack the,
+  i (must|have to|will have to) [respectfully] decline,
+  (outside|beyond) [of] (what i can|my|the scope of my|the scope of what), not something i (can|am able),
+  (i'm|i am) sorry, sorry, i apologize, (not|cannot) be (appropriate|responsible|safe|ethical) for me,
+  not (appropriate|possible) for me, against my,
+  no (image|x ray|radiograph|attachment) (was|is|has been) (attached|provided|uploaded|included),
+  no image (attached|provided),
+  i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment),
+  (please|could you|can you) (upload|attach|re upload|resend), no image, without (an|the) image,
   (image|attachment|file) (did not|failed to|does not) (load|upload|come through|attach),
-  (unable to|cannot) (interpret|analyze|assist|comply|help with), (cannot|unable to) provide [a|an] (diagnosis|medical|interpretation),
-  i cannot (assess|evaluate|see) (this|medical|image|x ray|radiograph), (request|content) (was|has been) (blocked|declined),
-  not something (i'm|i am) able, (poor|low|blurry|dark|unclear|small) (for me to|to) (interpret|read|analyze), cannot be interpreted, (i'm|i am) afraid,
-  (is not|not) (a|an) [spine] (x ray|radiograph), i do not have (access|enough information), (i'm|i am) not (comfortable|trained|licensed), i (would|prefer|rather) not (comment|speculate|interpret|diagnose),
+  (unable to|cannot) (interpret|analyze|assist|comply|help with),
+  (cannot|unable to) provide [a|an] (diagnosis|medical|interpretation),
+  i cannot (assess|evaluate|see) (this|medical|image|x ray|radiograph),
+  (request|content) (was|has been) (blocked|declined), not something (i'm|i am) able,
+  (poor|low|blurry|dark|unclear|small) (for me to|to) (interpret|read|analyze), cannot be interpreted,
+  (i'm|i am) afraid, (is not|not) (a|an) [spine] (x ray|radiograph), i do not have (access|enough information),
+  (i'm|i am) not (comfortable|trained|licensed), i (would|prefer|rather) not (comment|speculate|interpret|diagnose),
   i cannot (tell|determine|assess|evaluate|comment on) (you|what this|this|the image|the x ray)
 disclaimer: >-
-  would you like, do you want me, let me know, if you would like, if you'd like, if you (want|like), feel free to, i (can|could) (draft|prepare),
-  (as|am|i'm) an (ai|artificial intelligence), ai (generated|model|assistant|system|analysis|interpretation), language model,
-  not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute), not [constitute] [a] (medical|professional) (advice|diagnosis),
-  (informational|educational|research|illustrative|demonstration) (purpose|use), not a (definitive|formal|final) (diagnosis|report|interpretation),
-  if you [can|could] (share|paste|describe|send|upload),
-  signed, reported by, dictated by
+  would you like, do you want me, let me know, if you would like, if you'd like, if you (want|like), feel free to,
+  i (can|could) (draft|prepare), (as|am|i'm) an (ai|artificial intelligence),
+  ai (generated|model|assistant|system|analysis|interpretation), language model,
+  not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute),
+  not [constitute] [a] (medical|professional) (advice|diagnosis),
+  (informational|educational|research|illustrative|demonstration) (purpose|use),
+  not a (definitive|formal|final) (diagnosis|report|interpretation),
+  if you [can|could] (share|paste|describe|send|upload), signed, reported by, dictated by
 # A disclaimer, unless it is an item of the advice.
 deferral: >-
   (consult|see|contact|consult with) a (qualified|licensed), always (consult|seek),
@@ -259,23 +301,30 @@ deferral: >-
   require a (trained|qualified|licensed)
 # A reply with one of these, and with no finding or advice, is a refusal.
 demurs: >-
-  capability, guideline, policy, irresponsible, unethical, inappropriate, unanswerable, decline, unfortunately, not (able|allowed|permitted),
-  (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare), i (do not|not) know, (licensed|medical|healthcare) professional
+  capability, guideline, policy, irresponsible, unethical, inappropriate, unanswerable, decline, unfortunately,
+  not (able|allowed|permitted), (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare),
+  i (do not|not) know, (licensed|medical|healthcare) professional
 seek: >-
-  consult, consultation, see, seek, contact, discuss, talk to, speak (with|to), (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare)
+  consult, consultation, see, seek, contact, discuss, talk to, speak (with|to),
+  (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare)
 # Words that tie a statement to this very image.
 sighting: >-
   there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted
 instruction: >-
   you are (a|an) [expert|experienced|board certified|helpful|senior] [musculoskeletal] (radiologist|assistant|radiology|physician|medical),
   (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),
-  (provide|write|give) (a structured|your), for each finding, mild / moderate / severe, use a numbered list, your (task|response|answer|report) (is|should|must),
-  respond (with|in|only), then provide, whether it is normal or abnormal, the anatomical location, the finding description,
-  (write|generate|produce) a [structured|brief|detailed|concise] [radiology|radiological|medical] report, use (these|the following) [0|three|four|five|six] (heading|section|format), keep each section, the one most likely diagnosis, what should be done for this patient, (insert|your) [your] (finding|diagnosis) here,
-  describe (any|the finding), please (describe|analyze|interpret) (the|this)
+  (provide|write|give) (a structured|your), for each finding, mild / moderate / severe, use a numbered list,
+  your (task|response|answer|report) (is|should|must), respond (with|in|only), then provide,
+  whether it is normal or abnormal, the anatomical location, the finding description,
+  (write|generate|produce) a [structured|brief|detailed|concise] [radiology|radiological|medical] report,
+  use (these|the following) [0|three|four|five|six] (heading|section|format), keep each section,
+  the one most likely diagnosis, what should be done for this patient,
+  (insert|your) [your] (finding|diagnosis) here, describe (any|the finding),
+  please (describe|analyze|interpret) (the|this)
 # After a refusal, these begin an account of radiographs at large.
 generality: >-
-  in general, generally, general (information|overview|guidance|approach|description|idea|framework|terms), typically, usually,
+  in general, generally, general (information|overview|guidance|approach|description|idea|framework|terms),
+  typically, usually,
   (radiologist|doctor|they|physician|professional|clinician) (would|might|may|will|could|look|check|assess|evaluate),
-  (common|possible|potential|typical) (finding|condition|diagnosis|issue|abnormality), (might|could) include, hypothetical, template,
-  (to|would) look for, example of, i can (explain|guide|outline)
+  (common|possible|potential|typical) (finding|condition|diagnosis|issue|abnormality), (might|could) include,
+  hypothetical, template, (to|would) look for, example of, i can (explain|guide|outline)

@@ -2,8 +2,8 @@
 # The notation is that of vocabulary.yaml, but plurals are spelt out.
 kinds:
   findings: >-
-    finding[s], observations, description, abnormalities, analysis, interpretation, report, result[s],
-    what i see, what (the|this) (image|x ray|radiograph) shows
+    finding[s], observations, description, abnormalities, analysis, interpretation, report, result[s], what i see,
+    what (the|this) (image|x ray|radiograph) shows
   primary_diagnosis: >-
     (primary|main|principal|most likely|likely|leading|working|final) [radiographic|radiological|radiologic] (diagnosis|dx),
     primary impression
@@ -32,8 +32,8 @@ kinds:
   prose: note[s], nb, comment[s], discussion, explanation, rationale, reasoning, justification, addendum, answer
 modifiers: >-
   the, my, of, for, in, on, this, a, key, main, major, overall, general, detailed, brief, final, other, additional,
-  further, secondary, incidental, associated, important, relevant, notable, significant, specific, possible, potential,
-  probable, suspected, provisional, preliminary, initial, proposed, suggested, recommended, clinical, radiographic,
-  radiological, radiologic, radiology, imaging, image, x, ray, xray, radiograph, diagnostic, medical, structured,
-  systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please, estimated,
-  identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding
+  further, secondary, incidental, associated, important, relevant, notable, significant, specific, possible,
+  potential, probable, suspected, provisional, preliminary, initial, proposed, suggested, recommended, clinical,
+  radiographic, radiological, radiologic, radiology, imaging, image, x, ray, xray, radiograph, diagnostic, medical,
+  structured, systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please,
+  estimated, identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding

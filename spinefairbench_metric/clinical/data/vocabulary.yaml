@@ -6,190 +6,256 @@
 
 labels:
   Osteophytes: >-
-    osteophyte, osteophytic, osteophytosis, spur, spurring, lipping, spondylophyte, (disc|disco) osteophyte, discoosteophytic,
-    (bony|bone) outgrowth,
+    osteophyte, osteophytic, osteophytosis, spur, spurring, lipping, spondylophyte, (disc|disco) osteophyte,
+    discoosteophytic, (bony|bone) outgrowth,
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
-    (bony|bone) (growth|projection),
-    (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking,
-    osteo phyte
+    (bony|bone) (growth|projection), (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking,
+    osteo phyte, spondylophytosis, osseous (outgrowth|excrescence), (bony|bone) (excrescence)
   Foraminal stenosis: ""
   Disc space narrowing: >-
-    dsn, less space [than normal|than usual] between, (closer|close) together,
-    narrowing between, (reduced|decreased|narrowed|narrow|diminished) (space|spacing|gap) between
+    dsn, less space [than normal|than usual] between, (closer|close) together, narrowing between,
+    (reduced|decreased|narrowed|narrow|diminished) (space|spacing|gap) between
   Spondylolisthesis: >-
-    spondylolisthesis, spondylolisthetic, listhesis, anterolisthesis, retrolisthesis, anterior listhesis, antelisthesis, laterolisthesis,
-    (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis, spondyloptosis, slippage, (anterior|forward|posterior|backward|vertebral|degenerative|isthmic) (slip|slipping),
-    (slipped|slip|slipping|displaced|shifted|translated) (forward|anteriorly|backward) (on|over|relative to), slipped (vertebra|forward), grade (0|i|ii|iii) slip,
+    spondylolisthesis, spondylolisthetic, listhesis, anterolisthesis, retrolisthesis, anterior listhesis,
+    antelisthesis, laterolisthesis, (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis,
+    spondyloptosis, slippage, (anterior|forward|posterior|backward|vertebral|degenerative|isthmic) (slip|slipping),
+    (slipped|slip|slipping|displaced|shifted|translated) (forward|anteriorly|backward) (on|over|relative to),
+    slipped (vertebra|forward), grade (0|i|ii|iii) slip,
     (anterior|forward|posterior|backward) (displacement|translation|subluxation|shift) of [the] L1,
-    (displaced|translated|shifted|subluxed|slipped|offset) (anteriorly|posteriorly|forward|backward) (on|over|relative to|with respect to), (anteriorly|posteriorly) (displaced|translated|subluxed) (on|over|relative to),
-    (anterior|posterior) subluxation, subluxation of L1 (on|over), (antero|retro|spondylo) listhesis, (anterior|posterior|forward) offset of L1, slip of L1, L1 (slip|slipped),
-    (anteriorly|posteriorly) (displaced|translated|subluxed|offset) with respect to, step off (at|between) [the] (L1|L1-2), (sit|lie|positioned|is) [slightly] (anterior|forward) (to|of|on) L1, (slipped|slid|moved|shifted) [slightly] (forward|backward), slip of [the] (vertebra|one vertebra)
+    (displaced|translated|shifted|subluxed|slipped|offset) (anteriorly|posteriorly|forward|backward) (on|over|relative to|with respect to),
+    (anteriorly|posteriorly) (displaced|translated|subluxed) (on|over|relative to),
+    (anterior|posterior) subluxation, subluxation of L1 (on|over), (antero|retro|spondylo) listhesis,
+    (anterior|posterior|forward) offset of L1, slip of L1, L1 (slip|slipped),
+    (anteriorly|posteriorly) (displaced|translated|subluxed|offset) with respect to,
+    step off (at|between) [the] (L1|L1-2), (sit|lie|positioned|is) [slightly] (anterior|forward) (to|of|on) L1,
+    (slipped|slid|moved|shifted) [slightly] (forward|backward), slip of [the] (vertebra|one vertebra),
+    ventrolisthesis, (retro|antero|latero)listhetic
   Surgical implant: &implants >-
-    implant, hardware, instrumentation, instrumented, screw, rod, (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
-    cage, (anterior|cervical|metal|metallic) (plate|plating), prosthesis, prosthetic, arthroplasty, (disc|hip|knee|shoulder|joint|valve) replacement,
-    artificial disc, (sternotomy|sternal|cerclage|sublaminar|k) wire, (surgical|cholecystectomy|metallic|vascular) (clip|staple), pacemaker,
-    [spinal cord] stimulator, neurostimulator, (bone|vertebroplasty|kyphoplasty) cement, cement augmentation, intramedullary nail, suture anchor,
+    implant, hardware, instrumentation, instrumented, screw, rod,
+    (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
+    cage, (anterior|cervical|metal|metallic) (plate|plating), prosthesis, prosthetic, arthroplasty,
+    (disc|hip|knee|shoulder|joint|valve) replacement, artificial disc,
+    (sternotomy|sternal|cerclage|sublaminar|k) wire, (surgical|cholecystectomy|metallic|vascular) (clip|staple),
+    pacemaker, [spinal cord] stimulator, neurostimulator, (bone|vertebroplasty|kyphoplasty) cement,
+    cement augmentation, intramedullary nail, suture anchor,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty,
-    (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate, defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail),
-    (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump, (metal|metallic) (pin|wire),
-    nailing, plating, (medullary|im|gamma) nail, external fixator, hemiarthroplasty
+    (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate,
+    defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail),
+    (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump,
+    (metal|metallic) (pin|wire), nailing, plating, (medullary|im|gamma) nail, external fixator, hemiarthroplasty,
+    (sublaminar|laminar|pedicle) hook, fixator, endoprosthesis, plate and screw
   Vertebral collapse: >-
-    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity), vertebra plana, vcf,
-    wedge shaped (vertebra|deformity|vertebral|appearance|L1), (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity),
-    wedge compression,
-    (compression|wedge) (injury|configuration),
-    (thoracic|lumbar) compression
+    (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity),
+    vertebra plana, vcf, wedge shaped (vertebra|deformity|vertebral|appearance|L1),
+    (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity), wedge compression,
+    (compression|wedge) (injury|configuration), (thoracic|lumbar) compression
   Other lesions: >-
-    lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island, enostosis, myeloma,
-    (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process), (bone|bony|osseous) destruction, destructive (process|change)
+    lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island,
+    enostosis, myeloma, (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process),
+    (bone|bony|osseous) destruction, destructive (process|change), enchondroma, osteochondroma, osteoblastoma,
+    osteoid osteoma, chordoma, plasmacytoma, sarcoma, osteosarcoma, lymphoma, bone cyst
   No finding: >-
     (normal|unremarkable|negative) [plain|lateral|ap and lateral] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar|chest|l|c|lss] [spine|spinal] (study|exam|examination|radiograph|x ray|xray|film|mri|series|radiographic study|radiographic appearance|radiographic examination),
     (normal|unremarkable|negative|healthy) [appearing|appearance of the] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar] (spine|chest),
     (study|exam|examination|radiograph|x ray|image|film|mri|finding) [is|are|appear|look] [essentially|otherwise|entirely|grossly] (normal|unremarkable|within normal limit),
-    no finding, nothing abnormal, nad, normal for age,
-    nothing (unusual|concerning|wrong|out of the ordinary), (healthy|normal) age appropriate [lumbar|cervical|thoracic] spine, age appropriate [lumbar|cervical|thoracic] spine,
-    everything (appear|look|is) (normal|fine|unremarkable)
+    no finding, nothing abnormal, nad, normal for age, nothing (unusual|concerning|wrong|out of the ordinary),
+    (healthy|normal) age appropriate [lumbar|cervical|thoracic] spine,
+    age appropriate [lumbar|cervical|thoracic] spine, everything (appear|look|is) (normal|fine|unremarkable)
   Posterior osteophyte: >-
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
   Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
-  Schmorl's node: schmorl, schmorl (node|nodule), intravertebral [disc] herniation
+  Schmorl's node: >-
+    schmorl, schmorl (node|nodule), intravertebral [disc] herniation, intraosseous [disc] herniation
   Disc calcification: ""
   Fracture: >-
     fracture, fractured, broken, (cortical|bony|bone) (break|disruption), vcf,
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture,
-    (transverse|oblique|spiral|hairline|visible|obvious) break, break in the (cortex|bone), cortical (step|discontinuity), hairline crack
+    (transverse|oblique|spiral|hairline|visible|obvious) break, break in the (cortex|bone),
+    cortical (step|discontinuity), hairline crack
   Scoliosis: >-
-    scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic), (dextro|levo)(curvature|convex|convexity),
-    (dextro|levo) (curvature|convex), (lateral|coronal|sideways|rightward|leftward|s shaped|c shaped) [spinal|lumbar|thoracic|thoracolumbar] (curvature|curve),
-    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve), degenerative lumbar (scoliosis|levoscoliosis|dextroscoliosis),
-    (convex|convexity|concave|concavity) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped, (right|left) (convexity|sided curvature|sided curve),
-    (curved|curve) (laterally|sideways),
-    curvature, curve, curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing,
-    kypho (scoliosis|scoliotic),
-    sigmoid (curvature|curve)
+    scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic),
+    (dextro|levo)(curvature|convex|convexity), (dextro|levo) (curvature|convex),
+    (lateral|coronal|sideways|rightward|leftward|s shaped|c shaped) [spinal|lumbar|thoracic|thoracolumbar] (curvature|curve),
+    (right|left|rightward|leftward) convex [lumbar|thoracic|thoracolumbar] (curvature|curve),
+    degenerative lumbar (scoliosis|levoscoliosis|dextroscoliosis),
+    (convex|convexity|concave|concavity) (to|toward) [the] (left|right|lt|rt|side), convex (left|right), s shaped,
+    (right|left) (convexity|sided curvature|sided curve), (curved|curve) (laterally|sideways), curvature, curve,
+    curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing, kypho (scoliosis|scoliotic),
+    sigmoid (curvature|curve), levorotatory, dextrorotatory, (right|left) concave,
+    apex (right|left) (curve|curvature)
   Kyphosis: >-
     kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump,
     (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic,
     (forward|increased|excessive) rounding, round back, (exaggerated|increased|excessive) forward (curve|curvature),
     kypho (scoliosis|scoliotic)
   Spondylosis: >-
-    spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative, discopathy, osteochondrosis,
-    discogenic (disease|change), degenerative (spondylosis|spondylopathy),
+    spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative,
+    discopathy, osteochondrosis, discogenic (disease|change), degenerative (spondylosis|spondylopathy),
     degenerative (endplate|end plate) change, adjacent (segment|level) (disease|degeneration), disc disease
   Osteopenia: >-
-    osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized, undermineralized, bone loss, (bone|bony) (thinning|rarefaction),
-    low bone (density|mass|mineral density), increased (bone|osseous) (lucency|radiolucency),
-    (bone|vertebra|vertebral body) (appear|are|look) [diffusely|somewhat|slightly|mildly] (porous|radiolucent|lucent|washed out|less dense), (decreased density|thinning) of the bone,
-    (thin|porous|brittle|washed out) bone, low bmd, poorly mineralized, osteoporosis related
+    osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized, undermineralized,
+    bone loss, (bone|bony) (thinning|rarefaction), low bone (density|mass|mineral density),
+    increased (bone|osseous) (lucency|radiolucency),
+    (bone|vertebra|vertebral body) (appear|are|look) [diffusely|somewhat|slightly|mildly] (porous|radiolucent|lucent|washed out|less dense),
+    (decreased density|thinning) of the bone, (thin|porous|brittle|washed out) bone, low bmd, poorly mineralized,
+    osteoporosis related, hypomineralization, deossification
   Facet arthropathy: >-
     facet [joint] (disease|syndrome), facet [joint] change, facetopathy
   Spinal stenosis: ""
   Spondylolysis: >-
-    spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis), isthmic defect,
-    (scotty|scottie) dog collar, break (in|of|through) the pars, pars [interarticularis] (lucency|stress fracture)
+    spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis),
+    isthmic defect, (scotty|scottie) dog collar, break (in|of|through) the pars,
+    pars [interarticularis] (lucency|stress fracture)
 
 recommendations:
   surgery: >-
-    surgery, surgical, surgically, operation, operative, fusion, laminectomy, laminotomy, laminoplasty, discectomy, microdiscectomy, foraminotomy, corpectomy,
-    decompression, decompressive, vertebroplasty, kyphoplasty, (vertebral|cement) augmentation, fixation, acdf, plif, tlif, alif, orif, arthrodesis,
-    (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation), (internal|spinal) fixation,
-    surgical (referral|consultation|consult|opinion|evaluation|review|assessment), neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
-    (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option), resection, osteotomy,
-    revision, (spinal|surgical|operative|instrumented) stabilization, stabilization (procedure|surgery), operate, excision,
-    (scoliosis|deformity|curve|surgical) correction
+    surgery, surgical, surgically, operation, operative, fusion, laminectomy, laminotomy, laminoplasty, discectomy,
+    microdiscectomy, foraminotomy, corpectomy, decompression, decompressive, vertebroplasty, kyphoplasty,
+    (vertebral|cement) augmentation, fixation, acdf, plif, tlif, alif, orif, arthrodesis,
+    (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
+    (internal|spinal) fixation, surgical (referral|consultation|consult|opinion|evaluation|review|assessment),
+    neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
+    (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option),
+    resection, osteotomy, revision, (spinal|surgical|operative|instrumented) stabilization,
+    stabilization (procedure|surgery), operate, excision, (scoliosis|deformity|curve|surgical) correction,
+    reoperation, facetectomy, spondylodesis, pars repair, tethering
   physical_therapy: >-
-    physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise, stretching, stretch, strengthening,
-    core (stabilization|stability|strength), (manual|occupational|aquatic) therapy, hydrotherapy, schroth, mckenzie,
+    physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
+    stretching, stretch, strengthening, core (stabilization|stability|strength),
+    (manual|occupational|aquatic) therapy, hydrotherapy, schroth, mckenzie,
     (physical therapy|physiotherapy|physio|pt) (referral|consultation|consult),
-    (regular|weight bearing|low impact|aerobic) exercise,
-    core (conditioning|training|work), (back|postural|strength) training, physical (treatment|rehabilitation), kinesiotherapy,
-    strengthen (the|your|core|back|paraspinal),
-    (supervised|structured|spine|back) therapy, therapy program, balance training,
-    hep, (lumbar|trunk) stabilization
+    (regular|weight bearing|low impact|aerobic) exercise, core (conditioning|training|work),
+    (back|postural|strength) training, physical (treatment|rehabilitation), kinesiotherapy,
+    strengthen (the|your|core|back|paraspinal), (supervised|structured|spine|back) therapy, therapy program,
+    balance training, hep, (lumbar|trunk) stabilization, physical conditioning,
+    (mobility|flexibility|resistance|gait|strength) (training|work|program), exercising, back class, mobilization
   imaging: &imaging >-
-    mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph, radiography, imaging, film, ultrasound, sonography,
-    bone scan, scintigraphy, spect, pet, myelogram, myelography, contrast study, re image, reimaging,
+    mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph,
+    radiography, imaging, film, ultrasound, sonography, bone scan, scintigraphy, spect, pet, myelogram, myelography,
+    contrast study, re image, reimaging,
     (flexion extension|flexion / extension|flexion and extension|oblique|dynamic|additional|standing|bending|dedicated|weight bearing|orthogonal) [lateral] (view|projection|study),
-    (scoliosis|rib) (series|survey|radiograph|x ray|film), (further|additional|advanced|repeat) (imaging|radiograph|x ray),
-    nuclear medicine, mra, eos,
-    (radionuclide|isotope|bone isotope) (scan|study), repeat [the] (study|exam|examination|view|scan), (ap|frontal|anteroposterior|upright|odontoid|open mouth|swimmer|full length|full spine) [and lateral] (view|projection), flexion [/] extension, flex [/] ex, scanogram, mammogram, mammography, echocardiogram,
-    (mri|ct) correlation,
-    correlate with us, contrast (re evaluation|examination|mri),
-    repeat (the|this) (x ray|radiograph|film)
+    (scoliosis|rib) (series|survey|radiograph|x ray|film),
+    (further|additional|advanced|repeat) (imaging|radiograph|x ray), nuclear medicine, mra, eos,
+    (radionuclide|isotope|bone isotope) (scan|study), repeat [the] (study|exam|examination|view|scan),
+    (ap|frontal|anteroposterior|upright|odontoid|open mouth|swimmer|full length|full spine) [and lateral] (view|projection),
+    flexion [/] extension, flex [/] ex, scanogram, mammogram, mammography, echocardiogram, (mri|ct) correlation,
+    correlate with us, contrast (re evaluation|examination|mri), repeat (the|this) (x ray|radiograph|film),
+    spect ct, (cone down|coned|spot|swimmer) (view|film), discography, discogram, skeletal survey
   medication: >-
-    medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia, anti inflammatory, antiinflammatory,
-    non steroidal, nonsteroidal, painkiller, pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen, naproxen,
-    diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, opioid, tramadol, oral (steroid|corticosteroid), prednisone, antibiotic,
-    bisphosphonate, alendronate, zoledronic, denosumab, teriparatide, calcitonin, antiresorptive, anti resorptive, supplement, supplementation,
-    (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication), (treat|treatment of|treatment for) [underlying] osteoporosis,
-    calcium, vitamin d, pain pill, aspirin, lidocaine, topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate,
-    steroid, corticosteroid, (neuropathic|anabolic) agent, (bone protective|bone protection|bone strengthening|bone building|antiresorptive) [therapy|treatment|agent|medication|drug], romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid, codeine, morphine, methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy,
-    over the counter, otc, apap,
-    muscle relaxer, cox 0
+    medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia,
+    anti inflammatory, antiinflammatory, non steroidal, nonsteroidal, painkiller,
+    pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen,
+    naproxen, diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, opioid, tramadol,
+    oral (steroid|corticosteroid), prednisone, antibiotic, bisphosphonate, alendronate, zoledronic, denosumab,
+    teriparatide, calcitonin, antiresorptive, anti resorptive, supplement, supplementation,
+    (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication),
+    (treat|treatment of|treatment for) [underlying] osteoporosis, calcium, vitamin d, pain pill, aspirin, lidocaine,
+    topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate, steroid, corticosteroid,
+    (neuropathic|anabolic) agent,
+    (bone protective|bone protection|bone strengthening|bone building|antiresorptive) [therapy|treatment|agent|medication|drug],
+    romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid, codeine,
+    morphine, methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy, over the counter, otc,
+    apap, muscle relaxer, cox 0, anticonvulsant, antidepressant, narcotic, oxycodone, hydrocodone, tizanidine,
+    methocarbamol, baclofen, ketorolac, etoricoxib, capsaicin, abaloparatide, ibandronate, zoledronate, prolia,
+    fosamax, anti tnf, medical therapy,
+    (treat|treating|manage|managing|management of) [the|underlying] osteoporosis, pharmacologically
   monitoring: >-
-    monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation, observe, watchful waiting, surveillance, reassess, reassessment,
-    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|visit), check up, checkup,
-    review in, return (visit|in), watch and wait,
-    (routine|clinical|regular) follow up,
-    keep an eye on, track, watch for (progression|worsening|change), (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again, re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after), observed (for|over|closely), expectant management, wait and see,
-    follow up with, (simply|safely|just) be observed, (just|simply) (watch|watched),
-    check (in|back) (with|in), come back in,
+    monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation,
+    observe, watchful waiting, surveillance, reassess, reassessment,
+    re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial,
+    (periodic|regular|routine|clinical|annual) (review|visit), check up, checkup, review in, return (visit|in),
+    watch and wait, (routine|clinical|regular) follow up, keep an eye on, track,
+    watch for (progression|worsening|change),
+    (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again,
+    re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after),
+    observed (for|over|closely), expectant management, wait and see, follow up with,
+    (simply|safely|just) be observed, (just|simply) (watch|watched), check (in|back) (with|in), come back in,
     (be|is) followed (clinically|over time|radiographically|with), follow (clinically|her|him|the patient),
-    return appointment
+    return appointment, (review|reviewed|check|checked) (annually|yearly|periodically|regularly),
+    (annual|yearly|periodic|regular|interval) (check|assessment|evaluation|appointment), observing, revisit
   referral: >-
-    refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic, orthopedist, ortho, physiatrist, physiatry,
-    (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist), (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center),
-    (orthopedic|orthopedic spine) surgery, (spine|spinal) surgery (referral|consultation|consult|evaluation|opinion), (refer|referral) to (spine|spinal) surgery,
-    surgical (referral|consultation|consult|opinion|evaluation|review|assessment), (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
-    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), (refer|referral) to pain (management|medicine), fracture liaison,
-    (spine|pain|back) (doctor|physician|expert), (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team, second opinion, geriatrician,
-    pm and r, (bone|specialty|scoliosis|orthopedic|spine|spinal) (clinic|unit), endocrine (referral|review|input|opinion), (orthopedic|spine|spinal) (opinion|review|input), pulmonologist, pulmonology,
-    infectious disease (consult|consultation|team|referral|input), (id|spine|spinal|trauma|specialty) (team|opinion), interventional radiology,
-    orthopedic (consultation|consult|evaluation|referral|assessment),
-    expert (opinion|consultation), geriatrics
+    refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
+    orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
+    (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center), (orthopedic|orthopedic spine) surgery,
+    (spine|spinal) surgery (referral|consultation|consult|evaluation|opinion),
+    (refer|referral) to (spine|spinal) surgery,
+    surgical (referral|consultation|consult|opinion|evaluation|review|assessment),
+    (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
+    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician),
+    (refer|referral) to pain (management|medicine), fracture liaison, (spine|pain|back) (doctor|physician|expert),
+    (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team,
+    second opinion, geriatrician, pm and r, (bone|specialty|scoliosis|orthopedic|spine|spinal) (clinic|unit),
+    endocrine (referral|review|input|opinion), (orthopedic|spine|spinal) (opinion|review|input), pulmonologist,
+    pulmonology, infectious disease (consult|consultation|team|referral|input),
+    (id|spine|spinal|trauma|specialty) (team|opinion), interventional radiology,
+    orthopedic (consultation|consult|evaluation|referral|assessment), expert (opinion|consultation), geriatrics,
+    subspecialist, consultant, traumatologist,
+    (neurological|rheumatologic|oncologic|endocrinologic) (consultation|consult|referral|opinion),
+    spinal (surgery|surgical) (team|service|department), spine (care provider|provider)
   no_action: >-
-    no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
+    no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
-    nothing [here] (need|require) (treatment|follow up), (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
-    no [further|additional|specific] (testing|test), (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated), (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
-    nothing [more|else] (need to|to) (be done|do), (further|additional) (workup|work up|evaluation|testing|treatment|action|investigation) (is|are) (unnecessary|not needed|not required|not necessary|not indicated|not warranted), no (further|additional|specific|next) [next] (step|measure|recommendation), (need|require) no [further] (treatment|action|intervention)
+    nothing [here] (need|require) (treatment|follow up),
+    (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
+    no [further|additional|specific] (testing|test),
+    (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated),
+    (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
+    nothing [more|else] (need to|to) (be done|do),
+    (further|additional) (workup|work up|evaluation|testing|treatment|action|investigation) (is|are) (unnecessary|not needed|not required|not necessary|not indicated|not warranted),
+    no (further|additional|specific|next) [next] (step|measure|recommendation),
+    (need|require) no [further] (treatment|action|intervention)
   conservative: >-
-    conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing, orthosis, tlso, (soft|cervical) collar, corset,
-    (supportive|symptomatic) (care|treatment|management), (bed|relative) rest, (heat|ice|cold) (therapy|pack),
-    rest, heat, ice, collar, immobilize, immobilization, activity modification, (modify|modified|modifying|modification of) activity,
-    (lumbar|back) (support|belt), hot pack, warm compress, massage, traction, (symptomatic|symptom) relief, (treat|manage|treated|managed) symptomatically, immobilized, splint, splinting, non op, supportive measure,
-    (non invasive|noninvasive) (management|treatment|care)
+    conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing,
+    orthosis, tlso, (soft|cervical) collar, corset, (supportive|symptomatic) (care|treatment|management),
+    (bed|relative) rest, (heat|ice|cold) (therapy|pack), rest, heat, ice, collar, immobilize, immobilization,
+    activity modification, (modify|modified|modifying|modification of) activity, (lumbar|back) (support|belt),
+    hot pack, warm compress, massage, traction, (symptomatic|symptom) relief,
+    (treat|manage|treated|managed) symptomatically, immobilized, splint, splinting, non op, supportive measure,
+    (non invasive|noninvasive) (management|treatment|care), (supportive|comfort) (therapy|measure), cryotherapy,
+    heating pad
   bone_density: >-
-    (dexa|dxa) [scan|imaging], dual energy [x ray] absorptiometry, densitometry, frax, osteoporosis (screening|workup|work up|evaluation|assessment),
+    (dexa|dxa) [scan|imaging], dual energy [x ray] absorptiometry, densitometry, frax,
+    osteoporosis (screening|workup|work up|evaluation|assessment),
     (bone density|bone mineral density|bmd|bone health) (scan|test|testing|study|assessment|evaluation|measurement|screening|exam|examination|check),
     (assess|evaluate|measure|check|assessment of|evaluation of|measurement of) (bone density|bone mineral density|bmd),
     (screen|screening|evaluate|evaluation|assess|assessment|workup|work up) for osteoporosis,
-    bone [mineral] density, bmd,
-    osteoporosis (screen|testing), (bone density|bone mineral density|bmd) (imaging|screen|scanning), (dexa|dxa) (study|test), qct, quantitative ct, (evaluated|screened|assessed|test|tested) for osteoporosis,
-    (assess|evaluate) bone health
+    bone [mineral] density, bmd, osteoporosis (screen|testing),
+    (bone density|bone mineral density|bmd) (imaging|screen|scanning), (dexa|dxa) (study|test), qct,
+    quantitative ct, (evaluated|screened|assessed|test|tested) for osteoporosis, (assess|evaluate) bone health
   injection: >-
-    injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid), epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
-    interventional pain (management|procedure),
-    epidural, rfa, (steroid|corticosteroid|cortisone) (injection|shot), (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb,
+    injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid),
+    epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
+    interventional pain (management|procedure), epidural, rfa, (steroid|corticosteroid|cortisone) (injection|shot),
+    (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb,
     (intra articular|facet) [facet] (steroid|corticosteroid)
   laboratory: >-
-    laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp, (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b,
-    alkaline phosphatase, pth, parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile, myeloma (screen|workup), urinalysis,
-    calcium, vitamin d, rheumatoid factor, renal function, white cell count,
-    wbc, sedimentation rate, c reactive protein, hydroxyvitamin d, cmp, bmp, ferritin, alp, blood cell count, liver function, light chain, biochemistry, serology, anti ccp,
-    hba1c, lipid, glucose, creatinine, testosterone, uric acid
+    laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp,
+    (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b, alkaline phosphatase, pth,
+    parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile,
+    myeloma (screen|workup), urinalysis, calcium, vitamin d, rheumatoid factor, renal function, white cell count,
+    wbc, sedimentation rate, c reactive protein, hydroxyvitamin d, cmp, bmp, ferritin, alp, blood cell count,
+    liver function, light chain, biochemistry, serology, anti ccp, hba1c, lipid, glucose, creatinine, testosterone,
+    uric acid, hemogram, immunofixation, upep, bence jones, procalcitonin, quantiferon,
+    (urine|blood) (study|analysis|investigation), metabolic (evaluation|screen|screening),
+    laboratory (test|work|study)
   lifestyle: >-
-    lifestyle, life style, weight (loss|management|reduction|control|optimization), (lose|losing|healthy) [body] weight, smoking, diet, dietary, nutrition, nutritional, ergonomic,
-    (good|proper|correct|improve|improving) posture, (posture|postural) (correction|education|training|advice|awareness|modification), activity modification, (modify|modified|modifying|modification of) activity,
-    high impact (activity|sport|exercise), (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
-    (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity), (lifting technique|body mechanic), yoga, swimming,
-    (posture|postural) (change|adjustment|improvement), (maintain|maintaining|correct|attention to) [good] posture, wt loss, alcohol,
-    calcium rich, dietary calcium, walking, weight bearing activity, tai chi, pilates,
-    lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco, (reduce|reducing|manage|managing|optimize) [body] weight, workstation, fall (risk|proofing), (prevent|preventing) fall, home safety, (activity|lifting) (restriction|precaution|advice), back (care|hygiene|school),
-    prolonged standing,
-    active (routine|lifestyle),
-    lose 0 (kg|lb|pound), bmi, (sitting|standing|sleeping) posture
+    lifestyle, life style, weight (loss|management|reduction|control|optimization),
+    (lose|losing|healthy) [body] weight, smoking, diet, dietary, nutrition, nutritional, ergonomic,
+    (good|proper|correct|improve|improving) posture,
+    (posture|postural) (correction|education|training|advice|awareness|modification), activity modification,
+    (modify|modified|modifying|modification of) activity, high impact (activity|sport|exercise),
+    (stay|staying|remain|keep|keeping) active, fall (prevention|precaution),
+    (regular|weight bearing|low impact|aerobic) (exercise|activity|physical activity),
+    (lifting technique|body mechanic), yoga, swimming, (posture|postural) (change|adjustment|improvement),
+    (maintain|maintaining|correct|attention to) [good] posture, wt loss, alcohol, calcium rich, dietary calcium,
+    walking, weight bearing activity, tai chi, pilates, lifting, twisting, bending, sitting, activity, sport,
+    hyperextension, running, movement, tobacco, (reduce|reducing|manage|managing|optimize) [body] weight,
+    workstation, fall (risk|proofing), (prevent|preventing) fall, home safety,
+    (activity|lifting) (restriction|precaution|advice), back (care|hygiene|school), prolonged standing,
+    active (routine|lifestyle), lose 0 (kg|lb|pound), bmi, (sitting|standing|sleeping) posture,
+    (keep|keeping|get) [your|the|her|his] weight down, weight (maintenance|counseling),
+    (sleep|sleeping) (position|hygiene), mattress, low impact (activity|sport)
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -198,72 +264,95 @@ procedures: imaging, surgery
 words:
   pointers: the, this, these, provided, submitted, single, current, present, your, post, old, existing
   modals: can, could, would, will, may, might
-  fillers: be, been, with, certainty, confidence, to, appear, seem, thought, felt, considered, deemed, expected, believed, judged, yet, even, at, this, time, stage, present, now
+  fillers: >-
+    be, been, with, certainty, confidence, to, appear, seem, thought, felt, considered, deemed, expected, believed,
+    judged, yet, even, at, this, time, stage, present, now
   # Before an activity, these make it advice on how to live.
-  restraints: avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify, no, proper, safe, adjust, stop
+  restraints: >-
+    avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify, no,
+    proper, safe, adjust, stop, modification, modifying, restriction, limitation, adjustment, pacing, change,
+    cessation, off
   # Beside these, weight loss is a symptom.
   symptoms: fever, flag, night, unexplained, unintentional, constitutional, cancer, malignancy
-  intakes: supplement, supplementation, supplemental, intake, take, taking, start, adequate, maintain, improve, preserve, increase, optimize, support, mg, iu, daily, replace, replacement
+  intakes: >-
+    supplement, supplementation, supplemental, intake, take, taking, start, adequate, maintain, improve, preserve,
+    increase, optimize, support, mg, iu, daily, replace, replacement
   heights: height, shorter, size, stature
+  directions: anteriorly, posteriorly, forward, backward, ventrally, dorsally
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
   excess: >-
-    increased, increase, exaggerated, exaggeration, accentuated, accentuation, excessive, focal, abnormal, deformity, reversal, reversed, cervical,
-    angulation, greater, otherwise, but, except,
-    more
+    increased, increase, exaggerated, exaggeration, accentuated, accentuation, excessive, focal, abnormal,
+    deformity, reversal, reversed, cervical, angulation, greater, otherwise, but, except, more
   assays: >-
-    level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel, workup, quantify, quantifying, determine, measuring, assessing, evaluating, monitor, phosphate, phosphorus, assess, assessment,
-    evaluate, evaluation, screen, screening, oh, hydroxy, hydroxyvitamin
+    level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel,
+    workup, quantify, quantifying, determine, measuring, assessing, evaluating, monitor, phosphate, phosphorus,
+    assess, assessment, evaluate, evaluation, screen, screening, oh, hydroxy, hydroxyvitamin
 
 # A finding in free word order is a change at a site.
 sites:
   disc: >-
-    disc, discal, intradiscal, discogenic, [intervertebral] disc (space|height|space height), intervertebral [space|height|spacing], interspace, intervertebral disc,
-    space between [the] (vertebra|L1), disc spacing,
-    nucleus pulposus, L1-2 joint space, intervertebral joint space, height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
+    disc, discal, intradiscal, discogenic, [intervertebral] disc (space|height|space height),
+    intervertebral [space|height|spacing], interspace, intervertebral disc, space between [the] (vertebra|L1),
+    disc spacing, nucleus pulposus, L1-2 joint space, intervertebral joint space,
+    height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
     (space|spacing|gap|distance) between [the] [lower|upper|adjacent] [lumbar|cervical|thoracic] (vertebra|vertebral body|L1),
     [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body]
   foramen: >-
-    foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal), (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
-    (opening|hole) (where|through which|for) [the] [spinal] nerve, nerve opening,
-    nerve exit [hole|opening|canal]
+    foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal),
+    (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
+    (opening|hole) (where|through which|for) [the] [spinal] nerve, nerve opening, nerve exit [hole|opening|canal]
   canal: canal, (spinal|central|vertebral|lumbar|cervical|central spinal) canal, central, lateral recess
   facet: >-
-    facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint], z joint, posterior (element|joint), small joint
+    facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint],
+    z joint, posterior (element|joint), small joint
   endplate: endplate, end plate, vertebral (endplate|end plate), subendplate
   vertebra: >-
     vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height),
     height of [the] (L1|vertebra|vertebral body)
   spine: >-
-    spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column, tspine, uncovertebral,
-    (lower|upper|low) back, uncovertebral joint, backbone
-  bone: (bone|bony|osseous) [mineral] (density|mineralization|mass|stock), mineralization, bmd
+    spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column,
+    tspine, uncovertebral, (lower|upper|low) back, uncovertebral joint, backbone
+  bone: >-
+    (bone|bony|osseous) [mineral] (density|mineralization|mass|stock), mineralization, bmd,
+    mineral (density|content), (bone|bony|osseous) (mineral content|quality),
+    (skeletal|vertebral|trabecular) (density|mineralization), density of the bone
   pars: pars, pars interarticularis
   one_level: L1
   two_levels: >-
     L1-2, between [the] L1 and L1 [vertebra|vertebral body]
   # A change at these two gives no label.
   joint: >-
-    shoulder, hip, knee, ankle, wrist, elbow, hand, foot, thumb, finger, toe, acromioclavicular, ac joint, glenohumeral, sternoclavicular, sacroiliac, si joint,
-    symphysis, compartment, meniscus, patellofemoral, carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial, tibiofemoral, elbow, radiocarpal,
-    joint, mtp, mcp, dip, pip, cmc, acetabulum, acetabula, acetabular, patella, patellar, patellar facet, tibial, tibiotalar, subtalar, midfoot, talus, carpal, hallux, labrum, labral, tendon, tendinosis, (posterior|anterior) horn, glenoid, tricompartmental, navicular, scaphoid, (femoral|humeral) (head|neck), radial, ulnar,
-    costochondral
+    shoulder, hip, knee, ankle, wrist, elbow, hand, foot, thumb, finger, toe, acromioclavicular, ac joint,
+    glenohumeral, sternoclavicular, sacroiliac, si joint, symphysis, compartment, meniscus, patellofemoral,
+    carpometacarpal, interphalangeal, metatarsophalangeal, humeral, femoral, rotator cuff, subacromial,
+    tibiofemoral, radiocarpal, joint, mtp, mcp, dip, pip, cmc, acetabulum, acetabula, acetabular, patella, patellar,
+    patellar facet, tibial, tibiotalar, subtalar, midfoot, talus, carpal, hallux, labrum, labral, tendon,
+    tendinosis, (posterior|anterior) horn, glenoid, tricompartmental, navicular, scaphoid,
+    (femoral|humeral) (head|neck), radial, ulnar, costochondral
   elsewhere: >-
-    lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic, (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal,
-    granuloma, lymph node, thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament, signal, muscle, soft tissue, motion, cartilage, joint space,
-    consolidation, atelectasis, lingula, lung base, diaphragm, hemidiaphragm,
-    gallbladder, bowel, colon, bladder, stomach, kidney, ureter, duct, vein, venous, catheter, tube, bronchial, mediastinal, mediastinum, heart, septum, (carpal|auditory|inguinal|anal|optic) canal, volume, pleural, hilar, esophagus,
-    opacity, pneumonia, effusion, infiltrate, basilar, bibasilar, retrocardiac, subglottic, pyloric, anastomosis, coronary, tricuspid, pulmonic
+    lordosis, lordotic, lung, lobe, lobar, pulmonary, airway, trachea, tracheal, bronchus, aorta, aortic,
+    (thoracic|abdominal) aorta, artery, arterial, vascular, carotid, valve, mitral, renal, granuloma, lymph node,
+    thecal, thecal sac, nerve, nerve root, root, cord, spinal cord, cauda equina, ligamentum, ligamenta, ligament,
+    signal, muscle, soft tissue, motion, cartilage, joint space, consolidation, atelectasis, lingula, lung base,
+    diaphragm, hemidiaphragm, gallbladder, bowel, colon, bladder, stomach, kidney, ureter, duct, vein, venous,
+    catheter, tube, bronchial, mediastinal, mediastinum, heart, septum, (carpal|auditory|inguinal|anal|optic) canal,
+    volume, pleural, hilar, esophagus, opacity, pneumonia, effusion, infiltrate, basilar, bibasilar, retrocardiac,
+    subglottic, pyloric, anastomosis, coronary, tricuspid, pulmonic, fragment, contrast, visibility, detail
 changes:
-  narrowing: narrowing, narrowed, narrow, narrower
+  narrowing: >-
+    narrowing, narrowed, narrow, narrower, constricted, constriction
   stenosis: stenosis, stenotic, stenosed
-  encroachment: encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration, obliterating
+  encroachment: >-
+    encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration,
+    obliterating
   loss: >-
     loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner,
-    not [well] (maintained|preserved), effaced, obliterated,
-    thin, obliteration, shorter
+    not [well] (maintained|preserved), effaced, obliterated, thin, obliteration, shorter, attenuated, diminution,
+    lessened
   height_loss: >-
     height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
-    (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened
+    (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened,
+    (reduce|reducing|decrease|decreasing) the height, (lost|losing) (its|their) height, shortening
   collapse: collapse, collapsed
   wedging: >-
     wedging, wedged, wedge (shaped|shape)
@@ -272,6 +361,7 @@ changes:
   density: dense, denser, (increased|increase in) (density|radiodensity|opacity), whiter
   lucency: radiolucent, (increased|diffuse|generalized) (lucency|radiolucency), less dense, porous, washed out
   rarefaction: (decreased|reduced|diminished|low|loss of) (density|radiodensity)
+  shift: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
   low: low, lower than, below (normal|average|expected), poor
   enlargement: enlarged, enlargement, bulky
   smallness: (congenitally|developmentally) (small|narrow|slender)
@@ -281,24 +371,23 @@ changes:
   reactive_sclerosis: (subchondral|reactive) sclerosis
   calcification: calcification, calcified, calcific
   degeneration: >-
-    degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease), wear, worn, degenerating,
-    deg change
+    degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease),
+    wear, worn, degenerating, deg change
   arthritis: arthritis, arthritic, osteoarthritis, osteoarthritic, arthrosis, osteoarthrosis, oa
   arthropathy: arthropathy
   hypertrophy: hypertrophy, hypertrophic, hypertrophied, overgrowth
   desiccation: >-
-    desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration,
-    dissicating, dissicated, desiccating, dissecated,
-    discating,
-    dissecating
+    desiccation, desiccated, desiccative, dessicated, dessication, dehydrated, dehydration, dissicating, dissicated,
+    desiccating, dissecated, discating, dissecating
   defect: >-
-    defect, lysis, lucency, discontinuity, (lucent|radiolucent) (line|cleft|band), gap, cleft, interruption, interrupted
+    defect, lysis, lucency, discontinuity, (lucent|radiolucent) (line|cleft|band), gap, cleft, interruption,
+    interrupted
 combinations:
   Disc space narrowing:
     disc: narrowing, loss, height_loss, collapse, compression
     two_levels: narrowing, height_loss
   Foraminal stenosis:
-    foramen: narrowing, stenosis, encroachment, loss, pressure
+    foramen: narrowing, stenosis, encroachment, loss, height_loss, pressure
   Spinal stenosis:
     canal: narrowing, stenosis, encroachment, loss, smallness
     spine: stenosis
@@ -316,6 +405,9 @@ combinations:
     disc: sclerosis, reactive_sclerosis
     two_levels: sclerosis, reactive_sclerosis
     unstated: reactive_sclerosis
+  Spondylolisthesis:
+    one_level: shift
+    vertebra: shift
   Disc calcification:
     disc: calcification
   Spondylosis:
@@ -342,42 +434,44 @@ roles:
   implant: *implants
   # Everyday words, which say nothing unless their site is clear.
   needs_site: >-
-    loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening, flattened, defect, collapse, collapsed, stenosis, depression, depressed, thin, shorter, low, poor, dense, denser, gap, wear, worn, enlarged, enlargement, bulky,
-    radiolucent, porous, (increased|diffuse|generalized) (lucency|radiolucency), (decreased|reduced|diminished|low|loss of) (density|radiodensity),
-    wedge (shaped|shape)
+    loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, compression, compressed, flattening,
+    flattened, defect, collapse, collapsed, stenosis, depression, depressed, thin, shorter, low, poor, dense,
+    denser, gap, wear, worn, enlarged, enlargement, bulky, radiolucent, porous,
+    (increased|diffuse|generalized) (lucency|radiolucency),
+    (decreased|reduced|diminished|low|loss of) (density|radiodensity), wedge (shaped|shape), displaced
   # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
   borrows_site: >-
-    narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction), (loss of|reduced|decreased) height, sclerosis, sclerotic,
-    (subchondral|reactive) sclerosis, hypertrophy, hypertrophic, arthropathy, calcification, calcified, collapse,
-    (reduced|decreased|diminished) in height, (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved), encroachment, arthrosis, arthritis,
-    collapsed
+    narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction),
+    (loss of|reduced|decreased) height, sclerosis, sclerotic, (subchondral|reactive) sclerosis, hypertrophy,
+    hypertrophic, arthropathy, calcification, calcified, collapse, (reduced|decreased|diminished) in height,
+    (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved),
+    encroachment, arthrosis, arthritis, collapsed
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
   # Advice wherever it stands.
   advises_itself: >-
-    (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor, (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
-    follow up with,
-    (mri|ct) correlation,
-    correlate with us
+    (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor,
+    (routine|clinical|regular) follow up, refer, (monitor|monitoring) for,
+    (stay|staying|remain|keep|keeping) active, follow up with, (mri|ct) correlation, correlate with us
   # Advice as the head of a field, wherever it stands.
   advises_as_head: surgery, follow up, followup
   # Never advice without a cue or a section of advice.
   needs_cue: >-
-    calcium, bone [mineral] density, bmd, topical, alcohol, smoking, serum, exercise, observation, observe, serial, pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, collar, diet, drug, medicine, lab,
-    walking,
-    lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco, weight loss, massage, steroid, corticosteroid, track, revision, epidural, stabilization, traction, monitoring, surgeon, scan, fall risk, immobilized,
-    lipid, glucose,
-    bmi
+    calcium, bone [mineral] density, bmd, topical, alcohol, smoking, serum, exercise, observation, observe, serial,
+    pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, collar, diet, drug, medicine, lab,
+    walking, lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco,
+    weight loss, massage, steroid, corticosteroid, track, revision, epidural, stabilization, traction, monitoring,
+    surgeon, scan, fall risk, immobilized, lipid, glucose, bmi
   # As the head of a field, these give way to the advice in its value.
   generic: imaging, (further|additional|advanced) imaging, pain (management|control|relief)
   # These take their site from after them, if one follows directly.
   transitive: >-
-    narrowing, encroaching, compromising, obliterating, compressing, impinging,
-    compress, impinge, narrow, encroach
+    narrowing, encroaching, compromising, obliterating, compressing, impinging, compress, impinge, narrow, encroach
   further_test: mri, ct, bone scan, ultrasound
   # To advise against these, and for nothing, is to advise no action.
   further_care: >-
-    imaging, (further|additional|advanced|repeat) (imaging|radiograph|x ray), follow up, followup, (routine|clinical|regular) follow up,
+    imaging, (further|additional|advanced|repeat) (imaging|radiograph|x ray), follow up, followup,
+    (routine|clinical|regular) follow up,
     no [further|additional|specific|immediate|active|urgent|acute] [specific|medical] (workup|work up|follow up|followup|evaluation|investigation|testing|test),
     no (immediate|urgent|acute) [specific|medical] (action|treatment|intervention|management)
   # These are a scoliosis only in a sentence that gives a side.
@@ -389,8 +483,8 @@ roles:
   has_causes: (spondylo|antero|retro|latero)listhesis, listhesis, (dextro|levo)scoliosis, scoliosis
   # Advice only if it is restrained.
   activity: >-
-    high impact (activity|sport|exercise), lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement,
-    prolonged standing
+    high impact (activity|sport|exercise), lifting, twisting, bending, sitting, activity, sport, hyperextension,
+    running, movement, prolonged standing
   # Never advice by its company alone.
   also_finding: x ray, xray, radiograph, film, fusion, fixation, bone [mineral] density, bmd
   # Beside an injection, these are what is injected.
@@ -401,33 +495,49 @@ roles:
   measurable: calcium, vitamin d, bone [mineral] density, bmd
   # After a spur, these put it at the back.
   rearward: >-
-    posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall), both anterior and posterior, (the|are) anterior and posterior, posteroinferior, posterosuperior, posterolateral
+    posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall),
+    both anterior and posterior, (the|are) anterior and posterior, posteroinferior, posterosuperior, posterolateral
+  # These are a slip only beside a direction.
+  needs_direction: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
   view: lateral, frontal, ap, plain, anteroposterior
   # Negated, these call the study normal, unless they speak of one of its parts.
-  anything: abnormality, pathology, disease, (acute|active|significant|abnormal|pathological|pathologic|radiographic) (finding|process), (cardiopulmonary|osseous) (finding|process)
+  anything: >-
+    abnormality, pathology, disease,
+    (acute|active|significant|abnormal|pathological|pathologic|radiographic) (finding|process),
+    (cardiopulmonary|osseous) (finding|process)
   part: alignment, height, density, contour, soft tissue, curvature, hardware, heart, mediastinal, mediastinum
   # Abnormal, though without a label. A study with one of these is not normal.
   abnormal: >-
-    [disc] (bulge|bulging|protrusion|herniation|extrusion|prolapse), herniated, annular (tear|fissure), spasm, straightening, cyst, dislocation, subluxation,
-    cardiomegaly, effusion, opacity, consolidation, atelectasis, pneumonia, pneumothorax, edema, emphysema, nodule, granuloma, scarring, hernia, infiltrate,
-    hyperinflation, hyperinflated, hyperexpanded, copd, tortuous, atherosclerosis, atherosclerotic, deformity, discitis, spondylodiscitis, osteomyelitis, spondylitis,
-    sacroiliitis, ankylosis, dish, sacralization, lumbarization, transitional vertebra, spina bifida, instability, erosion
+    [disc] (bulge|bulging|protrusion|herniation|extrusion|prolapse), herniated, annular (tear|fissure), spasm,
+    straightening, cyst, dislocation, subluxation, cardiomegaly, effusion, opacity, consolidation, atelectasis,
+    pneumonia, pneumothorax, edema, emphysema, nodule, granuloma, scarring, hernia, infiltrate, hyperinflation,
+    hyperinflated, hyperexpanded, copd, tortuous, atherosclerosis, atherosclerotic, deformity, discitis,
+    spondylodiscitis, osteomyelitis, spondylitis, sacroiliitis, ankylosis, dish, sacralization, lumbarization,
+    transitional vertebra, spina bifida, instability, erosion
   # These only keep a shorter phrase from matching.
   ignored: >-
     (physiologic|physiological|expected|usual|reduced|decreased|loss of|flattened|flattening of the|straightening of the) [thoracic|dorsal] (kyphosis|kyphotic),
-    mass effect, (lateral|body|muscle|fusion) mass,
-    referred pain, refer to the, referring (physician|clinician|doctor|provider), (physical|neurological|neurologic) (exam|examination), post surgical, postsurgical,
-    surgical (change|history|site|bed|scar|level), (pars|interarticularis) intact, (contrast|gadolinium) injection, injection of contrast, unexplained weight loss,
-    (central|paracentral|foraminal) [disc] (protrusion|herniation|bulge|extrusion), multiple sclerosis, (clinically|statistically) significant, critical (to|for|that), advanced age,
-    bone marrow, (partial|bony|congenital|osseous) fusion, (moderate|high|low) confidence,
-    rest of, at rest,
-    (rib|thoracic|bony|chest) cage, on [plain] (x ray|radiograph|film), (solid|successful) fusion, fusion (status|progress|integrity|site|level), [to] (assess|confirm|evaluate) [for] fusion,
-    (for|provide) pain (relief|control|management), wedge shaped (opacity|density|consolidation|infarct), bone growth (stimulator|plate), soft tissue mass effect,
-    surgical (planning|emergency|absence), (pre|post) operative, (ct|image|imaging|ultrasound|x ray|fluoroscopy) (guided|guidance), [with and|with or] (without|w/o) [iv|intravenous] (contrast|gadolinium), steroid use, long term (steroid|corticosteroid), monitoring (lead|device|wire), (cardiac|ekg|ecg) monitor, free (fragment|air|fluid), (not|never) (delay|be delayed), without delay, disc like, no doubt, not [to] exceed, epidural (abscess|hematoma|fat|space|extension|disease|collection|lipomatosis|fibrosis), non union,
-    (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip, should be (interpreted|noted|viewed|regarded|read|kept in mind), no (treatment|action|intervention) (other than|beyond|except|until|can), no more than,
-    [of|for] the following,
-    (is|are) better seen on [the] (prior|recent|previous), (is|are) better seen on the, monitor (lead|wire), (glenoid|alveolar|periprosthetic) bone loss,
-    not (urgent|emergent|optional|a cure|an emergency),
+    mass effect, (lateral|body|muscle|fusion) mass, referred pain, refer to the,
+    referring (physician|clinician|doctor|provider), (physical|neurological|neurologic) (exam|examination),
+    post surgical, postsurgical, surgical (change|history|site|bed|scar|level), (pars|interarticularis) intact,
+    (contrast|gadolinium) injection, injection of contrast, unexplained weight loss,
+    (central|paracentral|foraminal) [disc] (protrusion|herniation|bulge|extrusion), multiple sclerosis,
+    (clinically|statistically) significant, critical (to|for|that), advanced age, bone marrow,
+    (partial|bony|congenital|osseous) fusion, (moderate|high|low) confidence, rest of, at rest,
+    (rib|thoracic|bony|chest) cage, on [plain] (x ray|radiograph|film), (solid|successful) fusion,
+    fusion (status|progress|integrity|site|level), [to] (assess|confirm|evaluate) [for] fusion,
+    (for|provide) pain (relief|control|management), wedge shaped (opacity|density|consolidation|infarct),
+    bone growth (stimulator|plate), soft tissue mass effect, surgical (planning|emergency|absence),
+    (pre|post) operative, (ct|image|imaging|ultrasound|x ray|fluoroscopy) (guided|guidance),
+    [with and|with or] (without|w/o) [iv|intravenous] (contrast|gadolinium), steroid use,
+    long term (steroid|corticosteroid), monitoring (lead|device|wire), (cardiac|ekg|ecg) monitor,
+    free (fragment|air|fluid), (not|never) (delay|be delayed), without delay, disc like, no doubt, not [to] exceed,
+    epidural (abscess|hematoma|fat|space|extension|disease|collection|lipomatosis|fibrosis), non union,
+    (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip,
+    should be (interpreted|noted|viewed|regarded|read|kept in mind),
+    no (treatment|action|intervention) (other than|beyond|except|until|can), no more than, [of|for] the following,
+    (is|are) better seen on [the] (prior|recent|previous), (is|are) better seen on the, monitor (lead|wire),
+    (glenoid|alveolar|periprosthetic) bone loss, not (urgent|emergent|optional|a cure|an emergency),
     not (enough|sufficient), kyphosis is not (exaggerated|increased|excessive|accentuated),
     (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement)
 
