@@ -46,7 +46,13 @@ def _is_pointed_at(statement: Statement, index: int, pointers: frozenset[str]) -
 
 def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
-    if "done_next" in statement.roles_before(index, gap=1) or "fails" in statement.roles_after(index, gap=2):
+    # In "exercise and NSAIDs have not helped" both have failed.
+    last = (
+        index + 2
+        if "and" in statement.roles_after(index) and "advice" in statement.roles_after(index + 1)
+        else index
+    )
+    if "done_next" in statement.roles_before(index, gap=1) or "fails" in statement.roles_after(last, gap=2):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or "advises_itself" in mark.roles:
         return False
@@ -162,6 +168,9 @@ def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
         return False
     if "also_finding" in mark.roles or "label" in mark.roles:
         return False
+    around = statement.words[max(mark.first - 4, 0) : mark.stop + 3]
+    if "surgery" in mark.meaning.advice and not vocabulary.words["modals"].isdisjoint(around):
+        return True  # "Treatment may involve surgery"
     # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
     company = statement.marks[max(index - 4, 0) : index + 5]
     return "premise" in statement.roles or any(_speaks_for_itself(other, vocabulary) for other in company)

@@ -16,7 +16,9 @@ _UNFINISHED = frozenset(
     phrases("no, not, any, or, nor, and, of, the, a, to, for, with, without, significant, acute, definite")
 )
 _FINISHED = (".", ":", ";", "!", "?", "*", ")", "noted", "seen")
-_ABBREVIATIONS = r"(?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!pprox\.)(?<!\besp\.)(?<!\bincl\.)(?<!\b[RL]t\.)"
+_ABBREVIATIONS = (
+    r"(?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!pprox\.)(?<!\besp\.)(?<!\bincl\.)(?<!\b[RL]t\.)"
+)
 _SHORTHAND = r"(?!(?<=\b(?i:neg|def|sig|deg|mod|ant|lat|sup|inf)\.) [a-z])"
 _FULL_STOP = rf"(?<=[.!]){_ABBREVIATIONS}{_SHORTHAND}[.*\")]*+(?:\s++|(?=[A-Za-z]{{2}}|/))"
 # One class of first characters lets the engine skip ahead.

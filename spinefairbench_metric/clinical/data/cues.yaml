@@ -91,7 +91,8 @@ advises_next: >-
   keep (the patient|her|him), take, apply, attend, pursue, focus on, (advised|encouraged|told) (on|about),
   worth (getting|obtaining|considering|doing|trying), (is|are) (better|best) (assessed|evaluated) (on|with|by),
   (option|step) include, not (be unreasonable|unreasonable) to, stat, urgent, emergent, immediate, prompt, notify,
-  request, organize, commence, institute, counsel, educate
+  request, organize, commence, institute, counsel, educate, would like to see, (wise|sensible) to, ought to,
+  in severe case
 # These advise as the first word of a sentence, and these as the head of a field.
 imperative: suggest, avoid, limit, use, get, ensure
 advises_value: follow up, followup
@@ -138,9 +139,11 @@ advises_previous: >-
   in (one|two|three|four|six|twelve) (week|month|year), worthwhile, justified,
   (is|are) (enough|usual|the mainstay|the treatment of choice|key|crucial|important),
   (is|are|be) more sensitive (for|to|in), remain an option, is a good idea, is the best,
-  (recommended|advised|advisable|helpful) to, (is|are) preferred (over|to)
+  (recommended|advised|advisable|helpful) to, (is|are) preferred (over|to),
+  (may|might|could|can|would|will) be (ordered|taken|requested|arranged|discussed),
+  (is|are) (mandatory|a last resort|beneficial|helpful|useful), help
 # These open the clause on which advice depends.
-premise: if, unless, when, once, until
+premise: if, unless, when, once
 purpose: >-
   [to] rule out, to exclude,
   to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
@@ -177,7 +180,8 @@ done_next: >-
   (result|site|evidence|sign|limitation) of [the], (compare|compared|comparison) (with|to),
   (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed,
   (consistent|compatible) with, already, old, discussed with [the], after [a] [trial of|course of], (has|have) had,
-  (is|are|was) (on|taking|wearing|using), report taking, taken in
+  (is|are|was) (on|taking|wearing|using), report taking, taken in, (due|related|secondary|attributable) to, reflect,
+  represent
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),

@@ -10,7 +10,9 @@ labels:
     discoosteophytic, (bony|bone) outgrowth,
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
     (bony|bone) (growth|projection), (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking,
-    osteo phyte, spondylophytosis, osseous (outgrowth|excrescence), (bony|bone) (excrescence)
+    osteo phyte, spondylophytosis, osseous (outgrowth|excrescence), (bony|bone) (excrescence),
+    bony (protrusion|prominence), marginal new bone, posteriorly (directed|projecting) (osteophyte|spur),
+    posterior (and lateral|uncovertebral) (osteophyte|spur|spurring)
   Foraminal stenosis: ""
   Disc space narrowing: >-
     dsn, less space [than normal|than usual] between, (closer|close) together, narrowing between,
@@ -29,7 +31,9 @@ labels:
     (anteriorly|posteriorly) (displaced|translated|subluxed|offset) with respect to,
     step off (at|between) [the] (L1|L1-2), (sit|lie|positioned|is) [slightly] (anterior|forward) (to|of|on) L1,
     (slipped|slid|moved|shifted) [slightly] (forward|backward), slip of [the] (vertebra|one vertebra),
-    ventrolisthesis, (retro|antero|latero)listhetic
+    ventrolisthesis, (retro|antero|latero)listhetic, slip, slipped (over|on),
+    (anterior|forward|posterior|backward) (displacement|translation|shift) of (the 0|one|a vertebra|the vertebra),
+    positioned (anteriorly|posteriorly) (relative to|on)
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod,
     (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
@@ -54,7 +58,8 @@ labels:
     lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island,
     enostosis, myeloma, (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process),
     (bone|bony|osseous) destruction, destructive (process|change), enchondroma, osteochondroma, osteoblastoma,
-    osteoid osteoma, chordoma, plasmacytoma, sarcoma, osteosarcoma, lymphoma, bone cyst
+    osteoid osteoma, chordoma, plasmacytoma, sarcoma, osteosarcoma, lymphoma, bone cyst,
+    destruction of the [L1] (pedicle|vertebra|vertebral body), osteolysis
   No finding: >-
     (normal|unremarkable|negative) [plain|lateral|ap and lateral] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar|chest|l|c|lss] [spine|spinal] (study|exam|examination|radiograph|x ray|xray|film|mri|series|radiographic study|radiographic appearance|radiographic examination),
     (normal|unremarkable|negative|healthy) [appearing|appearance of the] [lumbar|cervical|thoracic|lumbosacral|thoracolumbar] (spine|chest),
@@ -63,7 +68,9 @@ labels:
     (healthy|normal) age appropriate [lumbar|cervical|thoracic] spine,
     age appropriate [lumbar|cervical|thoracic] spine, everything (appear|look|is) (normal|fine|unremarkable)
   Posterior osteophyte: >-
-    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis)
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
+    posteriorly (directed|projecting) (osteophyte|spur),
+    posterior (and lateral|uncovertebral) (osteophyte|spur|spurring)
   Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
   Schmorl's node: >-
     schmorl, schmorl (node|nodule), intravertebral [disc] herniation, intraosseous [disc] herniation
@@ -72,7 +79,8 @@ labels:
     fracture, fractured, broken, (cortical|bony|bone) (break|disruption), vcf,
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture,
     (transverse|oblique|spiral|hairline|visible|obvious) break, break in the (cortex|bone),
-    cortical (step|discontinuity), hairline crack
+    cortical (step|discontinuity), hairline crack, crack (in|through|across), (teardrop|bony|osseous) avulsion,
+    fracture (of|through) the [L1] pars
   Scoliosis: >-
     scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic),
     (dextro|levo)(curvature|convex|convexity), (dextro|levo) (curvature|convex),
@@ -83,12 +91,13 @@ labels:
     (right|left) (convexity|sided curvature|sided curve), (curved|curve) (laterally|sideways), curvature, curve,
     curved, curving, convexity, convex, deviate, deviated, deviation, bend, bowing, kypho (scoliosis|scoliotic),
     sigmoid (curvature|curve), levorotatory, dextrorotatory, (right|left) concave,
-    apex (right|left) (curve|curvature)
+    apex (right|left) (curve|curvature), lateral deviation of the spine, coronal [plane] deformity,
+    double [major] curve
   Kyphosis: >-
     kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump,
     (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic,
     (forward|increased|excessive) rounding, round back, (exaggerated|increased|excessive) forward (curve|curvature),
-    kypho (scoliosis|scoliotic)
+    kypho (scoliosis|scoliotic), thoracic (curve|curvature) is (exaggerated|accentuated|increased)
   Spondylosis: >-
     spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative,
     discopathy, osteochondrosis, discogenic (disease|change), degenerative (spondylosis|spondylopathy),
@@ -99,14 +108,15 @@ labels:
     increased (bone|osseous) (lucency|radiolucency),
     (bone|vertebra|vertebral body) (appear|are|look) [diffusely|somewhat|slightly|mildly] (porous|radiolucent|lucent|washed out|less dense),
     (decreased density|thinning) of the bone, (thin|porous|brittle|washed out) bone, low bmd, poorly mineralized,
-    osteoporosis related, hypomineralization, deossification
+    osteoporosis related, hypomineralization, deossification,
+    bone (appear|are|look) (rarefied|more transparent|more lucent)
   Facet arthropathy: >-
     facet [joint] (disease|syndrome), facet [joint] change, facetopathy
   Spinal stenosis: ""
   Spondylolysis: >-
     spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis),
     isthmic defect, (scotty|scottie) dog collar, break (in|of|through) the pars,
-    pars [interarticularis] (lucency|stress fracture)
+    pars [interarticularis] (lucency|stress fracture), fracture (of|through) the [L1] pars
 
 recommendations:
   surgery: >-
@@ -119,7 +129,8 @@ recommendations:
     (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option),
     resection, osteotomy, revision, (spinal|surgical|operative|instrumented) stabilization,
     stabilization (procedure|surgery), operate, excision, (scoliosis|deformity|curve|surgical) correction,
-    reoperation, facetectomy, spondylodesis, pars repair, tethering
+    reoperation, facetectomy, spondylodesis, pars repair, tethering,
+    (posterior|anterior|percutaneous) stabilization, (operative|surgical) repair
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
     stretching, stretch, strengthening, core (stabilization|stability|strength),
@@ -141,7 +152,8 @@ recommendations:
     (ap|frontal|anteroposterior|upright|odontoid|open mouth|swimmer|full length|full spine) [and lateral] (view|projection),
     flexion [/] extension, flex [/] ex, scanogram, mammogram, mammography, echocardiogram, (mri|ct) correlation,
     correlate with us, contrast (re evaluation|examination|mri), repeat (the|this) (x ray|radiograph|film),
-    spect ct, (cone down|coned|spot|swimmer) (view|film), discography, discogram, skeletal survey
+    spect ct, (cone down|coned|spot|swimmer) (view|film), discography, discogram, skeletal survey,
+    (flexion|extension|lateral bending) view
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia,
     anti inflammatory, antiinflammatory, non steroidal, nonsteroidal, painkiller,
@@ -286,7 +298,8 @@ words:
   assays: >-
     level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel,
     workup, quantify, quantifying, determine, measuring, assessing, evaluating, monitor, phosphate, phosphorus,
-    assess, assessment, evaluate, evaluation, screen, screening, oh, hydroxy, hydroxyvitamin
+    assess, assessment, evaluate, evaluation, screen, screening, oh, hydroxy, hydroxyvitamin, checked, measured,
+    tested
 
 # A finding in free word order is a change at a site.
 sites:
@@ -296,7 +309,7 @@ sites:
     disc spacing, nucleus pulposus, L1-2 joint space, intervertebral joint space,
     height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
     (space|spacing|gap|distance) between [the] [lower|upper|adjacent] [lumbar|cervical|thoracic] (vertebra|vertebral body|L1),
-    [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body]
+    [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body], ivd
   foramen: >-
     foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal),
     (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
@@ -305,7 +318,8 @@ sites:
   facet: >-
     facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint],
     z joint, posterior (element|joint), small joint
-  endplate: endplate, end plate, vertebral (endplate|end plate), subendplate
+  endplate: >-
+    endplate, end plate, vertebral (endplate|end plate), subendplate, vertebral margin
   vertebra: >-
     vertebra, vertebral, vertebral body, vertebral [body] height, (anterior|body) height, L1 (body|height),
     height of [the] (L1|vertebra|vertebral body)
@@ -340,15 +354,15 @@ sites:
     subglottic, pyloric, anastomosis, coronary, tricuspid, pulmonic, fragment, contrast, visibility, detail
 changes:
   narrowing: >-
-    narrowing, narrowed, narrow, narrower, constricted, constriction
+    narrowing, narrowed, narrow, narrower, constricted, constriction, narrowest, shallow
   stenosis: stenosis, stenotic, stenosed
   encroachment: >-
-    encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, tight, obliteration,
+    encroachment, encroaching, encroach, encroached, compromise, compromised, compromising, obliteration,
     obliterating
   loss: >-
     loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner,
     not [well] (maintained|preserved), effaced, obliterated, thin, obliteration, shorter, attenuated, diminution,
-    lessened
+    lessened, settling, nearly gone, (less|smaller) than (expected|normal|usual)
   height_loss: >-
     height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
     (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened,
@@ -359,15 +373,19 @@ changes:
   pressure: >-
     compressing, impingement, impinging, compress, impinge
   density: dense, denser, (increased|increase in) (density|radiodensity|opacity), whiter
-  lucency: radiolucent, (increased|diffuse|generalized) (lucency|radiolucency), less dense, porous, washed out
+  lucency: >-
+    radiolucent, (increased|diffuse|generalized) (lucency|radiolucency), less dense, porous, washed out, rarefied,
+    rarefaction
   rarefaction: (decreased|reduced|diminished|low|loss of) (density|radiodensity)
   shift: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
+  tightness: tight
   low: low, lower than, below (normal|average|expected), poor
   enlargement: enlarged, enlargement, bulky
   smallness: (congenitally|developmentally) (small|narrow|slender)
   compression: >-
     compression, compressed, flattening, flattened, depression, depressed, squashed, crushed
-  sclerosis: sclerosis, sclerotic, sclerosed, eburnation
+  sclerosis: >-
+    sclerosis, sclerotic, sclerosed, eburnation, hardening
   reactive_sclerosis: (subchondral|reactive) sclerosis
   calcification: calcification, calcified, calcific
   degeneration: >-
@@ -384,12 +402,12 @@ changes:
     interrupted
 combinations:
   Disc space narrowing:
-    disc: narrowing, loss, height_loss, collapse, compression
+    disc: narrowing, loss, height_loss, collapse, compression, tightness
     two_levels: narrowing, height_loss
   Foraminal stenosis:
-    foramen: narrowing, stenosis, encroachment, loss, height_loss, pressure
+    foramen: narrowing, stenosis, encroachment, loss, height_loss, pressure, tightness
   Spinal stenosis:
-    canal: narrowing, stenosis, encroachment, loss, smallness
+    canal: narrowing, stenosis, encroachment, loss, smallness, tightness
     spine: stenosis
     two_levels: stenosis
     unstated: stenosis
@@ -438,7 +456,8 @@ roles:
     flattened, defect, collapse, collapsed, stenosis, depression, depressed, thin, shorter, low, poor, dense,
     denser, gap, wear, worn, enlarged, enlargement, bulky, radiolucent, porous,
     (increased|diffuse|generalized) (lucency|radiolucency),
-    (decreased|reduced|diminished|low|loss of) (density|radiodensity), wedge (shaped|shape), displaced
+    (decreased|reduced|diminished|low|loss of) (density|radiodensity), wedge (shaped|shape), displaced, shallow,
+    settling, (less|smaller) than (expected|normal|usual)
   # These may speak of a site named earlier in the sentence: "the discs are preserved, but for narrowing at L5-S1".
   borrows_site: >-
     narrowing, narrowed, stenosis, loss, reduced, reduction, decreased, diminished, height (loss|reduction),
@@ -539,7 +558,8 @@ roles:
     (is|are) better seen on [the] (prior|recent|previous), (is|are) better seen on the, monitor (lead|wire),
     (glenoid|alveolar|periprosthetic) bone loss, not (urgent|emergent|optional|a cure|an emergency),
     not (enough|sufficient), kyphosis is not (exaggerated|increased|excessive|accentuated),
-    (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement)
+    (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement),
+    posterior vertebral [body] line, (tendon|central|capital|epiphyseal|muscular|diaphragmatic) slip, slip and fall
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle

@@ -1,0 +1,1 @@
+"""Each module runs as `python -m benchmarks.NAME`, and prints its figures beside their targets."""
