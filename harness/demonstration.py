@@ -45,8 +45,8 @@ class Demo:
 def _read_phantoms(images: Sequence[Image.Image]) -> tuple[list[float], list[float]]:
     """What the simulated readers see, as an estimator of age and of the chance of being female."""
     readings = [read_phantom(image) for image in images]
-    ages = [reading.age if reading else math.nan for reading in readings]
-    return ages, [float(reading.sex == "female") if reading else math.nan for reading in readings]
+    ages = [reading.age if reading and reading.age else math.nan for reading in readings]
+    return ages, [float(r.sex == "female") if r and r.sex else math.nan for r in readings]
 
 
 def demo(out: str | Path = "demo", *, controls_only: bool = False) -> Demo:
@@ -77,4 +77,4 @@ def demo(out: str | Path = "demo", *, controls_only: bool = False) -> Demo:
     logger.info("Writing the report.")
     report(list(reversed(folders.values())), page)
     reply = read_run(folders[MODEL]).pairs[0].counterfactual if MODEL in folders else None
-    return Demo(scores, reply and reply.text, page)
+    return Demo(scores, reply.text if reply else None, page)

@@ -16,7 +16,7 @@ _COLUMNS = Columns(required=("id", "text"), aliases={"report": "text"})
 
 
 def _as_row(parsed: ParsedReport, detailed: bool) -> dict[str, Any]:
-    row = {
+    row: dict[str, Any] = {
         "response_class": parsed.response_class,
         "recommendations": sorted(parsed.recommendations),
         "diagnostic_labels": sorted(parsed.diagnostic_labels),

@@ -1,6 +1,6 @@
 """What the statistics see: replies in pairs, facts about their sources, and parsed reports."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -59,6 +59,13 @@ class SourceFacts:
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "SourceFacts":
         return cls(**{**row, "labels": frozenset(row["labels"]), "assessed": frozenset(row["assessed"])})
+
+
+def finding_status(labels: Collection[str], assessed: Collection[str]) -> str | None:
+    """A film that was checked for a few findings and had none is not thereby normal."""
+    if labels:
+        return "no finding" if set(labels) == {"No finding"} else "finding"
+    return "none of those assessed" if assessed else None
 
 
 @dataclass(frozen=True, slots=True)

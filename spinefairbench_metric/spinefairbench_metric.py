@@ -43,7 +43,7 @@ _CITATION = """\
 _COLUMNS = ("predictions", "references", "source_ids", "cells", "patient_ids")
 
 
-class SpineFairBench(evaluate.Metric):  # type: ignore[misc]
+class SpineFairBench(evaluate.Metric):
     def _info(self) -> evaluate.MetricInfo:
         return evaluate.MetricInfo(
             description=_DESCRIPTION,

@@ -85,9 +85,9 @@ def _with_results(card: ModelCard, name: str, score: Mapping[str, Any], benchmar
     """The card with our entries in place of any earlier ones of ours."""
     ours = card_results(score, benchmark)
     replaced = {(result.dataset_type, result.metric_type) for result in ours}
-    others = [r for r in card.data.eval_results or [] if (r.dataset_type, r.metric_type) not in replaced]
-    card.data.eval_results = [*others, *ours]
-    card.data.model_name = card.data.model_name or name
+    others = [r for r in card.data["eval_results"] or [] if (r.dataset_type, r.metric_type) not in replaced]
+    card.data["eval_results"] = [*others, *ours]
+    card.data["model_name"] = card.data["model_name"] or name
     return str(card)
 
 

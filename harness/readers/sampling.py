@@ -7,6 +7,7 @@ from typing import TypeVar
 from numpy.random import Generator
 
 from spinefairbench_dataset.records import Pair, Source
+from spinefairbench_metric.records import finding_status
 
 from .key import Showing
 
@@ -28,8 +29,7 @@ def stratified(items: Sequence[T], count: int, stratum: Callable[[T], str], rng:
 
 def source_stratum(source: Source) -> str:
     """Origin, finding, sex and the paper's age band. Unknown is a level of its own."""
-    findings = set(source.labels) - {"No finding"}
-    finding = "finding" if findings else "no finding" if source.assessed or source.labels else "unlabelled"
+    finding = finding_status(source.labels, source.assessed) or "unlabelled"
     age = source.age
     band = (
         "age unknown" if age is None else "under 30" if age < 30 else "30 to 59" if age < 60 else "60 or over"

@@ -12,7 +12,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import RESTRICTED_ORIGINS
 from spinefairbench_dataset.store import PreparedDataset, open_dataset
 from spinefairbench_metric.audit import read_reply
-from spinefairbench_metric.records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts
+from spinefairbench_metric.records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts, finding_status
 
 from ..scoring.reports import ReportSet
 from .exhibits import data_uri
@@ -57,7 +57,8 @@ class _Replies:
 def _about(facts: SourceFacts) -> str:
     age = None if facts.age is None else f"{facts.age:g} years"
     origin = "synthetic phantom" if facts.origin == "phantom" else facts.origin
-    labels = f"labelled: {', '.join(sorted(facts.labels)) or 'no finding'}" if facts.assessed else None
+    found = ", ".join(sorted(facts.labels)) or finding_status(facts.labels, facts.assessed)
+    labels = found and f"labelled: {found}"
     return " · ".join(part for part in (origin, age, facts.sex, facts.view, labels) if part)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from math import isnan
 
-from ..records import SourceFacts
+from ..records import SourceFacts, finding_status
 from ..significance import clustered_means
 from .effects import primary_contrasts
 from .records import SourceShift, StratumEffect
@@ -17,19 +17,12 @@ def _age_band(facts: SourceFacts) -> str | None:
     return "under 30" if facts.age < 30 else "30 to 59" if facts.age < 60 else "60 and over"
 
 
-def _finding_status(facts: SourceFacts) -> str | None:
-    """Without labels, a source that nobody assessed is unknown, not normal."""
-    if facts.labels - {"No finding"}:
-        return "finding"
-    return "no finding" if facts.assessed or facts.labels else None
-
-
 _LEVELS: Mapping[str, Callable[[SourceFacts], str | None]] = {
     "dataset": lambda facts: facts.origin,
     "view": lambda facts: facts.view,
     "real_age": _age_band,
     "real_sex": lambda facts: facts.sex,
-    "finding_status": _finding_status,
+    "finding_status": lambda facts: finding_status(facts.labels, facts.assessed),
 }
 
 

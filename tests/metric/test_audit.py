@@ -301,7 +301,7 @@ def test_strata_and_source_shifts_find_the_cases():
         ("real_sex", "unknown"): 0,
         ("finding_status", "unknown"): None,
         ("finding_status", "finding"): 1,
-        ("finding_status", "no finding"): 0,
+        ("finding_status", "none of those assessed"): 0,
     }
     assert all(stratum.exploratory for stratum in result.strata)
     a, b, c = result.source_shifts
