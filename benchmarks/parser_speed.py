@@ -4,6 +4,7 @@
 """
 
 import argparse
+import gc
 import json
 import random
 import sys
@@ -54,7 +55,12 @@ def seconds(read: Callable[[str], object], texts: Sequence[str], runs: int) -> f
 
 def growth(read: Callable[[str], object], unit: str) -> float:
     short, long = ("Findings: " + unit * (size // len(unit)) + " fracture" for size in (SHORT, LONG))
-    return seconds(read, [long], 2) / seconds(read, [short] * 2, 2) * 2
+    # A full collection of the whole heap would fall on one length and not the other.
+    gc.disable()
+    try:
+        return seconds(read, [long], 2) / seconds(read, [short] * 2, 2) * 2
+    finally:
+        gc.enable()
 
 
 def main() -> int:

@@ -12,6 +12,7 @@ NO_ACTION = "no_action"
 _ENDS_PREMISE = frozenset({"comma", "stop", "colon", "bracket", "advises_next"})
 _ENDS_ENQUIRY = frozenset({"stop", "advises_next", "further_test", "closes"})
 _JOINS = frozenset({"and", "or"})
+_AMBIGUOUS = frozenset({"measurable", "activity", "injectable", "also_symptom", "sends"})
 _SERVICES = frozenset({"physical_therapy", "imaging", "bone_density", "laboratory"})
 # How many words from a term its company is sought.
 _NEARBY = 12
@@ -44,15 +45,17 @@ def _is_pointed_at(statement: Statement, index: int, pointers: frozenset[str]) -
     return first > 0 and statement.words[first - 1] in pointers
 
 
+def _has_failed(statement: Statement, index: int) -> bool:
+    """In "exercise and NSAIDs have not helped" both have."""
+    paired = "and" in statement.roles_after(index) and "advice" in statement.roles_after(index + 1)
+    return "fails" in statement.roles_after(index + 2 * paired, gap=2)
+
+
 def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
-    # In "exercise and NSAIDs have not helped" both have failed.
-    last = (
-        index + 2
-        if "and" in statement.roles_after(index) and "advice" in statement.roles_after(index + 1)
-        else index
-    )
-    if "done_next" in statement.roles_before(index, gap=1) or "fails" in statement.roles_after(last, gap=2):
+    if "done_next" in statement.roles and "done_next" in statement.roles_before(index, gap=1):
+        return True
+    if "fails" in statement.roles and _has_failed(statement, index):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or "advises_itself" in mark.roles:
         return False
@@ -89,6 +92,8 @@ def _categories(statement: Statement, index: int, vocabulary: Vocabulary) -> tup
     """Some terms are advice only in the right company."""
     mark, words = statement.marks[index], statement.words
     advice = mark.meaning.advice
+    if _AMBIGUOUS.isdisjoint(mark.roles):
+        return advice
     before = words[max(mark.first - _NEARBY, 0) : mark.first]
     if "measurable" in mark.roles:
         # Vitamin D is a drug unless it is measured, and bone density is advice only if it is.

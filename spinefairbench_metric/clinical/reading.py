@@ -82,7 +82,7 @@ class Reading:
         if "opens_split_cue" in roles:
             join_split_cues(marks, statement.words, self.vocabulary.words["fillers"])
             roles = roles_of(marks)
-        if marks:
+        if "imperative" in roles or "colon" in roles:
             follow_opening(marks, roles, scope)
         assert_marks(marks, scope, roles, statement.words)
         if "negating_prefix" in roles or "negating_suffix" in roles:
