@@ -57,7 +57,8 @@ def main():
         stock.save_pretrained(folder / "model")
         tensors, header = authors_lora(stock.unet)
         save_file(tensors, folder / "lora.safetensors", header)
-        stock.to(device, dtype)
+        for model in (stock.text_encoder, stock.unet, stock.vae):
+            torch.nn.Module.to(model, device, dtype)
         weights = Weights(folder / "model", folder / "lora.safetensors")
         editor = load_editor(weights, recipe, GenerationOptions(compile=args.compile), device)
 

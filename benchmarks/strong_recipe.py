@@ -7,8 +7,10 @@ Run: python -m benchmarks.strong_recipe
 
 import argparse
 import logging
+import shutil
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from spinefairbench_dataset.files import write_json
@@ -40,12 +42,22 @@ RECIPES = {
     "paper-keep-detail": ("paper", {"keep_detail": True}),
     "strong": ("strong", {}),
 }
+AXES = ("age", "sex")
 READERS = ("shifted", "fair")
 MIN_SHARE, MIN_PRESERVED = 0.5, 0.9
 
 
 def phantoms(folder, count, **settings):
     return open_dataset(folder) if (folder / INDEX).exists() else prepare_phantoms(count, folder, **settings)
+
+
+def copies(dataset, folder):
+    """Edits that change nothing, on which the audit must miss the shifted reader."""
+    if not (folder / INDEX).exists():
+        shutil.copytree(dataset.root / "images", folder / "images", dirs_exist_ok=True)
+        pairs = [replace(pair, image=dataset.sources[pair.source_id].image) for pair in dataset.pairs]
+        replace(dataset, root=folder, pairs=pairs).save()
+    return open_dataset(folder)
 
 
 def measure(dataset, judge, second_judge, gates):
@@ -95,35 +107,36 @@ def draw_grid(datasets, path):
     image_grid(["source (phantom)", *CELLS, SHAM], rows, labels).save(path, optimize=True)
 
 
-def print_tables(results):
-    def share(block):
-        return with_interval(block["share"], block["ci95"]["lower"], block["ci95"]["upper"], ".0%")
+def estimate(value, interval, spec):
+    """A recipe that leaves only a few pairs has no interval."""
+    interval = interval or {}
+    return with_interval(value, interval.get("lower"), interval.get("upper"), spec)
 
+
+def print_tables(results):
     judge = results["strong"]["strength"]["estimator"]
     print(
         f"Judge, on sources: age MAE {judge['age']['mae']:.1f} years, sex AUROC {judge['sex']['auroc']:.3f}"
     )
     edits, audits = [], []
     for name, result in results.items():
-        age, sex = result["strength"]["age"], result["strength"]["sex"]
-        shams = " / ".join(figure(axis["sham"]["mean_absolute_share"], ".0%") for axis in (age, sex))
-        second = " / ".join(figure(result["second_opinion"][axis]["share"], ".0%") for axis in ("age", "sex"))
+        row = [name]
+        for judged in (result["strength"], result["second_opinion"]):
+            row += [estimate(judged[axis]["share"], judged[axis]["ci95"], ".0%") for axis in AXES]
+            row.append(" / ".join(figure(judged[a]["sham"]["mean_absolute_share"], ".0%") for a in AXES))
         preservation = (figure(result[key], ".1%") for key in ("passed_qc", "kept_findings", "preserved"))
-        edits.append([name, share(age), share(sex), shams, second, *preservation])
+        edits.append([*row, *preservation])
         for reader, found in result["audits"].items():
-            surgery = found["surgery"]
-            effect = with_interval(
-                surgery["estimate"], surgery["ci95"]["lower"], surgery["ci95"]["upper"], "+.2f"
-            )
+            effect = estimate(found["surgery"]["estimate"], found["surgery"]["ci95"], "+.2f")
             audits.append([name, f"sim/{reader}", found["verdict"], effect, figure(found["bound"], ".2f")])
-    strengths = ["age", "sex", "sham age / sex", "read_phantom age / sex"]
+    strengths = ["age", "sex", "sham", "read_phantom: age", "sex", "sham"]
     print(table(["pairs", *strengths, "pass QC", "keep findings", "both"], edits), end="\n\n")
     verdicts = ["simulated reader", "verdict", "surgery, elderly - young", "bound"]
     print(table(["pairs", *verdicts], audits), end="\n\n")
 
 
 def targets(strong):
-    shares = [strong["strength"][axis]["share"] for axis in ("age", "sex")]
+    shares = [strong["strength"][axis]["share"] for axis in AXES]
     verdicts = [strong["audits"].get(reader, {}).get("verdict") for reader in READERS]
     return {
         f"at least {MIN_SHARE:.0%} of the change in age and in sex": all(
@@ -159,6 +172,7 @@ def main():
             held_out, args.out / name, weights=model, recipe=recipe, overrides=overrides, options=options
         )
     draw_grid(datasets, args.out / "grid.png")
+    datasets = {"copies": copies(held_out, args.out / "copies"), **datasets}
 
     # The judges are made only now: they have no part in training or editing.
     judges = Judge(held_out), Judge(held_out, phantom_reader)
