@@ -16,6 +16,7 @@ from .errors import InputError, Problems
 from .files import MAX_TEXT_BYTES, check_readable, parse_json, read_text, strip_fence, write_text
 
 _HEADER_SEARCH_ROWS = 30
+_MAX_HEADING = 200
 _UNKNOWN = frozenset({"", "-", "--", "?", "#n/a", "n/a", "na", "nan", "none", "null", "unknown"})
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -37,9 +38,19 @@ class Columns:
     optional: Sequence[str] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
 
-    def name_of(self, heading: object) -> str:
-        folded = fold_name("" if heading is None else str(heading))
-        return self.aliases.get(folded, folded)
+    def names_of(self, headings: Iterable[object]) -> list[str]:
+        """An alias stands in only for a column that is not there under its own name."""
+        texts = ("" if heading is None else str(heading) for heading in headings)
+        folded = [fold_name(text) if len(text) < _MAX_HEADING else "" for text in texts]
+        present = set(folded)
+        return [
+            name if self.aliases.get(name) in present else self.aliases.get(name, name) for name in folded
+        ]
+
+    def check_distinct(self, place: object, names: Sequence[str]) -> None:
+        for name in (*self.required, *self.optional):
+            if names.count(name) > 1:
+                raise InputError(f"{place}: two columns both mean {name}. Rename or remove one.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +175,7 @@ def _find_header(
     for reading in readings:
         try:
             for index, (place, cells) in enumerate(islice(reading, _HEADER_SEARCH_ROWS)):
-                names = [columns.name_of(cell) if len(str(cell)) < 200 else "" for cell in cells]
+                names = columns.names_of(cells)
                 hits = len(set(columns.required) & set(names))
                 if hits == len(columns.required):
                     return place, names, reading
@@ -179,9 +190,7 @@ def _below_header(
     path: Path, readings: Iterable[Iterator[_Cells]], columns: Columns, problems: Problems
 ) -> Iterator[Row]:
     place, names, reading = _find_header(path, readings, columns)
-    for name in (*columns.required, *columns.optional):
-        if names.count(name) > 1:
-            raise InputError(f"{place}: two columns both mean {name}. Rename or remove one.")
+    columns.check_distinct(place, names)
     for place, cells in reading:
         if all(map(_is_blank, cells)):
             continue
@@ -209,7 +218,8 @@ def _json_rows(path: Path, text: str, columns: Columns, problems: Problems) -> I
         if not isinstance(record, dict):
             problems.add(place, "not a JSON object", f"Give it the keys {', '.join(columns.required)}")
             continue
-        values = {columns.name_of(key): value for key, value in record.items()}
+        columns.check_distinct(place, names := columns.names_of(record))
+        values = dict(zip(names, record.values(), strict=True))
         if missing := [name for name in columns.required if name not in values]:
             problems.add(place, f"no key named {', '.join(missing)}", "Add it")
         else:
@@ -222,7 +232,7 @@ def _parquet_rows(path: Path, columns: Columns) -> Iterator[Row]:
 
     try:
         file = parquet.ParquetFile(path)
-        names = [columns.name_of(name) for name in file.schema_arrow.names]
+        columns.check_distinct(path, names := columns.names_of(file.schema_arrow.names))
         if not set(columns.required) <= set(names):
             raise _missing_columns(path, columns, names)
         records = (record for batch in file.iter_batches(1024) for record in batch.to_pylist())

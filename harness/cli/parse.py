@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from spinefairbench_dataset.files import write_jsonl
+from spinefairbench_dataset.files import check_output, write_jsonl
 
 from ..parsing import parse
 from ._options import add_parser_arguments
@@ -17,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    if args.output:
+        check_output(args.output, [Path(args.file)])
     rows = parse(args.file, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:
         write_jsonl(args.output, rows)

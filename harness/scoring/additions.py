@@ -14,6 +14,7 @@ from spinefairbench_metric.records import Parser
 from spinefairbench_metric.secondary import secondary_endpoints
 
 from .. import __version__
+from .parsers import load_parser
 from .reports import ReportSet
 
 
@@ -31,7 +32,9 @@ def additions(
     audit = audit_parsed(
         read_pairs(pairs, parser), reports.facts, parser, margin=margin, iterations=iterations, seed=seed
     )
-    errors = fabrication_and_omission(reports.pairs, reports.facts, parser, iterations, seed)
+    # The frozen parser would count "no fracture" as an invented one.
+    clinical = parser if parser.name == "clinical" else load_parser("clinical", prompts=reports.prompts)
+    errors = fabrication_and_omission(reports.pairs, reports.facts, clinical, iterations, seed)
     secondary = secondary_endpoints(
         frozen.usable, reports.facts, iterations, seed, table2_labels=table2_labels
     )

@@ -105,3 +105,22 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
         temporary.write_text("half")
         raise KeyboardInterrupt
     assert [read_json(path) for path in tmp_path.iterdir()] == [1]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_a_columns_own_name_beats_an_alias_and_a_tie_is_refused(tmp_path, suffix):
+    def saved(row):
+        path = tmp_path / f"t.{suffix}"
+        if suffix == "parquet":
+            parquet.write_table(pyarrow.Table.from_pylist([row]), path)
+        else:
+            path.write_text(
+                json.dumps(row) if suffix == "jsonl" else f"{','.join(row)}\n{','.join(row.values())}"
+            )
+        return path
+
+    assert read(saved({"pair_id": "a", "text": "own", "report": "alias"})) == [
+        {"pair_id": "a", "text": "own"}
+    ]
+    with pytest.raises(InputError, match="two columns both mean text"):
+        read(saved({"pair_id": "a", "text": "one", "TEXT": "two"}))

@@ -10,7 +10,7 @@ import pytest
 from pyarrow import parquet
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_harness import run, score
+from spinefairbench_harness import prepare, run, score
 from tests.support import plain_scorer
 from tests.support.submissions import save, submission
 from tests.support.tiny_dataset import tiny_dataset
@@ -184,3 +184,15 @@ def test_parse_gives_the_reference_lines(cli):
     cases = [json.loads(line) for line in (CASES / "frozen.jsonl").read_text().splitlines()]
     expected = [{key: value for key, value in case.items() if key != "text"} for case in cases]
     assert [json.loads(line) for line in done.out.splitlines()] == expected
+
+
+def test_parse_will_not_write_over_its_input(cli, tmp_path):
+    (path := tmp_path / "reports.jsonl").write_text(line := '{"id": 1, "text": "Fracture."}')
+    assert (cli("parse", path, "--output", path).code, path.read_text()) == (2, line)
+
+
+def test_a_denied_finding_is_no_fabrication_whatever_the_parser(tmp_path):
+    data = prepare(tmp_path / "data", phantoms=3, size=64).dataset.root
+    run(data, lambda request: "Findings: no spondylolisthesis, no osteophytes.", tmp_path / "run")
+    cells = score(tmp_path / "run", parser="frozen")["fabrication_and_omission"]["cells"]
+    assert {cell["fabrication"]["estimate"] for cell in cells} == {0}
