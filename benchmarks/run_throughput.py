@@ -20,7 +20,7 @@ from tests.support.environments import python_with
 from tests.support.tiny_dataset import tiny_dataset
 
 LATENCY = 1.0
-SOURCES = 40
+SOURCES = 32
 # Calls in flight, and the repeats that give each slot several rounds.
 REPEATS = {32: 1, 256: 4}
 REPORT = Say("Vertebral body heights and disc spaces are maintained. " * 45)

@@ -60,7 +60,10 @@ class OpenAIProvider(HostedProvider, BatchProvider):
 
     def ask(self, request: Request, settings: Mapping[str, Any]) -> Completion:
         create = self.client.chat.completions.with_raw_response.create
-        reply = create(model=self.name, messages=messages_of(request), extra_body=settings)
+        # The SDK leaves `extra_body` as it is. Walking `messages` takes a fifth of a call's processor time.
+        reply = create(
+            model=self.name, messages=[], extra_body={**settings, "messages": messages_of(request)}
+        )
         return _completion(json.loads(reply.content), reply.headers.get("x-request-id"))
 
     def batch_entry(self, custom_id: str, request: Request) -> dict[str, Any]:

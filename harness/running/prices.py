@@ -1,6 +1,7 @@
 """What tokens cost. An unknown price is unknown, never zero."""
 
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,8 @@ from spinefairbench_dataset.files import read_json
 from spinefairbench_dataset.tables import Columns, read_rows
 
 from ..calls import Completion
+
+logger = logging.getLogger(__name__)
 
 _BUILT_IN = Path(__file__).parents[1] / "data" / "prices.json"
 _COLUMNS = Columns(
@@ -54,6 +57,8 @@ def find_price(model: str, override: Path | None) -> Price | None:
         return price
     listed = read_json(_BUILT_IN)
     if row := listed["models"].get(model):
+        if override:
+            logger.warning("%s: it has no row for %s, so the built-in price is used.", override, model)
         return Price(row["input"], row["output"], f"the built-in list of {listed['as_of']}")
     if override:
         raise InputError(f"{override}: it has no row for {model}. Add one, with that exact name.")

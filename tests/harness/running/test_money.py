@@ -123,11 +123,13 @@ def test_plans_in_one_folder_share_a_cap_and_keep_their_own_replies(out, prices)
     assert (second.status.finished, second.status.spent) == (False, 5)
 
 
-def test_a_users_price_overrides_the_built_in_one(tmp_path):
+def test_a_users_price_overrides_the_built_in_one(tmp_path, caplog):
     assert "built-in list of 20" in find_price("openai/gpt-4o", None).origin
     table = tmp_path / "prices.csv"
     table.write_text("Model;Input;Output\nopenai/gpt-4o;$1,5;3\n")
     assert find_price("openai/gpt-4o", table).of(2_000_000, 1_000_000) == 6
+    assert "built-in" in find_price("openai/o3", table).origin
+    assert "no row for openai/o3" in caplog.text
 
 
 def test_a_bad_price_table_gets_all_its_problems_at_once(tmp_path):

@@ -49,6 +49,12 @@ sys.exit(max(run(data, Gated("model"), out, repeats=n, ray_workers=2).exit_code 
 """
 
 
+@pytest.fixture(autouse=True)
+def _at_normal_priority(monkeypatch):
+    """Ray lowers its workers' priority so far that other tests would starve them."""
+    monkeypatch.setenv("RAY_worker_niceness", "0")
+
+
 def model(request):
     return f"here {request.seed}"
 
@@ -67,7 +73,7 @@ def test_a_run_goes_on_over_ray_and_outlives_a_killed_worker(data, out, records,
     (gate := tmp_path / "gate").mkdir()
     with psutil.Popen([sys.executable, "-c", DRIVER, data.root, out, gate, "2"]) as driver:
         try:
-            deadline = time.monotonic() + 300
+            deadline = time.monotonic() + 900
             while len(workers := list(gate.glob("*.pid"))) < 2:
                 assert driver.poll() is None
                 assert time.monotonic() < deadline
