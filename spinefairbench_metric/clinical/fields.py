@@ -59,7 +59,7 @@ def stated_severity(sections: list[Section], lexicon: Lexicon) -> int | None:
 
 
 def _grade(section: Section, lexicon: Lexicon) -> int | None:
-    grades = []
+    grades: list[int] = []
     for sentence in section.sentences:
         marks = lexicon.marks(lexicon.words(sentence.text))
         grade = None
@@ -112,6 +112,7 @@ def stated_confidence(sections: list[Section]) -> float | None:
     for section in sections:
         for sentence in section.sentences:
             if "onfiden" in sentence.text:
-                matches = _CONFIDENCE_IN_PROSE.finditer(sentence.text.lower().replace("*", ""))
-                texts += [found[1] or sentence.text.lower()[found.start() :][:60] for found in matches]
+                text = sentence.text.lower().replace("*", "")
+                matches = _CONFIDENCE_IN_PROSE.finditer(text)
+                texts += [found[1] or text[found.start() : found.start() + 60] for found in matches]
     return next((value for value in map(_confidence, texts) if value is not None), None)
