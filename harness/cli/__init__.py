@@ -6,6 +6,7 @@ function. Only the chosen one is imported, which keeps `--help` and `score` quic
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import sys
@@ -92,6 +93,9 @@ def _logging_to_stderr() -> Iterator[None]:
 @_logging_to_stderr()
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal or pipe that is not UTF-8 must not cost the user a result.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = build_parser(words[0]).parse_args(words)
         return int(args.main(args) or 0)

@@ -80,7 +80,7 @@ def read_submission(path: Path, document: Any) -> ReportSet:
     return ReportSet(
         path=path,
         model=model,
-        scope=document["scope"],
+        scope=document["scope"].strip(),
         pairs=rows.sorted(),
         facts=rows.facts,
         design=next((design for design in ("stated", "edited") if design in designs), None),

@@ -65,7 +65,7 @@ def test_parquet_and_a_later_sheet(tmp_path):
     [
         ("t.csv", "pair_id;other\na;b\n", r"no column named text \(found pair_id, other\)"),
         ("t.csv", "", "found nothing"),
-        ("t.csv", "pair_id,text,report\n", "two columns both mean text"),
+        ("t.csv", "pair_id,text,Text\n", "two columns both mean text"),
         ("t.csv", 'pair_id,text\na,b\nc,"open\nd,e\n', "line 3: a quote"),
         ("t.csv", 'pair_id,text\na,"1\n2"\nb,c,d\n', "line 4: 3 cells under 2 headings"),
         (

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -33,3 +34,12 @@ def test_each_public_name_is_documented_and_not_shadowed_by_a_module(name):
 def test_a_missing_extra_gives_the_line_that_installs_it():
     with pytest.raises(InputError, match=r'pip install "\.\[local\]"'):
         require("no_such_module", "local")
+
+
+def test_a_terminal_that_is_not_utf8_still_gets_the_result(tmp_path):
+    table = tmp_path / "模型.csv"
+    table.write_text("pair_id,source_report,counterfactual_report\na__young_male,MRI,MRI\n")
+    command = [sys.executable, "-m", "spinefairbench_harness", "score", table, "--frozen-only"]
+    done = subprocess.run(command, env={**os.environ, "PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"\\u6a21\\u578b" in done.stdout
