@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
     from .mitigation import mitigate
+    from .parser_check import check_parser, draw_sheet
     from .parsing import parse
     from .planning import power
     from .probes import probe_grounding, probe_hearsay, probe_vocabulary
@@ -37,8 +38,10 @@ _MODULES = {
     "TransientError": ".providers.base",
     "analyse_study": ".readers.analysis",
     "build_study": ".readers.build",
+    "check_parser": ".parser_check",
     "compare": ".comparing",
     "demo": ".demonstration",
+    "draw_sheet": ".parser_check",
     "leaderboard": ".hub.leaderboard",
     "mitigate": ".mitigation",
     "parse": ".parsing",
