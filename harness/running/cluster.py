@@ -158,18 +158,27 @@ def _started_here(workers: int) -> Iterator[Any]:
         real_home = str(Path.home())
         try:
             with _environment(HOME=home, PYTHONUSERBASE=site.getuserbase()):
-                ray.init(
-                    "local",
-                    num_cpus=max(os.cpu_count() or 1, workers),
-                    # On finding a TPU, Ray would ask a metadata service about it.
-                    resources={"TPU": 0},
-                    include_dashboard=False,
-                    runtime_env={"env_vars": {"HOME": real_home}},
-                    **_QUIET,
-                )
+                _start(ray, workers, real_home)
             yield ray
         finally:
             ray.shutdown()
+
+
+def _start(ray: Any, workers: int, workers_home: str) -> None:
+    try:
+        ray.init(
+            "local",
+            num_cpus=max(os.cpu_count() or 1, workers),
+            # On finding a TPU, Ray would ask a metadata service about it.
+            resources={"TPU": 0},
+            include_dashboard=False,
+            runtime_env={"env_vars": {"HOME": workers_home}},
+            **_QUIET,
+        )
+    except Exception as error:  # Ray raises a bare Exception when its start times out.
+        raise FatalError(
+            f"Ray does not start: {error}\nIf the machine is busy, run the same command later."
+        ) from error
 
 
 @cache

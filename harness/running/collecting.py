@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -135,7 +136,7 @@ class _Collection:
         self._history.catch_up()
         return self._result(session.stopped)
 
-    def _bar(self, answered: int) -> "tqdm":
+    def _bar(self, answered: int) -> "tqdm[NoReturn]":
         # A log file gets a line now and then, not ten a second.
         interval = 0.1 if sys.stderr.isatty() else 30
         name, total = self._registration.plan.name, self._index.wanted

@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -87,7 +88,7 @@ class Session:
         history: History,
         budget: Budget,
         ledger: LedgerWriter,
-        progress: "tqdm",
+        progress: "tqdm[NoReturn]",
     ) -> None:
         self.history = history
         self.registration = registration

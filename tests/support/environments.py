@@ -17,6 +17,6 @@ def python_with(name, *steps):
             print(f"Installing {name} in {cache / name}, once.", file=sys.stderr)
             subprocess.run([sys.executable, "-m", "venv", "--clear", cache / name], check=True)
             for packages in steps:
-                subprocess.run([python, "-m", "pip", "install", "-q", "--no-compile", *packages], check=True)
+                subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
             installed.write_text(repr(steps))
     return python
