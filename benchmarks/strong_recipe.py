@@ -33,7 +33,7 @@ from spinefairbench_harness.terminal import figure, table, with_interval
 from tests.support.alexnet import alexnet_weights
 from tests.support.estimators import phantom_reader
 
-# No two seeds share a patient. The recipe was tuned on seed 2.
+# No two seeds share a patient. Tune the recipe on seed 2, never on the held-out phantoms.
 TRAINING = {"count": 2000, "seed": 1, "size": 64}
 HELD_OUT = {"count": 150, "seed": 3, "size": 256}
 # The middle row tells the paper's edit from the blur of a 64-pixel autoencoder.
