@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from spinefairbench_dataset.errors import InputError
 
-Pipeline = StableDiffusionImg2ImgPipeline
+Pipeline: TypeAlias = StableDiffusionImg2ImgPipeline
 
 
 def load_pipeline(folder: Path) -> Pipeline:
@@ -43,7 +44,7 @@ def to_pixels(images: Sequence[Image.Image], resolution: int) -> Tensor:
 @torch.no_grad()
 def embed_prompts(pipeline: Pipeline, prompts: Sequence[str]) -> Tensor:
     embeddings, _ = pipeline.encode_prompt(list(prompts), pipeline.text_encoder.device, 1, False)
-    return embeddings  # type: ignore[no-any-return]
+    return embeddings
 
 
 class NoiseSchedule:

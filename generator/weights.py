@@ -38,7 +38,8 @@ class Weights:
     resolution: int | None = None
 
     def hashes(self) -> dict[str, str | None]:
-        return {"model_sha256": hash_model(self.model), "lora_sha256": self.lora and sha256_file(self.lora)}
+        lora = sha256_file(self.lora) if self.lora else None
+        return {"model_sha256": hash_model(self.model), "lora_sha256": lora}
 
 
 def find_weights(weights: str | Path, base_model: str | Path | None = None) -> Weights:

@@ -61,7 +61,11 @@ def generate(
     dataset, out, settings = as_dataset(dataset), Path(out), Recipe.load(recipe, overrides)
     if limit is not None and limit < 1:
         raise InputError(f"limit {limit}: no source would be edited. Give 1 or more.")
-    record = {"schema_version": SCHEMA_VERSION, "recipe": asdict(settings), "prompt_template": TEMPLATE}
+    record: dict[str, Any] = {
+        "schema_version": SCHEMA_VERSION,
+        "recipe": asdict(settings),
+        "prompt_template": TEMPLATE,
+    }
     check_resumable(out / RECORD, record)
     for module in ("accelerate", "diffusers", "peft"):
         require(module, "generator")

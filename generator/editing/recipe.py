@@ -10,7 +10,7 @@ from spinefairbench_dataset.errors import InputError
 from ..settings import between, load_settings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     """The settings of an edit. Start from `Recipe.load("paper")` or `Recipe.load("strong")`."""
 
@@ -42,7 +42,7 @@ class Recipe:
     ) -> "Recipe":
         """`paper`, `strong`, a YAML file or another recipe, with some settings replaced."""
         if isinstance(recipe, Recipe):
-            recipe, overrides = "paper", {**asdict(recipe), **(overrides or {})}
+            return load_settings(cls, "editing", "paper", {**asdict(recipe), **(overrides or {})})
         return load_settings(cls, "editing", recipe, overrides)
 
 

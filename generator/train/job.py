@@ -61,7 +61,7 @@ def train_generator(
     folders = [dataset] if isinstance(dataset, str | Path) else dataset
     split = split_by_patient([open_dataset(folder) for folder in folders], settings)
     examples = [*split.train, *split.validation, *split.test]
-    identity = {
+    identity: dict[str, Any] = {
         "schema_version": TRAINING_VERSION,
         "recipe": asdict(settings),
         "prompt_template": TEMPLATE,
@@ -77,7 +77,7 @@ def train_generator(
         )
     base = None if settings.autoencoder_steps else str(base_model or STABLE_DIFFUSION)
     folder = find_model(base) if base else None
-    identity["base_model_sha256"] = folder and hash_model(folder)
+    identity["base_model_sha256"] = hash_model(folder) if folder else None
     check_resumable(out / TRAINING_RECORD, identity)
     record = {
         **identity,

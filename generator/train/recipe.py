@@ -10,7 +10,7 @@ from spinefairbench_dataset.errors import InputError
 from ..settings import between, load_settings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainingRecipe:
     """All that decides the weights. `data/training/paper.yaml` explains each setting."""
 
