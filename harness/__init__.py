@@ -6,6 +6,7 @@ The names in `__all__` are the public API. The modules behind them are internal.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+# ruff: noqa: F401
 if TYPE_CHECKING:
     from .calls import Completion, Request
     from .comparing import compare
