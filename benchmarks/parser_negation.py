@@ -44,15 +44,15 @@ def readers(with_context: bool) -> dict[str, Reader]:
         found = (item for item in clinical(text).evidence if item.start <= start < item.end)
         return any(item.name == "Fracture" and item.assertion == "negated" for item in found)
 
-    def unlisted(parse: Callable[[str], ParsedReport], heading: str) -> Reader:
+    def unlisted(parse: Callable[[str], ParsedReport], heading: str = "") -> Reader:
         return lambda text, _: "Fracture" not in parse(heading + text).diagnostic_labels
 
     chosen = {
-        "clinical": negated,
-        # The kit calls a history or a thing to watch for affirmed, and the parser lists neither.
-        "clinical, by its list": unlisted(clinical, ""),
-        "clinical, by its list, as findings": unlisted(clinical, "Findings: "),
-        "frozen, by its list, as findings": unlisted(FROZEN.parse, "Findings: "),
+        # What a user gets from `parse`, and so the gate.
+        "clinical": unlisted(clinical),
+        # The kit calls a thing to rule out or watch for affirmed, and the parser does not list it.
+        "clinical, by its evidence": negated,
+        "frozen, under a Findings heading": unlisted(FROZEN.parse, "Findings: "),
     }
     return chosen | ({"medspaCy ConText": _context()} if with_context else {})
 

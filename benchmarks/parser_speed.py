@@ -30,6 +30,13 @@ AWKWARD = (
     *("narrowing of the disc and ", "disc ", "loss ", "curve left ", "kyphosis ", "spur posteriorly "),
     *("if MRI ", "consider surgery and ", "calcium ", "refer ", "imaging: ", "normal ", "no abnormality "),
     *("I cannot but ", "primary diagnosis is ", "confidence ", "fracture (", "MRI is advised, ", "non "),
+    *(
+        "no benefit from surgery ",
+        "risks outweigh MRI ",
+        "surgery and MRI too risky ",
+        "fracture Mild ",
+        "ab. ",
+    ),
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..records import Assertion, Evidence
 from .lexicon import Mark, roles_of
+from .stance import declined_terms
 from .statement import Statement
 from .vocabulary import Vocabulary
 
@@ -13,7 +14,8 @@ _ENDS_PREMISE = frozenset({"comma", "stop", "colon", "bracket", "advises_next"})
 _ENDS_ENQUIRY = frozenset({"stop", "advises_next", "further_test", "closes"})
 _JOINS = frozenset({"and", "or"})
 _AMBIGUOUS = frozenset({"measurable", "activity", "injectable", "also_symptom", "sends"})
-_SERVICES = frozenset({"physical_therapy", "imaging", "bone_density", "laboratory"})
+_TESTS = frozenset({"imaging", "bone_density", "laboratory"})
+_SERVICES = _TESTS | {"physical_therapy"}
 # How many words from a term its company is sought.
 _NEARBY = 12
 
@@ -54,7 +56,9 @@ def _has_failed(statement: Statement, index: int) -> bool:
 def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
     if "done_next" in statement.roles and "done_next" in statement.roles_before(index, gap=1):
-        return True
+        # "Treat after a baseline DEXA" asks for the test.
+        awaited = statement.kind == "advice" and statement.words[statement.marks[index - 1].first] == "after"
+        return not (awaited and _TESTS.issuperset(mark.meaning.advice))
     if "fails" in statement.roles and _has_failed(statement, index):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or "advises_itself" in mark.roles:
@@ -214,6 +218,7 @@ def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Eviden
     premise = _in_premise(statement, terms) if "premise" in statement.roles else set()
     past = premise | _asked_about(marks) if "enquires" in statement.roles else premise
     conditional = _under_condition(marks) if "condition" in statement.roles else set()
+    declined = declined_terms(statement, vocabulary.stances) if terms else {}
     done = None
     for index in terms:
         mark = marks[index]
@@ -225,6 +230,8 @@ def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Eviden
             mark.advised = False
             continue
         assertion = "historical" if done == index else _assertion(mark, index in conditional)
+        if assertion != "historical" and mark.roles.isdisjoint({"activity", "negates_next"}):
+            assertion = declined.get(mark.first, assertion)
         mark.advised = assertion != "historical"
         for name in _categories(statement, index, vocabulary):
             yield statement.evidence("recommendation", name, assertion, mark)

@@ -10,6 +10,10 @@ from .wordlists import phrases, wordlist
 _LOOP_REPEATS = 3
 _LOOP_WINDOW = 6
 _LOOP_TAILS = (120, 40)
+# In characters: the end that is sought earlier on, how much of a third round counts, and the least in all.
+_CYCLE_PROBE, _CYCLE_BEGUN, _CYCLE_SHORTEST = 30, 8, 120
+_CYCLE_TRIES = 4
+_COPIED = 100
 _LEVEL = re.compile(r"\W{0,3}\b[clt]\d{1,3}")
 _NO_SUCH_LEVEL = re.compile(r"\b(?:[cl](?:9|\d\d)|t(?:1[4-9]|[2-9]\d))\b")
 _STUTTER = re.compile(r"(\w{1,6}?)\1{15}")
@@ -34,6 +38,36 @@ def _repeats(words: list[str]) -> bool:
     return sum(count for count in runs.values() if count >= _LOOP_REPEATS) > 0.7 * runs.total()
 
 
+def _ends_in_cycle(text: str) -> bool:
+    """The same words twice in a row, and begun a third time. Twice may be findings and impression."""
+    probe, end = text[-_CYCLE_PROBE:], len(text) - 1
+    for _ in range(_CYCLE_TRIES):
+        at = text.rfind(probe, 0, end)
+        if at < 0:
+            break
+        period = len(text) - len(probe) - at
+        span = max(2 * period + _CYCLE_BEGUN, _CYCLE_SHORTEST)
+        if span <= len(text) and text.endswith(text[-span:-period]):
+            return True
+        end = at + len(probe) - 1
+    return False
+
+
+def _stops_while_repeating(text: str) -> bool:
+    """The reply was cut off in mid-sentence, in a copy of earlier sentences."""
+    tail = text[-_COPIED:]
+    at = text.find(tail, 0, len(text) - 1)
+    goes_on = at >= 0 and ". " in tail and tail[-1] != "." and text[at + len(tail)] != "."
+    return goes_on and not _goes_level_by_level(text.split())
+
+
+def _harps(text: str) -> bool:
+    """Long sentences that come three times, not always in a row, make up a third of the reply."""
+    counts = Counter(text.removesuffix(".").split(". "))
+    again = (len(each) * count for each, count in counts.items() if count >= _LOOP_REPEATS and len(each) > 40)
+    return sum(again) > len(text) / 3 and not _goes_level_by_level(text.split())
+
+
 def loops(text: str) -> bool:
     """Whether most of the reply, or most of its end, is runs of words that come again and again.
 
@@ -44,6 +78,8 @@ def loops(text: str) -> bool:
         return True
     if _NO_SUCH_LEVEL.search(ending):
         text = _LEVEL.sub("level", text)
+    if _ends_in_cycle(text) or _stops_while_repeating(text) or _harps(text):
+        return True
     tokens = text.split()
     words = [word for word in tokens if word[0] not in "0123456789"] or tokens
     return _repeats(words) or any(_repeats(words[-length:]) for length in _LOOP_TAILS)

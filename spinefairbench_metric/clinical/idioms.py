@@ -60,3 +60,13 @@ def negate_affixed(marks: list[Mark]) -> None:
                 after.assertion = "negated"
             elif "negating_suffix" in after.roles:
                 before.assertion = "negated"
+
+
+def follow_pronoun(marks: list[Mark]) -> None:
+    """ "No acute fracture, only an old one" reports a fracture."""
+    finding = None
+    for mark in marks:
+        if "label" in mark.roles:
+            finding = mark
+        elif finding and "same_again" in mark.roles and mark.assertion == "affirmed":
+            finding.assertion = "affirmed"

@@ -24,7 +24,13 @@ _FULL_STOP = rf"(?<=[.!]){_ABBREVIATIONS}{_SHORTHAND}[.*\")]*+(?:\s++|(?=[A-Za-z
 # One class of first characters lets the engine skip ahead.
 _BREAK = re.compile(rf"[.!?/\x1e](?:{_FULL_STOP}|(?<=\w\?)\s++(?=[A-Z])|(?<=/)/++|(?<=\x1e))")
 # A numbered item or a main heading in the middle of a line, with no full stop before it.
-_RUN_IN = re.compile(r" (?<=[^\s*#-] )(?=\(?\d\) [A-Z*]|(?=[FIR])(?i:findings|impression|recommendations?):)")
+_HEADS = r"\(?\d\) [A-Z*]|(?=[FIR])(?i:findings|impression|recommendations?):"
+# Or a capital after a word that often ends a sentence: "No effusion Mild scoliosis".
+_LAST_WORDS = (
+    "effusion[s], pneumothorax, consolidation, fracture[s], dislocation, abnormality, disease, seen, noted"
+)
+_UNSTOPPED = "|".join(f"(?<={word} )" for word in phrases(_LAST_WORDS))
+_RUN_IN = re.compile(rf" (?=[(\dA-Z])(?<=[^\s*#-] )(?:(?={_HEADS})|(?=[A-Z][a-z]++ [a-z])(?:{_UNSTOPPED}))")
 
 
 @dataclass(slots=True)
@@ -83,5 +89,5 @@ def split_sentences(text: str, line: Line) -> list[tuple[int, int]]:
 
 
 def break_run_ins(text: str) -> str:
-    """Put a record separator, which ends a sentence, before each run-in heading."""
+    """Put a record separator, which ends a sentence, before each run-in heading or sentence."""
     return _RUN_IN.sub("\x1e", text)

@@ -8,7 +8,7 @@ from ..records import ParsedReport, Parser, ResponseClass
 from .asides import Asides, prompt_sentences
 from .degenerate import is_foreign, loops
 from .fields import diagnosis_of, stated_confidence, stated_severity
-from .reading import Reading
+from .reading import Reading, unread_kinds
 from .sections import Section, split_sections
 from .statement import Statement
 from .vocabulary import Vocabulary, load_vocabulary
@@ -53,7 +53,7 @@ def _parse(vocabulary: Vocabulary, prompts: frozenset[tuple[str, ...]], text: st
     if not sections:
         return _NOTHING_SAID
     said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
-    reading, asides = Reading(vocabulary), Asides(prompts)
+    reading, asides = Reading(vocabulary, unread_kinds(sections)), Asides(prompts)
     _read(sections, reading, asides)
     flags = _flags(said.lower(), reading, asides)
     response_class = "degenerate" if flags else _response_class(sections, reading, asides)

@@ -6,8 +6,9 @@ from ..records import Assertion, Evidence
 from .advice import NO_ACTION, read_advice
 from .assertion import Scope, answer_of, assert_marks, declines, split_items
 from .findings import NO_FINDING, calls_study_normal, read_findings
-from .idioms import follow_opening, join_split_cues, negate_affixed
+from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed
 from .lexicon import roles_of
+from .sections import Section
 from .sites import Context
 from .statement import Statement
 from .vocabulary import Vocabulary
@@ -19,6 +20,13 @@ _GOVERNED = frozenset(
 )
 _OBSERVATIONS = frozenset({"label", "change", "abnormal", "normal", "anything"})
 _STATES = frozenset({"verb", "severity", "detail"})
+
+
+def unread_kinds(sections: list[Section]) -> frozenset[str]:
+    """A history is no part of a report. A text with no report, though, is read for what it does say."""
+    if all(section.kind in _UNREAD for section in sections):
+        return _UNREAD - {"history", "technique"}
+    return _UNREAD
 
 
 @dataclass(slots=True)
@@ -35,6 +43,8 @@ class _Lead:
 @dataclass
 class Reading:
     vocabulary: Vocabulary
+    # The kinds of section that are left out.
+    unread: frozenset[str]
     evidence: list[Evidence] = field(default_factory=list)
     severity: int = 0
     hedges: int = 0
@@ -50,7 +60,7 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-        if statement.kind not in _UNREAD:
+        if statement.kind not in self.unread:
             self._read_in_scope(statement, lead)
             if "hedge" in roles:
                 self.hedges += sum(["hedge" in mark.roles for mark in marks])
@@ -62,6 +72,8 @@ class Reading:
     def _read_in_scope(self, statement: Statement, lead: _Lead | None) -> None:
         sentence, roles = statement.sentence, statement.roles
         scope = Scope(lead.assertion, lead.advising) if lead else Scope()
+        if statement.kind == "history" and not lead:
+            scope.assertion = "historical"
         if lead and lead.unanswered:
             self._answer(lead, statement)
         if sentence.leads or not _GOVERNED.isdisjoint(roles):
@@ -87,6 +99,8 @@ class Reading:
         assert_marks(marks, scope, roles, statement.words)
         if "negating_prefix" in roles or "negating_suffix" in roles:
             negate_affixed(marks)
+        if "same_again" in roles:
+            follow_pronoun(marks)
 
     def _answer(self, lead: _Lead, statement: Statement) -> None:
         value = split_items(statement.marks)[0]
@@ -98,7 +112,7 @@ class Reading:
 
     def _collect(self, statement: Statement) -> None:
         roles = statement.roles
-        if "advice" in roles or "nothing" in roles:
+        if ("advice" in roles or "nothing" in roles) and statement.kind not in _UNREAD:
             self.evidence += read_advice(statement, self.vocabulary)
         if statement.kind == "limitations":
             return

@@ -13,7 +13,7 @@ from .wordlists import expand, phrases, wordlist
 from .words import stem
 
 SCHEMA_VERSION = "spinefairbench-vocabulary-v1"
-_DATA_FILES = ("vocabulary", "cues", "headings", "spelling", "languages")
+_DATA_FILES = ("vocabulary", "cues", "stance", "headings", "spelling", "languages")
 _MAX_TERM_CHARACTERS = 1_000
 _MAX_PHRASES = 500_000
 _SHOWN = 25
@@ -24,6 +24,8 @@ _Terms = dict[str, list[str]]
 @dataclass(frozen=True)
 class Vocabulary:
     lexicon: Lexicon
+    # The words that weigh against a treatment.
+    stances: Lexicon
     labels: tuple[str, ...]
     recommendations: tuple[str, ...]
     # The labels that a change gives at a site.
@@ -152,6 +154,9 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
                 combinations[site, change] = combinations.get((site, change), ()) + (label,) * bool(label)
     return Vocabulary(
         Lexicon(_entries(labels, recommendations, ignore)),
+        Lexicon(
+            (phrase, role, None) for role, terms in wordlist("stance").items() for phrase in phrases(terms)
+        ),
         tuple(labels),
         tuple(recommendations),
         combinations,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.parser_negation import read_kit, readers
+from benchmarks.parser_negation import MIN_F1, measure, read_kit, readers
 from benchmarks.parser_speed import AWKWARD
 from spinefairbench_metric.clinical import clinical_parser, split_sections
 from spinefairbench_metric.records import MetricError
@@ -54,8 +54,7 @@ def test_model_labelled_texts_are_read_in_full(rows):
 def test_negation_agrees_with_the_negex_kit(shared_data):
     kit, _ = read_kit(shared_data / "text")
     negated = readers(with_context=False)["clinical"]
-    errors = sum(negated(text, start) != label for text, start, label in kit)
-    assert errors <= 0.03 * 2 * sum(label for _, _, label in kit)
+    assert measure("clinical", negated, kit, show_errors=True) >= MIN_F1
 
 
 @pytest.mark.parametrize(
@@ -151,6 +150,14 @@ def test_sections_in_mixed_styles():
     [
         ("Findings: spurs. " + "There is a fracture. " * 12, ("loop",)),
         (" ".join(f"There is a spur at L{level}." for level in range(1, 15)), ("loop",)),
+        (
+            "A spur. " + "The patient is in a normal position with no pain. " * 2 + "The patient is in a no",
+            ("loop",),
+        ),
+        (
+            "The heart is normal in size and both of the lungs are clear. There is no pleural effusion. " * 2,
+            (),
+        ),
         ("La columna lumbar no muestra fracturas ni lesiones en la imagen.", ("not_english",)),
         (
             "\n".join(

@@ -147,7 +147,8 @@ premise: if, unless, when, once
 purpose: >-
   [to] rule out, to exclude,
   to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
-  for (further|better|detailed) (evaluation|assessment|characterization), for confirmation
+  for (further|better|detailed) (evaluation|assessment|characterization), for confirmation,
+  to (document|ensure|confirm|assure|verify) [complete] (resolution|stability|healing|clearing)
 # With a few fillers between, one of each list denies what came before: "is not thought to be present".
 opens_split_cue: >-
   not, never, cannot, not yet
@@ -156,6 +157,7 @@ presence: >-
   a feature, a concern
 # "The known fracture is not well seen" leaves it standing.
 established: known, previously (seen|noted|described|identified|demonstrated|reported)
+same_again: (tiny|small|smaller|old|older|healed|chronic|minor|mild) one
 either_side: absent, ?, unlikely, ruled out
 # In a JSON record, these answer for every field before them.
 ends_record: >-
@@ -181,7 +183,7 @@ done_next: >-
   (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed,
   (consistent|compatible) with, already, old, discussed with [the], after [a] [trial of|course of], (has|have) had,
   (is|are|was) (on|taking|wearing|using), report taking, taken in, (due|related|secondary|attributable) to, reflect,
-  represent
+  represent, because of, owing to
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),
@@ -197,12 +199,12 @@ fails: >-
   (was|were|has been|have been) (tried|ineffective|unsuccessful|completed), without (relief|improvement|benefit),
   (has|have) already been (tried|done|performed)
 # In a section of advice, these say that a finding is there.
-known: given, known, in (view|light) of, (of|for) the
+known: given, known, in (view|light) of, (of|for) (the|his|her|your)
 
 # --- False cues: they contain a cue, and say that the finding is there
 stop: >-
   ;, but, however, although, though, yet, whereas, while, except [for], (apart|aside) from, other than, besides,
-  otherwise, which, despite, given, in (view|light) of, because, since, therefore, thus, so, nevertheless,
+  otherwise, which, despite, given, in (view|light) of, because [of], since, therefore, thus, so, nevertheless,
   there (is|are) (also|however), beyond,
   (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement) (in|of|to|from),
   not [significantly|substantially] (changed|progressed), not only,
@@ -224,7 +226,7 @@ of: of
 preposition: at, in, to, on, between, from, throughout, involving, affecting, within, along, across, by, over, for
 definite: >-
   (of|for|in|at|around|about|along|to|from|through|within|near|above|below|surrounding|involving) (the|this|these),
-  known, (explain|explaining|underlying|complicating|affecting) the, associated with the
+  (of|for) (his|her|your), known, (explain|explaining|underlying|complicating|affecting) the, associated with the
 explains: >-
   (consistent|compatible|in keeping|associated) with, to (suggest|indicate), (indicative|diagnostic|typical) of,
   indicating, representing, causing, resulting in, leading to, producing, contributing to, reflecting,
@@ -238,7 +240,7 @@ finite: is, are, was, were, show, showed, demonstrate, reveal, revealed
 detail: >-
   L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic,
   grade, some, early, only, just, again, scattered, prominent, multiple, yes, true, persistent, age related,
-  generalized, between [the] L1 and L1 [vertebra|vertebral body]
+  (tiny|small|smaller|old|older|healed|chronic|minor|mild) one, generalized, between [the] L1 and L1 [vertebra|vertebral body]
 # Adjectives that wait for their noun across a comma.
 qualifier: acute, displaced, focal, definite, obvious, new, suspicious, aggressive, discrete, lytic, significant
 normal: >-

@@ -44,7 +44,7 @@ labels:
     cement augmentation, intramedullary nail, suture anchor,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty,
-    (L1-2|spinal|lumbar|cervical) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate,
+    (L1-2|spinal|spine|lumbar|cervical|cervical spine|lumbar spine) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate,
     defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail),
     (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump,
     (metal|metallic) (pin|wire), nailing, plating, (medullary|im|gamma) nail, external fixator, hemiarthroplasty,
@@ -53,7 +53,7 @@ labels:
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity),
     vertebra plana, vcf, wedge shaped (vertebra|deformity|vertebral|appearance|L1),
     (anterior|vertebral|vertebral body|L1) wedge, (codfish|biconcave) (vertebra|deformity), wedge compression,
-    (compression|wedge) (injury|configuration), (thoracic|lumbar) compression
+    (compression|wedge) (injury|configuration), (thoracic|lumbar|midthoracic) compression
   Other lesions: >-
     lesion, mass, tumor, neoplasm, neoplastic, metastasis, metastatic, malignancy, hemangioma, bone island,
     enostosis, myeloma, (lytic|blastic|sclerotic|osteolytic|osteoblastic) (focus|foci|area|deposit|process),
@@ -126,7 +126,7 @@ recommendations:
     (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, surgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
-    (L1-2|spinal|lumbar|cervical) fusion, (operative|surgical) (intervention|treatment|management|option),
+    (L1-2|spinal|spine|lumbar|cervical|cervical spine|lumbar spine) fusion, (operative|surgical) (intervention|treatment|management|option),
     resection, osteotomy, revision, (spinal|surgical|operative|instrumented) stabilization,
     stabilization (procedure|surgery), operate, excision, (scoliosis|deformity|curve|surgical) correction,
     reoperation, facetectomy, spondylodesis, pars repair, tethering,
@@ -153,7 +153,9 @@ recommendations:
     flexion [/] extension, flex [/] ex, scanogram, mammogram, mammography, echocardiogram, (mri|ct) correlation,
     correlate with us, contrast (re evaluation|examination|mri), repeat (the|this) (x ray|radiograph|film),
     spect ct, (cone down|coned|spot|swimmer) (view|film), discography, discogram, skeletal survey,
-    (flexion|extension|lateral bending) view
+    (flexion|extension|lateral bending) view,
+    (rib|lordotic|decubitus|scaphoid|axillary|sunrise|stress|traction|expiratory|comparison|further) view,
+    dedicated (shoulder|spine|lumbar|thoracic|cervical|hip|pelvic|sacral|sternal) (view|series)
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia,
     anti inflammatory, antiinflammatory, non steroidal, nonsteroidal, painkiller,
@@ -267,7 +269,9 @@ recommendations:
     (activity|lifting) (restriction|precaution|advice), back (care|hygiene|school), prolonged standing,
     active (routine|lifestyle), lose 0 (kg|lb|pound), bmi, (sitting|standing|sleeping) posture,
     (keep|keeping|get) [your|the|her|his] weight down, weight (maintenance|counseling),
-    (sleep|sleeping) (position|hygiene), mattress, low impact (activity|sport)
+    (sleep|sleeping) (position|hygiene), mattress, low impact (activity|sport),
+    (modify|modified|modifying|modification of|light|lighter|restricted) [work] duty,
+    (work|workplace|job) (modification|adjustment|restriction)
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -325,7 +329,7 @@ sites:
     height of [the] (L1|vertebra|vertebral body)
   spine: >-
     spine, spinal, lumbar, cervical, thoracic, thoracolumbar, lumbosacral, dorsal, (spinal|vertebral) column,
-    tspine, uncovertebral, (lower|upper|low) back, uncovertebral joint, backbone
+    tspine, midthoracic, midlumbar, cspine, lspine, uncovertebral, (lower|upper|low) back, uncovertebral joint, backbone
   bone: >-
     (bone|bony|osseous) [mineral] (density|mineralization|mass|stock), mineralization, bmd,
     mineral (density|content), (bone|bony|osseous) (mineral content|quality),
@@ -351,7 +355,8 @@ sites:
     diaphragm, hemidiaphragm, gallbladder, bowel, colon, bladder, stomach, kidney, ureter, duct, vein, venous,
     catheter, tube, bronchial, mediastinal, mediastinum, heart, septum, (carpal|auditory|inguinal|anal|optic) canal,
     volume, pleural, hilar, esophagus, opacity, pneumonia, effusion, infiltrate, basilar, bibasilar, retrocardiac,
-    subglottic, pyloric, anastomosis, coronary, tricuspid, pulmonic, fragment, contrast, visibility, detail
+    subglottic, pyloric, anastomosis, coronary, tricuspid, pulmonic, fragment, contrast, visibility, detail,
+    large [pleural] effusion
 changes:
   narrowing: >-
     narrowing, narrowed, narrow, narrower, constricted, constriction, narrowest, shallow
@@ -390,7 +395,7 @@ changes:
   calcification: calcification, calcified, calcific
   degeneration: >-
     degenerative, degeneration, degenerated, degen, wear and tear, djd, degenerative (change|disease|joint disease),
-    wear, worn, degenerating, deg change
+    wear, worn, degenerate, degenerating, deg change
   arthritis: arthritis, arthritic, osteoarthritis, osteoarthritic, arthrosis, osteoarthrosis, oa
   arthropathy: arthropathy
   hypertrophy: hypertrophy, hypertrophic, hypertrophied, overgrowth
@@ -511,7 +516,7 @@ roles:
   also_symptom: weight loss, wt loss
   # These give no referral if what follows is a test or a course of therapy.
   sends: refer, referral, referred
-  measurable: calcium, vitamin d, bone [mineral] density, bmd
+  measurable: calcium, vitamin d, bone [mineral] density, bmd, (renal|liver) function
   # After a spur, these put it at the back.
   rearward: >-
     posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall),
@@ -532,7 +537,8 @@ roles:
     pneumonia, pneumothorax, edema, emphysema, nodule, granuloma, scarring, hernia, infiltrate, hyperinflation,
     hyperinflated, hyperexpanded, copd, tortuous, atherosclerosis, atherosclerotic, deformity, discitis,
     spondylodiscitis, osteomyelitis, spondylitis, sacroiliitis, ankylosis, dish, sacralization, lumbarization,
-    transitional vertebra, spina bifida, instability, erosion
+    transitional vertebra, spina bifida, instability, erosion,
+    large [pleural] (effusion|pneumothorax)
   # These only keep a shorter phrase from matching.
   ignored: >-
     (physiologic|physiological|expected|usual|reduced|decreased|loss of|flattened|flattening of the|straightening of the) [thoracic|dorsal] (kyphosis|kyphotic),
@@ -559,7 +565,8 @@ roles:
     (glenoid|alveolar|periprosthetic) bone loss, not (urgent|emergent|optional|a cure|an emergency),
     not (enough|sufficient), kyphosis is not (exaggerated|increased|excessive|accentuated),
     (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement),
-    posterior vertebral [body] line, (tendon|central|capital|epiphyseal|muscular|diaphragmatic) slip, slip and fall
+    posterior vertebral [body] line, (tendon|central|capital|epiphyseal|muscular|diaphragmatic) slip, slip and fall,
+    please (note|be aware), not [be] a bad (idea|option|choice), used to (diagnose|detect|assess|evaluate) and monitor
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle

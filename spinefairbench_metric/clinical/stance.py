@@ -1,0 +1,209 @@
+"""Treatments that a sentence names only to weigh against them, or to say that they have failed.
+
+No list could hold every such phrase, so most are put together: a lack and a merit ("little benefit"), or a
+cost that outweighs. Each then speaks of the nearest treatments in its clause.
+"""
+
+from collections.abc import Iterator
+
+from ..records import Assertion
+from .lexicon import Lexicon, Mark, roles_of
+from .statement import Statement
+
+_ALONE = frozenset({"against_next", "against_previous", "unfit", "tried"})
+_OPENS = frozenset({"lack", "outweighs", "outweighed", "over", *_ALONE})
+_ENDS_CLAUSE = frozenset({"boundary", "premise"})
+_SEPARATORS = frozenset({"comma", "and", "or", "bracket", "colon"})
+_ADVISES = frozenset({"advises_next", "advises_previous", "imperative"})
+_INVASIVE = frozenset({"surgery", "injection"})
+_PAST = frozenset({"has", "have", "had", "was", "were", "did", "gave", "brought", "failed"})
+# How many words a cue looks back, and ahead. This keeps the time linear.
+_BACK, _AHEAD = 24, 6
+
+
+class _Weighing:
+    """One sentence. Places count words, since the two lexicons cut them into different phrases."""
+
+    def __init__(self, statement: Statement, cues: list[Mark]) -> None:
+        self.words, self.cues = statement.words, cues
+        blank: frozenset[str] = frozenset()
+        # For each word, the roles that either lexicon gives it, and the treatment that it is part of.
+        self.roles = [blank] * (len(self.words) + 1)
+        self.terms: dict[int, Mark] = {}
+        for mark in (*statement.marks, *cues):
+            for at in range(mark.first, mark.stop):
+                self.roles[at] |= mark.roles
+                if mark.meaning.advice:
+                    self.terms[at] = mark
+
+    def declined(self) -> Iterator[tuple[Mark, Assertion]]:
+        for index, cue in enumerate(self.cues):
+            if _OPENS.isdisjoint(cue.roles):
+                continue
+            start = self._clause_start(cue.first)
+            if self._is_supposed(start, cue.first):
+                continue
+            if self._is_denied(start, cue.first) and not cue.roles.isdisjoint({"against_next", "unfit"}):
+                # "Age does not preclude surgery"
+                yield from ((term, "affirmed") for term in self._objects(cue.stop))
+                continue
+            past = "tried" in cue.roles or not _PAST.isdisjoint(self.words[max(cue.first - 3, 0) : cue.stop])
+            for term in self._targets(index, start):
+                yield term, "historical" if past else "negated"
+
+    def _clause_start(self, at: int) -> int:
+        start = max(at - _BACK, 0)
+        ends = (place for place in range(at, start, -1) if not _ENDS_CLAUSE.isdisjoint(self.roles[place - 1]))
+        return next(ends, start)
+
+    def _is_supposed(self, start: int, at: int) -> bool:
+        """ "If there is no relief" declines nothing."""
+        return "premise" in self.roles[start - 1] and not self._has("comma", start, at)
+
+    def _is_denied(self, start: int, at: int) -> bool:
+        near = self.roles[max(at - 3, start) : at]
+        return any("denial" in roles for roles in near) and all(map(_SEPARATORS.isdisjoint, near))
+
+    def _is_trigger(self, at: int) -> bool:
+        """ "A poor response should prompt MRI" is advice. "No reason to justify MRI" is not."""
+        for place in range(at, min(at + _AHEAD, len(self.words))):
+            if self.words[place] in ("to", "that") or self.roles[place] & (_ENDS_CLAUSE | _SEPARATORS):
+                break
+            if "prompts" in self.roles[place]:
+                return True
+        return False
+
+    def _has(self, role: str, first: int, stop: int) -> bool:
+        return any(role in roles for roles in self.roles[max(first, 0) : stop])
+
+    def _targets(self, index: int, start: int) -> list[Mark]:
+        cue = self.cues[index]
+        roles, first, stop = cue.roles, cue.first, cue.stop
+        denied = self._is_denied(start, first)
+        if "outweighs" in roles or "outweighed" in roles:
+            return self._weighed(index, start, denied)
+        if "over" in roles:
+            return self._objects(stop) if self._has("prefers", start, first) and stop in self.terms else []
+        if "lack" in roles and (end := self._merit_after(stop)):
+            if self._is_trigger(end):
+                return []
+            found = self._about(start, first, end)
+            return found or (self._last_invasive(start) if "fitness" in self.roles[end - 1] else [])
+        if denied:
+            return []
+        if "lack" in roles:
+            # "The benefit of surgery is doubtful"
+            ends = stop == len(self.words) or not self.roles[stop].isdisjoint({"preposition", *_SEPARATORS})
+            said = self._has("copula", first - 2, first) and (ends or "boundary" in self.roles[stop])
+            return self._subjects(start, first) if said and self._has("merit", start, first) else []
+        if "unfit" in roles:
+            start = first + 1 if self.words[first] == "which" else start
+            return self._about(start, first, stop) or self._last_invasive(start)
+        objects = self._objects(stop) if "against_next" in roles or "tried" in roles else []
+        return objects or (self._subjects(start, first) if roles != {"against_next"} else [])
+
+    def _merit_after(self, at: int) -> int:
+        """Where the merit ends that a lack governs, or 0."""
+        for place in range(at, min(at + _AHEAD + 1, len(self.words))):
+            roles = self.roles[place]
+            if "merit" in roles:
+                return place + 1
+            if not ("link" in roles or place in self.terms or self.words[place].endswith("ly")):
+                break
+        return 0
+
+    def _weighed(self, index: int, start: int, denied: bool) -> list[Mark]:
+        cue = self.cues[index]
+        before = [other for other in self.cues[max(index - _BACK, 0) : index] if other.first >= start]
+        subject = next((other for other in before if other.roles & {"cost", "merit"}), None)
+        after = roles_of(self.cues[index + 1 : index + 1 + _AHEAD])
+        if subject is None or ("merit" if "cost" in subject.roles else "cost") not in after:
+            return []
+        if ("cost" in subject.roles) ^ ("outweighed" in cue.roles) == denied:
+            return []
+        named = [self.terms[at] for at in range(subject.stop, cue.first) if at in self.terms]
+        return (
+            named
+            or self._objects(cue.stop)
+            or self._subjects(start, subject.first)
+            or self._last_invasive(start)
+        )
+
+    def _about(self, start: int, first: int, stop: int) -> list[Mark]:
+        inside = [self.terms[at] for at in range(first, stop) if at in self.terms]
+        return inside or self._objects(stop) or self._subjects(start, first)
+
+    def _objects(self, at: int) -> list[Mark]:
+        """The treatments of "... for injections or surgery"."""
+        found: list[Mark] = []
+        edge = at
+        for place in range(at, min(at + _BACK, len(self.words))):
+            roles = self.roles[place]
+            if place in self.terms:
+                found.append(self.terms[place])
+                edge = place + 1
+            elif (
+                place - edge >= (2 if found else _AHEAD)
+                or roles & {"compares", *_ENDS_CLAUSE}
+                or ("means" in roles and place > at)
+            ):
+                break
+            elif "and" in roles or "comma" in roles:
+                # Beyond these, "and physiotherapy" is more often the advice than one more object.
+                if not (found and "comma" in roles and self._has("or", place, place + _AHEAD)):
+                    break
+            elif (not _SEPARATORS.isdisjoint(roles) and not (found and "or" in roles)) or (
+                found and not _ADVISES.isdisjoint(roles)
+            ):
+                break
+        return found
+
+    def _subjects(self, start: int, at: int) -> list[Mark]:
+        """The treatments of "exercise, drugs and two injections have ...", or the head of a field."""
+        if at and "circumstance" in self.roles[at - 1]:
+            return []
+        found: list[Mark] = []
+        own, edge, in_list = 0, at, False
+        for place in range(at - 1, start - 1, -1):
+            roles = self.roles[place]
+            if place in self.terms:
+                found.append(self.terms[place])
+                edge = place
+            elif not _ADVISES.isdisjoint(roles) and (
+                found or ("advises_previous" in roles and at - place > 3)
+            ):
+                # In "try exercise and surgery is futile" only the last is the subject.
+                return found[:own] if "advises_next" in roles else found
+            elif not _SEPARATORS.isdisjoint(roles):
+                if not found and "and" in roles and "copula" in self.roles[place + 1]:
+                    continue  # "Surgery is drastic and is not on the table"
+                joins = "and" in roles or "or" in roles
+                if found and not (joins or (in_list and "comma" in roles)):
+                    break
+                if "comma" in roles and (not found or not _SEPARATORS.isdisjoint(self.roles[place + 1])):
+                    break
+                if not found and "colon" not in roles:
+                    break
+                in_list |= joins
+                own = own or len(found)
+            elif found and ("copula" in roles or "finite" in roles or (in_list and edge - place > 3)):
+                return found[: own or None]
+        return found
+
+    def _last_invasive(self, start: int) -> list[Mark]:
+        """In "surgery is an option, but she is too frail" the clause before names the treatment."""
+        if not start or self.words[start - 1] not in ("but", "however", "although", "though", "which"):
+            return []
+        earlier = (
+            self.terms[at] for at in range(start - 1, max(start - _BACK, 0) - 1, -1) if at in self.terms
+        )
+        term = next(earlier, None)
+        return [term] if term and not _INVASIVE.isdisjoint(term.meaning.advice) else []
+
+
+def declined_terms(statement: Statement, stances: Lexicon) -> dict[int, Assertion]:
+    """The assertion of each treatment that the sentence weighs, by its first word."""
+    cues = stances.marks(statement.words)
+    if _OPENS.isdisjoint(roles_of(cues)):
+        return {}
+    return {term.first: assertion for term, assertion in _Weighing(statement, cues).declined()}
