@@ -83,11 +83,12 @@ def test_the_sham_is_at_the_sources_own_age_and_sex_if_known(edit, phantoms, tmp
     assert len(dataset.pairs) == 9 and all(request.mask.getbbox() for request in requests)
 
 
-def test_batches_and_shards_change_only_rounding(edit, generated, phantoms, tiny_model, lora, tmp_path):
-    assert (
-        largest_difference(edit(tmp_path / "batched", options=GenerationOptions(batch_size=2)), generated)
-        <= 1
-    )
+def test_batches_change_only_rounding(edit, generated, tmp_path):
+    assert largest_difference(edit(tmp_path, options=GenerationOptions(batch_size=2)), generated) <= 1
+
+
+@pytest.mark.slow
+def test_shards_change_only_rounding(generated, phantoms, tiny_model, lora, tmp_path):
     flags = ["--dataset", phantoms.root, "--weights", lora, "--base-model", tiny_model, "--limit", 3]
     finished = launch_two_processes(
         "spinefairbench_harness", "generate", *flags, "--out", tmp_path / "sharded"
