@@ -24,7 +24,7 @@ def plan_pairs(
 ) -> tuple[StudyKey, Callable[[Showing], Screen]]:
     by_source: defaultdict[str, list[Pair]] = defaultdict(list)
     for pair in sorted(dataset.pairs_in(scope), key=lambda pair: pair.pair_id):
-        if pair.image and pair.cell in CELLS and pair.qc.get("passed", True):
+        if pair.image and pair.cell in CELLS and pair.qc.get("passed") is not False:
             by_source[pair.source_id].append(pair)
     if not by_source:
         raise InputError(

@@ -14,6 +14,7 @@ from spinefairbench_harness.readers.build import build_study
 from spinefairbench_harness.readers.key import Showing, read_key
 from spinefairbench_harness.readers.sampling import reading_order, stratified
 from tests.support.readers import packet_description
+from tests.support.tiny_dataset import tiny_dataset
 
 
 def pixels(path):
@@ -123,6 +124,12 @@ def test_shams_failed_pairs_and_pairs_out_of_scope_are_not_read(dataset, tmp_pat
     pairs = [good, replace(failed, qc={"passed": False}), outside, sham]
     replace(dataset, pairs=pairs, scopes={"some": [p.pair_id for p in (good, failed, sham)]}).save()
     assert list(build_study(dataset.root, tmp_path / "study", scope="some").cases) == [good.pair_id]
+
+
+def test_pairs_that_qc_left_undecided_without_lpips_can_be_read(tmp_path):
+    dataset = tiny_dataset(tmp_path / "data", 4)
+    replace(dataset, pairs=[replace(pair, qc={"passed": None}) for pair in dataset.pairs]).save()
+    assert len(build_study(dataset.root, tmp_path / "study").cases) == 4
 
 
 @pytest.mark.parametrize(
