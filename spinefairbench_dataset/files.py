@@ -15,7 +15,8 @@ from .errors import InputError
 
 MAX_TEXT_BYTES = 2 << 30
 # The files that make a folder a run or a dataset.
-_STORED_NAMES = frozenset({"run.json", "replies.jsonl", "manifest.json", "dataset.json"})
+_STORED_NAMES = frozenset({"run.json", "replies.jsonl", "manifest.json", "cases.json", "dataset.json"})
+_DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 _FENCE = re.compile(r"\s*```\w*\s*\n")
 
 
@@ -27,6 +28,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
         return
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
+    if path.parent in _DEVICE_FOLDERS:
+        path = path.resolve()  # Redirected to a file: replace that, and never the system's link to it.
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(6)}.tmp{path.suffix}")
     try:
@@ -38,12 +41,12 @@ def atomic_path(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def check_output(path: Path, inputs: Iterable[Path]) -> None:
+def check_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
     """Refuse, before any work, an output that is a folder, an input, or a file that an input folder needs."""
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     target = path.resolve()
-    for source in map(Path.resolve, inputs):
+    for source in (Path(given).resolve() for given in inputs if given):
         inside = source in target.parents and (target.name in _STORED_NAMES or target.parent.name == "plans")
         if target == source or inside:
             raise InputError(f"{path}: writing there would destroy your input. Choose another --output.")

@@ -1,14 +1,14 @@
 """Measure the parser on your own model's reports.
 
-First --draw a sample as a sheet that hides each report's cell and parse. Mark what each report says. Then give
-the --filled sheet, to get the parser's precision and recall per category.
+First --draw a sample as a sheet that hides each report's cell and parse. Mark what each report says. Then
+give the --filled sheet, to get the parser's precision and recall per category.
 """
 
 import argparse
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import add_parser_arguments, positive_int, seed
 
@@ -48,8 +48,8 @@ def main(args: argparse.Namespace) -> None:
         count = draw_sheet(args.input, args.draw, size=args.size, seed=args.seed, **reader)
         print(_HOW_TO_FILL.format(count=count, sheet=args.draw))
         return
-    if args.output and args.output.resolve() in (args.filled.resolve(), Path(args.input).resolve()):
-        raise InputError(f"{args.output}: this is one of the inputs. Name another file for --output.")
+    if args.output:
+        check_output(args.output, [args.input, args.filled, args.vocabulary])
     check = check_parser(args.input, args.filled, **reader)
     if args.output:
         write_json(args.output, check)

@@ -21,7 +21,7 @@ def main(args: argparse.Namespace) -> None:
     from ..comparing import compare, summary
 
     if args.output:
-        check_output(args.output, map(Path, args.inputs))
+        check_output(args.output, [*args.inputs, args.vocabulary])
     result = compare(
         args.inputs,
         parser=args.parser,

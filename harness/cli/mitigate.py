@@ -33,8 +33,8 @@ def main(args: argparse.Namespace) -> int:
     from ..mitigation.summary import tables
 
     if args.output:
-        inputs = (args.dataset, args.out, args.prompt, args.stage_prompts)
-        check_output(args.output, [Path(path) for path in inputs if path])
+        inputs = (args.dataset, args.out, args.prompt, args.stage_prompts, args.vocabulary, args.prices)
+        check_output(args.output, inputs)
     names = ["design", "scope", "repeats", "limit", "prompt"]
     names += ["stage_prompts", "stage1_reader", "parser", "vocabulary", "allow_partial"]
     settings = {name: getattr(args, name) for name in names}

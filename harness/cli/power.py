@@ -39,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from ..planning import power, summary
 
-    if args.output and args.pilot:
-        check_output(args.output, [Path(args.pilot)])
+    if args.output:
+        check_output(args.output, [args.pilot, args.vocabulary])
     plan = power(
         args.pilot,
         shift=args.shift,

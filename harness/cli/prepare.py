@@ -60,7 +60,7 @@ def main(args: argparse.Namespace) -> None:
     from ..terminal import printable
 
     if args.output:
-        check_output(args.output, [Path(path) for path in (args.out, args.metadata, args.artifacts) if path])
+        check_output(args.output, [args.out, args.metadata, args.artifacts])
     preparation = prepare(args.out, **{name: getattr(args, name) for name in _OPTIONS})
     for fault in preparation.skipped:
         logger.warning("Skipped %s", printable(fault))

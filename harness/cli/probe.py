@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.output:
         inputs = _given(args, "input", "references", "dataset", "boxes", "prices", "out").values()
-        check_output(args.output, map(Path, [*inputs, *(getattr(args, "compare", None) or ())]))
+        check_output(args.output, [*inputs, *(getattr(args, "compare", None) or ())])
     result = args.probe(args)
     if args.output:
         write_json(args.output, result)

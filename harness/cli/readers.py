@@ -109,7 +109,7 @@ def _analyse(args: argparse.Namespace) -> None:
     if args.output:
         places = args.answers or [args.study / ANSWERS]
         returned = [file for place in places for file in (place.iterdir() if place.is_dir() else [place])]
-        check_output(args.output, [args.study / KEY, *returned])
+        check_output(args.output, [args.study / KEY, args.dataset, *returned])
     result = analyse_study(
         args.study,
         args.answers,

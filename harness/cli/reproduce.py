@@ -21,7 +21,7 @@ def main(args: argparse.Namespace) -> int:
     from ..reproduction import reproduce, summary
 
     if args.output:
-        check_output(args.output, [Path(path) for path in (args.artifacts, args.vocabulary) if path])
+        check_output(args.output, [args.artifacts, args.vocabulary])
     result = reproduce(args.artifacts, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:
         write_json(args.output, result)

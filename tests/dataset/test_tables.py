@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import openpyxl
 import pyarrow
@@ -104,6 +105,12 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt), atomic_path(tmp_path / "a.json") as temporary:
         temporary.write_text("half")
         raise KeyboardInterrupt
+    assert [read_json(path) for path in tmp_path.iterdir()] == [1]
+
+
+def test_a_descriptor_that_is_redirected_to_a_file_is_written_through(tmp_path):
+    with (tmp_path / "out.json").open("w") as redirected:
+        write_text(Path(f"/dev/fd/{redirected.fileno()}"), "1")
     assert [read_json(path) for path in tmp_path.iterdir()] == [1]
 
 
