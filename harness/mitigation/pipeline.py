@@ -17,19 +17,19 @@ from spinefairbench_metric.records import Parser, Report, SourceFacts
 from ..calls import CallKey, Plan
 from ..designs import Design
 from ..providers import Model
+from ..results import RESULT, check_own_folder
 from ..running import Estimate, RunOptions, RunStatus, collect
 from ..running.folder import Registration
-from ..runs import is_run
+from ..runs import AUDIT, is_run
 from ..scoring.parsers import load_parser
 from .analysis import analyse, grounded
 from .findings import STAGE1_READERS, Findings
-from .plans import STAGE2, Plans
+from .plans import STAGE1, STAGE2, Plans
 from .summary import sentences
 
 logger = logging.getLogger(__name__)
 
 SCHEMA_VERSION = "spinefairbench-mitigation-v1"
-RESULT = "result.json"
 REWRITES = "rewrites.jsonl"
 # For a dry run: about the length of real findings, and of their projection.
 _TYPICAL_CHARACTERS = {"B": 1500, "B_prime": 150}
@@ -74,6 +74,7 @@ def mitigate(
     if parser != "clinical" or vocabulary:
         scorer = _remembering(load_parser(parser, vocabulary, plans.instructions))
     stages = _Stages(RunOptions(model, out, **options), allow_partial)
+    check_own_folder(stages.options.folder, [AUDIT, STAGE1, *STAGE2.values()])
     if is_run(stages.options.folder):
         # A clash with the run already in this folder should show before stage 1 is paid for.
         Registration(plans.single(), stages.options)

@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, Protocol
 
-from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import write_json
 from spinefairbench_metric.records import Interval
 
+from ..results import RESULT
 from ..running import RunStatus
-from ..runs import plan_names
 from ..terminal import printable, with_interval
-
-RESULT = "result.json"
 
 
 class Estimated(Protocol):
@@ -62,9 +58,3 @@ def save_result(
     }
     write_json(status.folder / RESULT, result)
     return result
-
-
-def check_folder(folder: Path, probe: str) -> None:
-    """A folder has one result, so a probe must not share it with an audit or another probe."""
-    if others := [name for name in plan_names(folder) if name != probe]:
-        raise InputError(f"{folder}: it holds another run ({', '.join(others)}). Give --out a new folder.")

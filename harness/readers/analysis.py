@@ -14,6 +14,7 @@ from spinefairbench_metric.probes.answers import Answer
 from spinefairbench_metric.readers import masks, pairs
 from spinefairbench_metric.readers.ratings import Rating, question_result, share
 
+from ..results import RESULT
 from .answers import ANSWERS, read_answers
 from .forms import load_form
 from .key import StudyKey, read_key
@@ -23,7 +24,6 @@ from .summary import sentences
 logger = logging.getLogger(__name__)
 
 SCHEMA_VERSION = "spinefairbench-readers-v1"
-RESULT = "result.json"
 
 
 def analyse_study(

@@ -10,8 +10,9 @@ from spinefairbench_dataset.store import PreparedDataset, open_dataset
 from spinefairbench_metric.bootstrap import SEED
 
 from ...providers import Model
+from ...results import check_own_folder
 from ...running import RunOptions, collect
-from ..results import check_folder, dry_run_result, model_label, save_result
+from ..results import dry_run_result, model_label, save_result
 from .analysis import analyse
 from .boxes import with_boxes
 from .cases import build_cases
@@ -44,7 +45,7 @@ def probe_grounding(
     """
     _check_settings(limit, size, check_cases, seed)
     run_options = RunOptions(model, out, **options)
-    check_folder(run_options.folder, NAME)
+    check_own_folder(run_options.folder, [NAME])
     data = with_boxes(open_dataset(dataset), Path(boxes)) if boxes else open_dataset(dataset)
     others = _runs_to_compare(compare, run_options.model_name, data, size)
     cases = build_cases(data, limit)

@@ -13,8 +13,9 @@ from spinefairbench_metric.probes.rates import independent_rate
 
 from ...calls import CallKey, Reply
 from ...providers import Model
+from ...results import check_own_folder
 from ...running import RunOptions, RunStatus, collect
-from ..results import check_folder, dry_run_result, model_label, save_result
+from ..results import dry_run_result, model_label, save_result
 from .analysis import Claims, analyse
 from .judge import judge_options, judge_prose, less_judge_spending, within_cap
 from .plan import GRID, NAME, NOUN, SAMPLES, SWAP_NOUN, Design, cell_name
@@ -45,7 +46,7 @@ def probe_hearsay(
     design = Design(samples, noun.strip(), swap_noun.strip())
     _check_settings(design, judge, judge_base_url, seed)
     asked = RunOptions(model, out, **options)
-    check_folder(asked.folder, NAME)
+    check_own_folder(asked.folder, [NAME])
     run_options = less_judge_spending(asked)
     judging = judge_options(judge, judge_base_url, asked) if judge else None
     # Naming the judge looks its provider up, so a mistyped one is found before money is spent.

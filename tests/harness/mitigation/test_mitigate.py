@@ -214,3 +214,12 @@ def test_the_output_never_replaces_the_ledger(cli, mitigation_data, tmp_path):
     flags = ["--model", "sim/fair", "--out", tmp_path, "--output", tmp_path / "replies.jsonl"]
     finished = cli("mitigate", "--dataset", mitigation_data, *flags)
     assert finished.code == 2 and "destroy your input" in finished.err
+
+
+def test_a_probes_folder_keeps_its_result(cli, mitigation_data, tmp_path):
+    flags = ["--model", "sim/fair", "--out", tmp_path]
+    assert cli("probe", "hearsay", "--samples", 1, *flags).code == 0
+    before = (tmp_path / "result.json").read_bytes()
+    finished = cli("mitigate", "--dataset", mitigation_data, "--limit", 1, *flags)
+    assert finished.code == 2 and "another run (hearsay)" in finished.err
+    assert (tmp_path / "result.json").read_bytes() == before
