@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow
 from datasets import Dataset
 
+from .errors import InputError
 from .export import arrow_batches, arrow_schema
 from .files import sha256_json
 from .folders import cache_folder
@@ -40,6 +41,8 @@ def resolve_pairs(
     if path is not None and (Path(path) / INDEX).is_file():
         dataset = open_dataset(path)
         return replace(dataset, pairs=dataset.pairs_in(scope or "all"))
+    if path is not None and not Path(path).exists():
+        raise InputError(f"{path}: no such folder or file. Name a prepared dataset, or the released bundle.")
     inputs = [place and str(Path(place).resolve()) for place in (path, vindr, buu)]
     out = cache_folder() / "prepared" / sha256_json([inputs, scope])[:16]
     preparation = prepare_release(path, out, vindr=vindr, buu=buu, scope=scope)

@@ -13,6 +13,7 @@ from PIL import Image
 
 import spinefairbench_dataset
 from spinefairbench_dataset import load_pairs
+from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.export import write_rows
 from spinefairbench_harness.datasets import prepare
 from tests.support.bundle import make_bundle
@@ -108,3 +109,8 @@ def test_the_loading_script_on_datasets_3_6(tmp_path):
     printed = subprocess.check_output(command, env=environment, cwd=tmp_path)
     passing = mini.scopes["qc-passed"]
     assert json.loads(printed) == ["3.6.0", passing, [128, 128], len(passing) - 4, [256, 256]]
+
+
+def test_a_mistyped_folder_is_named(tmp_path):
+    with pytest.raises(InputError, match="dta: no such folder"):
+        load_pairs(tmp_path / "dta")
