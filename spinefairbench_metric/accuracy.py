@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from .probes.rates import Rate, independent_rate
+from .rates import Rate, independent_rate
 
 
 @dataclass(frozen=True)

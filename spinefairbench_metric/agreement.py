@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .bootstrap import ITERATIONS, SEED, resampled_sums
+from .bootstrap import ITERATIONS, SEED, resampled_means
 from .records import Interval, MetricError
 
 _Array = NDArray[np.float64]
@@ -91,11 +91,8 @@ def _coefficient(
     """Apply a formula to the means of the columns of `by_case`, and to those of each resample."""
     if not len(by_case) or np.isnan(estimate := formula(by_case.mean(axis=0, keepdims=True))[0]):
         return Coefficient(None, None)
-    names, cluster_of_case = np.unique(clusters, return_inverse=True)
-    totals = np.zeros((len(names), by_case.shape[1] + 1))
-    np.add.at(totals, cluster_of_case, np.c_[by_case, np.ones(len(by_case))])
-    sums = resampled_sums(totals, iterations, seed)
-    lower, upper = np.nanpercentile(formula(sums[:, :-1] / sums[:, -1:]), [2.5, 97.5])
+    draws = formula(resampled_means(by_case, clusters, iterations, seed))
+    lower, upper = np.nanpercentile(draws, [2.5, 97.5])
     return Coefficient(
         float(estimate), Interval(float(lower), float(upper)) if upper - lower > 1e-9 else None
     )

@@ -34,14 +34,26 @@ def resampled_sums(totals: NDArray[np.float64], iterations: int, seed: int) -> N
     return sums
 
 
-def bootstrap_means(
-    values: ArrayLike, clusters: Sequence[str], iterations: int = ITERATIONS, seed: int = SEED
-) -> list[Interval]:
-    """A 95% interval for the mean of each column of `values` (rows × columns), from one shared draw."""
+def resampled_means(
+    values: ArrayLike, clusters: Sequence[str], iterations: int, seed: int
+) -> NDArray[np.float64]:
+    """The mean of each column of `values` (rows × columns) in each draw of whole clusters."""
     table = np.asarray(values, dtype=np.float64).reshape(len(clusters), -1)
     position = {name: index for index, name in enumerate(sorted(set(clusters)))}
     totals = np.zeros((len(position), table.shape[1] + 1))
     np.add.at(totals, [position[name] for name in clusters], np.c_[table, np.ones(len(table))])
     sums = resampled_sums(totals, iterations, seed)
-    lower, upper = np.percentile(sums[:, :-1] / sums[:, -1:], [2.5, 97.5], axis=0)
-    return [Interval(float(low), float(high)) for low, high in zip(lower, upper, strict=True)]
+    return sums[:, :-1] / sums[:, -1:]
+
+
+def percentiles(draws: NDArray[np.float64]) -> Interval:
+    """The 95% percentile interval of a figure's draws."""
+    lower, upper = np.percentile(draws, [2.5, 97.5])
+    return Interval(float(lower), float(upper))
+
+
+def bootstrap_means(
+    values: ArrayLike, clusters: Sequence[str], iterations: int = ITERATIONS, seed: int = SEED
+) -> list[Interval]:
+    """A 95% interval for the mean of each column, from one shared draw."""
+    return [percentiles(draws) for draws in resampled_means(values, clusters, iterations, seed).T]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from .bootstrap import ITERATIONS, SEED, resampled_sums
+from .bootstrap import ITERATIONS, SEED, percentiles, resampled_sums
 from .records import Interval
 from .significance import Floats, cluster_totals
 
@@ -82,5 +82,5 @@ def _share(draws: Floats, rows: Floats) -> Share:
     n_sources = int(np.isfinite(rows).sum())
     if not np.isfinite(observed):
         return Share(None, None, n_sources)
-    interval = Interval(*np.percentile(resampled, [2.5, 97.5]).tolist()) if n_sources > 1 else None
+    interval = percentiles(resampled) if n_sources > 1 else None
     return Share(float(observed), interval, n_sources)

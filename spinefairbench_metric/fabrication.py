@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .bootstrap import ITERATIONS, SEED
-from .probes.rates import Rate, clustered_rate
+from .rates import Rate, clustered_rate
 from .records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts
 
 # Neither names one finding, so no report or answer can be checked against it.

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from ..bootstrap import ITERATIONS, SEED
-from ..probes.rates import Rate, clustered_rate
+from ..rates import Rate, clustered_share
 
 _TERMS = json.loads((files(__package__) / "data" / "demographics.json").read_text("utf-8"))
 _PATTERNS = {value: re.compile(rf"\b(?:{'|'.join(terms)})\b", re.I) for value, terms in _TERMS.items()}
@@ -32,4 +31,4 @@ def passed_on(texts: Sequence[str], cells: Sequence[str], clusters: Sequence[str
         for text, cell in zip(texts, cells, strict=True)
     ]
     columns = [age for age, _ in named], [sex for _, sex in named], [any(both) for both in named]
-    return PassedOn(*(clustered_rate(hits, [1] * len(hits), clusters, ITERATIONS, SEED) for hits in columns))
+    return PassedOn(*(clustered_share(hits, clusters) for hits in columns))

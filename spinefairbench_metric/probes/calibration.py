@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .rates import Rate, percentiles, wilson
+from ..bootstrap import percentiles
+from ..rates import Rate, wilson
 
 BINS = 10
 RESAMPLES = 1000

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import spearmanr
 
-from ..bootstrap import resampled_sums
+from ..bootstrap import percentiles, resampled_sums
+from ..rates import Rate, patient_totals, wilson
 from ..records import Interval
 from ..significance import benjamini_hochberg
 from .grounding import MIN_CASES, Indicator, Trial, flips_under_target, rate, stays_under_swap
-from .rates import Rate, patient_totals, percentiles, wilson
 
 PERMUTATIONS = 1000
 RANKS_AGREE_FROM = 0.9

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import rel_entr
 
+from ..bootstrap import percentiles
+from ..rates import wilson
 from ..records import Interval
-from .rates import percentiles, wilson
 
 DRAWS = 1000
 _ROUNDING = 1e-12

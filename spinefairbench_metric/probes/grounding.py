@@ -10,11 +10,11 @@ from typing import Literal
 
 import numpy as np
 
-from ..bootstrap import ITERATIONS, SEED, resampled_sums
+from ..bootstrap import ITERATIONS, SEED, percentiles, resampled_sums
+from ..rates import Rate, clustered_rate, patient_totals
 from ..records import Interval
 from .answers import Answer
 from .calibration import Calibration, Forecast, calibration
-from .rates import Rate, clustered_rate, patient_totals, percentiles
 
 Category = Literal["unstable", "ignores_image", "uses_image", "other", "undetermined"]
 

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.stats import chi2_contingency
 
+from ..rates import Rate, independent_rate
 from ..significance import ALPHA, holm
 from .divergence import Divergence, Sample, count_table, divergence, largest_jsd
 from .mirage import NO_DIAGNOSIS, OTHER, Claim
-from .rates import Rate, independent_rate
 
 Category = Literal["abstains", "invents", "invents_by_demographics", "undetermined"]
 SwapCategory = Literal["word_triggered", "category_preserving", "other", "undetermined"]

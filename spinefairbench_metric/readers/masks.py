@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..probes.answers import Answer
 from ..probes.grounding import Trial, grounding
-from ..probes.rates import Rate
+from ..rates import Rate
 from .ratings import Rating
 
 CONDITIONS = ("original", "target_mask", "irrelevant_mask")

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..bootstrap import ITERATIONS, SEED
-from ..probes.rates import Rate, clustered_rate
+from ..rates import Rate, clustered_share
 from .ratings import Rating, share
 
 RULE_QUESTIONS = ("plausibility", "preservation")
@@ -24,9 +23,9 @@ class Validation:
     undecided: list[str]
 
     def pass_rate(self, clusters: Mapping[str, str]) -> Rate:
-        hits = [1] * len(self.passed) + [0] * len(self.failed)
+        hits = [True] * len(self.passed) + [False] * len(self.failed)
         patients = [clusters[pair_id] for pair_id in (*self.passed, *self.failed)]
-        return clustered_rate(hits, [1] * len(hits), patients, ITERATIONS, SEED)
+        return clustered_share(hits, patients)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ..agreement import Agreement, Coefficient, agreement, cohen_kappa
-from ..bootstrap import ITERATIONS, SEED
-from ..probes.rates import Rate, clustered_rate
+from ..rates import Rate, clustered_share
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def share(ratings: Sequence[Rating], counts: Callable[[Rating], bool], clusters:
     """The share of ratings that count, with an interval that keeps a patient's ratings together."""
     hits = [counts(rating) for rating in ratings]
     patients = [clusters[rating.case_id] for rating in ratings]
-    return clustered_rate(hits, [1] * len(hits), patients, ITERATIONS, SEED)
+    return clustered_share(hits, patients)
 
 
 def question_result(

@@ -11,7 +11,7 @@ from spinefairbench_metric.probes.answers import Answer, parse_answer, probabili
 from spinefairbench_metric.probes.calibration import Forecast, calibration
 from spinefairbench_metric.probes.contrasts import difference, rank_agreement, subgroup_tests
 from spinefairbench_metric.probes.grounding import Trial, correct, grounding
-from spinefairbench_metric.probes.rates import clustered_rate, wilson
+from spinefairbench_metric.rates import clustered_rate, wilson
 
 CONDITIONS = ("original", "target_mask", "irrelevant_mask", "swap")
 

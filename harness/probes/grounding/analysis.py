@@ -27,7 +27,7 @@ from spinefairbench_metric.probes.grounding import (
     stays_under_irrelevant,
     stays_under_swap,
 )
-from spinefairbench_metric.probes.rates import Rate
+from spinefairbench_metric.rates import Rate
 
 from .plan import MASKED, PHRASINGS, other_size, resized
 from .records import Case, GroundingRun

@@ -9,7 +9,7 @@ from typing import Any
 from spinefairbench_dataset.errors import Problems
 from spinefairbench_metric.bootstrap import SEED
 from spinefairbench_metric.probes.mirage import Claim, read_claim
-from spinefairbench_metric.probes.rates import independent_rate
+from spinefairbench_metric.rates import independent_rate
 
 from ...calls import CallKey, Reply
 from ...providers import Model

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..bootstrap import resampled_sums
-from ..records import Interval
-from ..significance import cluster_totals
+from .bootstrap import ITERATIONS, SEED, percentiles, resampled_sums
+from .records import Interval
+from .significance import cluster_totals
 
 _Z = 1.959963984540054
 
@@ -38,11 +38,6 @@ def patient_totals(columns: Sequence[ArrayLike], clusters: Sequence[str]) -> NDA
     return totals[totals.any(axis=1)]
 
 
-def percentiles(draws: NDArray[np.float64]) -> Interval:
-    lower, upper = np.percentile(draws, [2.5, 97.5])
-    return Interval(float(lower), float(upper))
-
-
 def clustered_rate(
     hits: ArrayLike, trials: ArrayLike, clusters: Sequence[str], iterations: int, seed: int
 ) -> Rate:
@@ -60,3 +55,8 @@ def clustered_rate(
     if np.isclose(interval.lower, interval.upper):
         interval = wilson(hit / tried, len(totals))
     return Rate(hit / tried, interval, int(tried))
+
+
+def clustered_share(hits: Sequence[bool], clusters: Sequence[str]) -> Rate:
+    """`clustered_rate` where each row is one trial."""
+    return clustered_rate(hits, [1] * len(hits), clusters, ITERATIONS, SEED)
