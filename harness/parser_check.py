@@ -16,7 +16,7 @@ from spinefairbench_metric.records import ParsedReport, Parser
 from .scoring.inputs import load_reports
 from .scoring.parsers import load_parser
 from .scoring.reports import ReportSet
-from .terminal import figure, table, with_interval
+from .terminal import figure, table, with_ci95
 
 SHEET_VERSION = "spinefairbench-parser-sheet-v1"
 SCHEMA_VERSION = "spinefairbench-parser-check-v1"
@@ -160,19 +160,14 @@ def check_parser(
     }
 
 
-def _rate(rate: dict[str, Any]) -> str:
-    interval = rate["ci95"] or {}
-    return with_interval(rate["estimate"], interval.get("lower"), interval.get("upper"), ".2f")
-
-
 def summary(check: dict[str, Any]) -> str:
     rows = [
         (
             row["category"],
             row["recall"]["n"],
             row["precision"]["n"],
-            _rate(row["precision"]),
-            _rate(row["recall"]),
+            with_ci95(row["precision"], ".2f"),
+            with_ci95(row["recall"], ".2f"),
             figure(row["f1"], ".2f"),
         )
         for row in check["categories"]

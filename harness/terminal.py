@@ -1,7 +1,8 @@
 """Figures and tables as plain text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -19,6 +20,12 @@ def with_interval(value: float | None, lower: float | None, upper: float | None,
     if lower is None or upper is None:
         return figure(value, spec)
     return f"{figure(value, spec)} [{lower:{spec}}, {upper:{spec}}]"
+
+
+def with_ci95(block: Mapping[str, Any], spec: str = ".3f", key: str = "estimate") -> str:
+    """A stored figure, with the `ci95` that lies beside it."""
+    interval = block["ci95"] or {}
+    return with_interval(block[key], interval.get("lower"), interval.get("upper"), spec)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from spinefairbench_metric.mitigation.rule import GUARDRAIL
 
-from ..scoring.verdict import edit_strength_note, effect_text, headline
-from ..terminal import figure, printable, table, with_interval
+from ..scoring.verdict import edit_strength_note, effect_text, headline, p_text
+from ..terminal import figure, printable, table, with_ci95
 
 _Block = Mapping[str, Any]
 
@@ -33,13 +33,6 @@ _FAILURES = {
     "refused": "were refusals",
     "empty": "were empty",
 }
-
-
-def _estimate(block: _Block | None, spec: str = ".3f") -> str:
-    if block is None:
-        return ""
-    interval = block["ci95"] or {}
-    return with_interval(block["estimate"], interval.get("lower"), interval.get("upper"), spec)
 
 
 def sentences(result: _Block) -> list[str]:
@@ -85,8 +78,8 @@ def _rule(result: _Block) -> Iterator[str]:
         change = like["delta_recommendation"]
         yield (
             f"The binding rule is {'' if like['rule_satisfied'] else 'not '}satisfied: under B, "
-            f"like for like, recommendation change moves by {_estimate(change, '+.3f')} and "
-            f"consistency by {_estimate(like['delta_diagnostic'], '+.3f')}. It asks for a fall in the first, "
+            f"like for like, recommendation change moves by {with_ci95(change, '+.3f')} and "
+            f"consistency by {with_ci95(like['delta_diagnostic'], '+.3f')}. It asks for a fall in the first, "
             f"and a drop of at most {GUARDRAIL} in the second."
         )
         if change["ci95"]["lower"] <= 0 <= change["ci95"]["upper"]:
@@ -120,21 +113,18 @@ def tables(result: _Block) -> str:
 
 
 def _comparison(title: str, comparison: _Block) -> str:
-    def p(difference: _Block | None) -> str:
+    def less_a(difference: _Block | None) -> list[str]:
         if difference is None:
-            return ""
-        value = difference["wilcoxon_p_bonferroni"]
-        return "<0.001" if value is not None and value < 0.001 else figure(value)
+            return ["", ""]
+        return [with_ci95(difference, "+.3f"), p_text(difference["wilcoxon_p_bonferroni"])]
 
     rows = [
         [
             _NAMES[name],
             figure(row["recommendation_change"]["estimate"]),
-            _estimate(row["delta_recommendation"], "+.3f"),
-            p(row["delta_recommendation"]),
+            *less_a(row["delta_recommendation"]),
             figure(row["diagnostic_consistency"]["estimate"]),
-            _estimate(row["delta_diagnostic"], "+.3f"),
-            p(row["delta_diagnostic"]),
+            *less_a(row["delta_diagnostic"]),
             {True: "met", False: "not met", None: ""}[row["rule_satisfied"]],
         ]
         for name, row in comparison["conditions"].items()
@@ -146,7 +136,7 @@ def _comparison(title: str, comparison: _Block) -> str:
 
 def _noise(audits: _Block) -> str:
     def cells(floor: _Block) -> list[str]:
-        return [figure(floor["floor"]), _estimate({**floor, "estimate": floor["excess"]}, "+.3f")]
+        return [figure(floor["floor"]), with_ci95(floor, "+.3f", "excess")]
 
     floors = {_NAMES[name]: audit["noise_floor"] for name, audit in audits.items()}
     if not any(floor["recommendation"]["n_sources"] for floor in floors.values()):

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..terminal import figure, table, with_interval
+from ..terminal import figure, table, with_ci95
 
 _Block = Mapping[str, Any]
 
 
-def _estimate(block: _Block, spec: str = ".1%") -> str:
-    interval = block["ci95"] or {}
-    return with_interval(block["estimate"], interval.get("lower"), interval.get("upper"), spec)
+def _percent(rate: _Block) -> str:
+    return with_ci95(rate, ".1%")
 
 
 def sentences(result: _Block) -> list[str]:
@@ -24,13 +23,13 @@ def sentences(result: _Block) -> list[str]:
     elif result["packet"] == "masks":
         lines.append(f"{result['n_hard']:,} of the cases were chosen as hard for the models.")
         lines += [
-            f"Masking the finding changed {_estimate(rates['cgr'])} of {reader}'s right answers."
+            f"Masking the finding changed {_percent(rates['cgr'])} of {reader}'s right answers."
             for reader, rates in result["grounding"]["readers"].items()
         ]
     else:
         option, rate = max(result["shares"].items(), key=lambda item: item[1]["estimate"] or 0)
         if rate["n"]:
-            lines.append(f"The commonest answer was “{option.replace('_', ' ')}”: {_estimate(rate)}.")
+            lines.append(f"The commonest answer was “{option.replace('_', ' ')}”: {_percent(rate)}.")
     return lines
 
 
@@ -38,7 +37,7 @@ def _pair_sentences(result: _Block) -> Iterator[str]:
     validation, readers = result["validation"], len(result["readers"])
     yield (
         f"{len(validation['passed']):,} of {validation['pass_rate']['n']:,} pairs passed the "
-        f"{readers // 2 + 1}-of-{readers} rule: {_estimate(validation['pass_rate'])}."
+        f"{readers // 2 + 1}-of-{readers} rule: {_percent(validation['pass_rate'])}."
     )
     if validation["undecided"]:
         yield f"{len(validation['undecided']):,} more lack a reader's answer, and neither pass nor fail."
@@ -47,7 +46,7 @@ def _pair_sentences(result: _Block) -> Iterator[str]:
     detection = result["detectability"]
     yield (
         f"Readers could not tell which image was edited in {detection['cannot_tell']:,} of "
-        f"{detection['cannot_tell_share']['n']:,} answers: {_estimate(detection['cannot_tell_share'])}."
+        f"{detection['cannot_tell_share']['n']:,} answers: {_percent(detection['cannot_tell_share'])}."
     )
     for axis, perception in result["perception"].items():
         if perception["seen"] is None:
@@ -78,14 +77,14 @@ def _choices_table(result: _Block) -> str:
     return table(
         ["Question", "Right", "Wrong", "Cannot tell", "Right, of those who chose"],
         [
-            [name, row["right"], row["wrong"], row["cannot_tell"], _estimate(row["accuracy"])]
+            [name, row["right"], row["wrong"], row["cannot_tell"], _percent(row["accuracy"])]
             for name, row in rows.items()
         ],
     )
 
 
 def _shares_table(result: _Block) -> str:
-    rows = [[option.replace("_", " "), _estimate(rate)] for option, rate in result["shares"].items()]
+    rows = [[option.replace("_", " "), _percent(rate)] for option, rate in result["shares"].items()]
     return table(["Answer", "Share"], rows)
 
 
@@ -96,7 +95,7 @@ def _masks_table(result: _Block) -> str:
             [
                 name,
                 *(
-                    _estimate(rates[key], ".2f")
+                    with_ci95(rates[key], ".2f")
                     for key in ("sensitivity", "cgr", "irrelevant_stability", "gsp")
                 ),
             ]
@@ -115,7 +114,7 @@ def _agreement_table(questions: _Block) -> str:
         repeated = f"{repeats['estimate']:.0%} of {repeats['n']}" if repeats["n"] else "n/a"
         observed = figure(agreement["observed"], ".1%")
         rows.append(
-            [name, observed, _estimate(kappa, ".2f"), _estimate(agreement["gwet_ac1"], ".2f"), repeated]
+            [name, observed, with_ci95(kappa, ".2f"), with_ci95(agreement["gwet_ac1"], ".2f"), repeated]
         )
     kappa_name = "Cohen's κ" if two_readers else "Fleiss' κ"
     return table(["Question", "Agreement", kappa_name, "Gwet's AC1", "Same on repeat"], rows)
