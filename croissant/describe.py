@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from spinefairbench_dataset.export import COLUMNS, IMAGE_COLUMNS, pair_rows, update_text
-from spinefairbench_dataset.files import read_json, sha256_text
+from spinefairbench_dataset.export import COLUMNS, IMAGE_COLUMNS, pair_rows
+from spinefairbench_dataset.files import read_json, sha256_text, update_text
 from spinefairbench_dataset.provenance import describe
 from spinefairbench_dataset.store import INDEX, PreparedDataset
 

@@ -1,6 +1,7 @@
 """Errors that a user can cure. The command line prints them without a traceback and exits 2."""
 
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
 
 _SHOWN = 25
@@ -8,6 +9,12 @@ _SHOWN = 25
 
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the cure."""
+
+
+def listed(faults: Sequence[str]) -> str:
+    """Faults as indented lines, to follow a sentence."""
+    more = [f"and {len(faults) - _SHOWN:,} more."] if len(faults) > _SHOWN else []
+    return "".join(f"\n  {fault}" for fault in (*faults[:_SHOWN], *more))
 
 
 class Problems:
@@ -27,8 +34,7 @@ class Problems:
         if count == 1:
             raise InputError(self._messages[0])
         if count:
-            more = [f"and {count - _SHOWN:,} more."] if count > _SHOWN else []
-            raise InputError("\n  ".join([f"{count:,} problems:", *self._messages[:_SHOWN], *more]))
+            raise InputError(f"{count:,} problems:{listed(self._messages)}")
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import yaml
 from pyarrow import parquet
 
-from .files import atomic_path, sha256_json, write_text
+from .files import atomic_path, sha256_json, update_text
 from .provenance import describe
 from .records import ImageFile
 from .store import PreparedDataset
@@ -119,12 +118,6 @@ def write_rows(dataset: PreparedDataset) -> None:
     update_text(dataset.root / CARD, _card(dataset, f"data/{path.name}"))
     for stale in set(path.parent.glob(f"test-{'[0-9a-f]' * len(digest)}.parquet")) - {path}:
         stale.unlink()
-
-
-def update_text(path: Path, text: str) -> None:
-    """Write a file unless it already holds this text."""
-    if not path.is_file() or path.read_bytes() != text.encode():
-        write_text(path, text)
 
 
 def _path(image: ImageFile | None) -> str | None:

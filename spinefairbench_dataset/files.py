@@ -61,6 +61,12 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode("utf-8", "backslashreplace"))
 
 
+def update_text(path: Path, text: str) -> None:
+    """Write a file unless it already holds this text."""
+    if not path.is_file() or path.read_bytes() != text.encode():
+        write_text(path, text)
+
+
 def json_text(value: Any) -> str:
     """Sorted keys, indent 2 and a final newline. NaN is an error: an undefined figure is null."""
     return json.dumps(value, indent=2, sort_keys=True, allow_nan=False) + "\n"

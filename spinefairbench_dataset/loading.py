@@ -7,11 +7,10 @@ from pathlib import Path
 import pyarrow
 from datasets import Dataset
 
-from .errors import InputError
+from .errors import InputError, listed
 from .export import arrow_batches, arrow_schema
 from .files import sha256_json
 from .folders import cache_folder
-from .output import listed
 from .release.join import prepare_release
 from .store import INDEX, PreparedDataset, open_dataset
 

@@ -24,7 +24,6 @@ from .workers import in_workers
 JOURNAL_VERSION = "spinefairbench-prepare-journal-v1"
 # Below this many bytes of input, starting workers costs more than it saves.
 _WORTH_WORKERS = 4 << 20
-_FAULTS_SHOWN = 25
 _COMMITTED = "committed"
 
 
@@ -172,12 +171,6 @@ class OutputFolder:
                 with suppress(ValueError, KeyError, TypeError):
                     if (entry := json.loads(line))["schema_version"] == JOURNAL_VERSION:
                         yield entry["key"], entry["value"]
-
-
-def listed(faults: Sequence[str]) -> str:
-    """Faults as indented lines, to follow a sentence."""
-    more = [f"and {len(faults) - _FAULTS_SHOWN:,} more."] if len(faults) > _FAULTS_SHOWN else []
-    return "".join(f"\n  {fault}" for fault in (*faults[:_FAULTS_SHOWN], *more))
 
 
 def _do(root: Path, job: Job) -> Stored | str:

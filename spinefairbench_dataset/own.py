@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from .errors import InputError, Problems
+from .errors import InputError, Problems, listed
 from .files import sha256_text
 from .folders import walk
 from .metadata import Facts, Metadata, read_metadata
-from .output import Job, OutputFolder, Preparation, listed
+from .output import Job, OutputFolder, Preparation
 from .radiograph import Header
 from .records import CELLS, Pair, Source
 from .render import Rendering, is_dicom, read_headers

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, Problems
+from ..errors import InputError, Problems, listed
 from ..folders import check_folder, file_stamp
-from ..output import Job, OutputFolder, Preparation, Stored, listed
+from ..output import Job, OutputFolder, Preparation, Stored
 from ..radiograph import Header
 from ..records import Box, Pair, Source
 from ..render import Rendering, read_headers

@@ -6,7 +6,8 @@ import pytest
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_file
-from spinefairbench_dataset.release import SCOPES, layout, open_bundle, panel_models, scope_name, stored_pairs
+from spinefairbench_dataset.release import SCOPES, layout, open_bundle, scope_name, stored_pairs
+from spinefairbench_dataset.release.reports import panel_models
 from tests.support.bundle import PROMPTS, make_bundle
 
 
