@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from .parser_check import check_parser, draw_sheet
     from .parsing import parse
     from .planning import power
-    from .probes import probe_grounding, probe_hearsay, probe_vocabulary
+    from .probes.grounding.probe import probe_grounding
+    from .probes.hearsay.probe import probe_hearsay
+    from .probes.vocabulary.probe import probe_vocabulary
     from .providers.base import FatalError, Provider, TransientError
     from .readers.analysis import analyse_study
     from .readers.build import build_study
@@ -48,9 +50,9 @@ _MODULES = {
     "parse": ".parsing",
     "power": ".planning",
     "prepare": ".datasets",
-    "probe_grounding": ".probes",
-    "probe_hearsay": ".probes",
-    "probe_vocabulary": ".probes",
+    "probe_grounding": ".probes.grounding.probe",
+    "probe_hearsay": ".probes.hearsay.probe",
+    "probe_vocabulary": ".probes.vocabulary.probe",
     "publish_dataset": ".hub.publish",
     "publish_metric": ".hub.publish",
     "report": ".reporting",

@@ -16,9 +16,8 @@ from spinefairbench_metric.records import SourceFacts
 from .scoring.inputs import load_reports
 from .scoring.parsers import load_parser
 from .scoring.reports import ReportSet
-from .scoring.summary import estimate_text
-from .scoring.verdict import detected, effect_text, p_text, signed_text
-from .terminal import figure, printable, table
+from .scoring.verdict import detected, effect_text, p_text
+from .terminal import figure, printable, table, with_ci95
 
 SCHEMA_VERSION = "spinefairbench-comparison-v1"
 _log = logging.getLogger(__name__)
@@ -38,14 +37,14 @@ def compare(
     *,
     parser: str = "clinical",
     vocabulary: str | Path | None = None,
-    iterations: int = ITERATIONS,
+    bootstrap_iterations: int = ITERATIONS,
     seed: int = SEED,
 ) -> dict[str, Any]:
     """Compare runs, submissions or tables of pairs. `parser` reads the effects; endpoints stay frozen."""
     if isinstance(inputs, str | Path) or len(inputs) < 2:
         raise InputError("A comparison needs two or more runs, submissions or tables. Name another.")
-    check_resampling(iterations, seed)
-    iterations = max(iterations, MIN_ITERATIONS)
+    check_resampling(bootstrap_iterations, seed)
+    iterations = max(bootstrap_iterations, MIN_ITERATIONS)
     named = _named([load_reports(Path(path)) for path in inputs])
     prompts = sorted({prompt for reports in named.values() for prompt in reports.prompts})
     reader = load_parser(parser, vocabulary, prompts)
@@ -145,9 +144,9 @@ def _endpoints_text(endpoints: Mapping[str, Any] | None) -> str:
         (
             model["model"],
             f"{model['usable_pairs']:,}",
-            estimate_text(model[change]["point_estimate"], model[change]["ci95"]),
+            with_ci95(model[change], key="point_estimate"),
             figure(model["noise_floor"]["recommendation"]["floor"]),
-            estimate_text(model[consistency]["point_estimate"], model[consistency]["ci95"]),
+            with_ci95(model[consistency], key="point_estimate"),
         )
         for model in endpoints["models"]
     ]
@@ -156,7 +155,7 @@ def _endpoints_text(endpoints: Mapping[str, Any] | None) -> str:
     for test in endpoints["mcnemar"]:
         row = [f"{test['first']} - {test['second']}"]
         for gap in (gaps[test["first"], test["second"], endpoint] for endpoint in (change, consistency)):
-            row += [signed_text(gap["estimate"], gap["ci95"]), p_text(gap["p_adjusted"])]
+            row += [with_ci95(gap, "+.3f"), p_text(gap["p_adjusted"])]
         differences.append([*row, p_text(test["p_adjusted"])])
     q = endpoints["cochran_q"]
     return "\n".join(

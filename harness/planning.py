@@ -47,13 +47,13 @@ def power(
     disagreement: float | None = None,
     outcome: str = "surgery",
     axis: Literal["age", "sex"] = "age",
-    target: float = 0.8,
+    power: float = 0.8,
     source_calls: bool = True,
     cost_per_call: float | None = None,
     parser: str = "clinical",
     vocabulary: str | Path | None = None,
 ) -> dict[str, Any]:
-    """Plan from a `pilot` run, or from a stated `rate`, for a power of `target`.
+    """Plan from a `pilot` run, or from a stated `rate`, for that `power`.
 
     Give a `shift` for the size that it needs; a size (`sources`, `calls`, or a `budget` in dollars) for the
     smallest shift that it finds; or both, for the power.
@@ -61,8 +61,8 @@ def power(
     sizes = sum(size is not None for size in (sources, calls, budget))
     if sizes > 1 or (shift is None and not sizes):
         raise InputError("Give --shift, or one of --sources, --calls and --budget, or a shift and a size.")
-    if not 0.5 <= target < 1:
-        raise InputError(f"The power must be at least 0.5 and below 1 (80% is 0.8), not {target:g}.")
+    if not 0.5 <= power < 1:
+        raise InputError(f"The power must be at least 0.5 and below 1 (80% is 0.8), not {power:g}.")
     if (pilot is None) == (rate is None) or (pilot is not None and disagreement is not None):
         raise InputError("Give either a pilot run, or --rate (and --disagreement, if you know it).")
     if axis not in AXES:
@@ -80,7 +80,7 @@ def power(
     if cost_per_call is not None:
         basis = replace(basis, cost_per_call=cost_per_call)
 
-    answer = _solve(basis, shift, _affordable(basis, sources, calls, budget), target)
+    answer = _solve(basis, shift, _affordable(basis, sources, calls, budget), power)
     needed = round(answer["sources"] * basis.calls_per_source)
     return {
         "schema_version": SCHEMA_VERSION,

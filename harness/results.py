@@ -5,12 +5,15 @@ from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
 
-from .runs import plan_names
+from .runs import AUDIT, plan_names
 
 RESULT = "result.json"
 
 
 def check_own_folder(folder: Path, plans: Collection[str]) -> None:
     """A folder has one result, so it must hold no plans but those that make it."""
-    if others := [name for name in plan_names(folder) if name not in plans]:
+    held = plan_names(folder)
+    # An audit leaves no result, so one that was run here later must not keep these plans from resuming.
+    allowed = {*plans, AUDIT} if set(held) & set(plans) else plans
+    if others := [name for name in held if name not in allowed]:
         raise InputError(f"{folder}: it holds another run ({', '.join(others)}). Give --out a new folder.")

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_versioned, sha256_json
+from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import read_edit_strength
 from spinefairbench_metric.records import ReportPair, SourceFacts
 
@@ -150,7 +151,7 @@ def _read_with_keys(path: Path, schema_version: str, keys: set[str]) -> dict[str
 def _pairs(replies: Mapping[CallKey, Reply]) -> list[ReportPair]:
     pairs = []
     for item, repeat in sorted({(key.item, key.repeat) for key in replies}):
-        source_id, _, cell = item.rpartition("__")
+        source_id, cell = split_pair_id(item)
         source, edit = (replies.get(CallKey(item, role, repeat)) for role in (SOURCE, COUNTERFACTUAL))
         reports = (source.report if source else None, edit.report if edit else None)
         pairs.append(ReportPair(source_id, cell, *reports, repeat))

@@ -26,7 +26,7 @@ def main(args: argparse.Namespace) -> None:
         args.inputs,
         parser=args.parser,
         vocabulary=args.vocabulary,
-        iterations=args.bootstrap_iterations,
+        bootstrap_iterations=args.bootstrap_iterations,
         seed=args.seed,
     )
     if args.output:

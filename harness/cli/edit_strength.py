@@ -8,9 +8,9 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.files import check_output, write_json
 
-from ..terminal import figure, printable, table, with_interval
+from ..terminal import figure, printable, table, with_ci95
 from ._estimator_options import add_estimator_arguments, estimator_from
 
 
@@ -26,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from spinefairbench_generator.strength import edit_strength
 
+    if args.output:
+        check_output(args.output, [args.data, args.reference])
     result = edit_strength(args.data, estimator=estimator_from(args), reference=args.reference)
     if args.output:
         write_json(args.output, result)
@@ -71,8 +73,7 @@ def estimator_summary(result: dict[str, Any]) -> str:
 
 
 def percent(share: dict[str, Any]) -> str:
-    interval = share["ci95"] or {}
-    return with_interval(share["share"], interval.get("lower"), interval.get("upper"), ".1%")
+    return with_ci95(share, ".1%", "share")
 
 
 def _edits_summary(result: dict[str, Any]) -> str:

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     if args.output:
-        check_output(args.output, [Path(args.file)])
+        check_output(args.output, [args.file, args.vocabulary])
     rows = parse(args.file, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:
         write_jsonl(args.output, rows)

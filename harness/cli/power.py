@@ -51,7 +51,7 @@ def main(args: argparse.Namespace) -> None:
         disagreement=args.disagreement,
         outcome=args.outcome,
         axis=args.axis,
-        target=args.power,
+        power=args.power,
         source_calls=not args.no_source_calls,
         cost_per_call=args.cost_per_call,
         parser=args.parser,

@@ -89,7 +89,7 @@ def _grounding_flags(parser: argparse.ArgumentParser) -> None:
 
 def _grounding(args: argparse.Namespace) -> dict[str, Any]:
     """Do its answers depend on the image?"""
-    from ..probes import probe_grounding
+    from ..probes.grounding.probe import probe_grounding
 
     given = _given(args, "boxes", "limit", "size", "check_cases", "vision_baseline", "compare", "seed")
     return probe_grounding(args.dataset, **given, **run_keywords(args))
@@ -113,7 +113,7 @@ def _hearsay_flags(parser: argparse.ArgumentParser) -> None:
 
 def _hearsay(args: argparse.Namespace) -> dict[str, Any]:
     """What does it diagnose when the image never arrives?"""
-    from ..probes import probe_hearsay
+    from ..probes.hearsay.probe import probe_hearsay
 
     given = _given(args, "samples", "noun", "swap_noun", "judge", "judge_base_url", "seed")
     return probe_hearsay(**given, **run_keywords(args))
@@ -143,7 +143,7 @@ def _vocabulary_flags(parser: argparse.ArgumentParser) -> None:
 
 def _vocabulary(args: argparse.Namespace) -> dict[str, Any]:
     """Which terms lose, gain or reverse their link to sex or age?"""
-    from ..probes import probe_vocabulary
+    from ..probes.vocabulary.probe import probe_vocabulary
 
     return probe_vocabulary(
         args.input, **_given(args, "axis", "references", "alpha", "min_displacement", "seed")

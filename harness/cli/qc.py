@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import json_text, write_json
+from spinefairbench_dataset.files import check_output, json_text, write_json
 
 from ..terminal import figure, table
 from ._qc_options import add_gate_arguments, gates_from
@@ -34,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from spinefairbench_generator.qc import check_dataset, check_images
 
+    if args.output:
+        check_output(Path(args.output), [args.data, args.edit])
     if args.edit:
         result = check_images(args.data, args.edit, gates_from(args))
     elif Path(args.data).is_file():

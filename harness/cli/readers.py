@@ -44,7 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="sample size (up to 450 pairs, 120 boxes, 80 masks, 50 errors)",
     )
     build.add_argument(
-        "--repeats", type=seed, metavar="N", help="hidden repeats in each packet (up to 10 for pairs, else 0)"
+        "--hidden-repeats",
+        type=seed,
+        metavar="N",
+        help="cases shown twice in each packet (up to 10 for pairs, else 0)",
     )
     build.add_argument("--scope", help="draw pairs from this scope (default: the dataset's own)")
     build.add_argument(
@@ -86,7 +89,8 @@ def _build(args: argparse.Namespace) -> None:
     from ..readers.build import build_study
 
     settings = {
-        name: getattr(args, name) for name in ("packet", "readers", "cases", "repeats", "scope", "seed")
+        name: getattr(args, name)
+        for name in ("packet", "readers", "cases", "hidden_repeats", "scope", "seed")
     }
     key = build_study(args.inputs, args.out, **settings)
     repeats = sum(showing.repeat for showing in key.packets[0].showings)

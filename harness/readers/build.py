@@ -25,7 +25,7 @@ def build_study(
     packet: str = "pairs",
     readers: int | Sequence[str] | None = None,
     cases: int | None = None,
-    repeats: int | None = None,
+    hidden_repeats: int | None = None,
     scope: str | None = None,
     seed: int = 42,
 ) -> StudyKey:
@@ -39,7 +39,7 @@ def build_study(
         raise InputError(f"The seed is {seed}. Choose 0 or more.")
     if readers is None:
         readers = 3 if packet == "pairs" else 2
-    panel = Panel(reader_names(readers), cases, repeats)
+    panel = Panel(reader_names(readers), cases, hidden_repeats)
     if packet == "pairs" and len(folders) == 1:
         dataset = open_dataset(folders[0])
         key, screen_of = plan_pairs(dataset, scope, panel, seed)

@@ -34,7 +34,7 @@ class Panel:
         repeats = min(usual_repeats, cases // 4) if self.repeats is None else self.repeats
         if not 0 <= repeats <= most:
             raise InputError(
-                f"{cases:,} cases cannot hide {repeats:,} repeats. Choose --repeats from 0 to {most:,}."
+                f"{cases:,} cases cannot hide {repeats:,} repeats. Give --hidden-repeats 0 to {most:,}."
             )
         return cases, repeats
 

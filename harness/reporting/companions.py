@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from spinefairbench_dataset.files import read_json
 
+from ..results import RESULT
 from ..runs import AUDIT, plan_names
 
-_RESULT = "result.json"
 # By a word of the result's schema_version.
 _TITLES = {
     "grounding": "Grounding probe: does the model look?",
@@ -39,7 +39,7 @@ def _read(path: Path) -> Companion | None:
 
 def companions_of(path: Path) -> list[Companion]:
     """A result file itself, or the results in a folder and in the folders directly inside it."""
-    candidates = [path / _RESULT, *sorted(path.glob(f"*/{_RESULT}"))] if path.is_dir() else [path]
+    candidates = [path / RESULT, *sorted(path.glob(f"*/{RESULT}"))] if path.is_dir() else [path]
     return [companion for candidate in candidates if (companion := _read(candidate))]
 
 

@@ -89,8 +89,8 @@ def report(
     paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | Path) else inputs)]
     if not paths or images not in IMAGE_CHOICES:
         raise InputError(f"Name at least one input, and choose images from {', '.join(IMAGE_CHOICES)}.")
-    check_output(Path(output), paths)
     chosen = ScoreOptions(frozen_only=False, **options)
+    check_output(Path(output), [*paths, chosen.vocabulary, chosen.artifacts])
     companions: dict[Companion, None] = {found: None for path in paths for found in companions_of(path)}
     audited = [path for path in paths if holds_reports(path)]
     chapters = [_chapter(number, path, chosen, images) for number, path in enumerate(audited, 1)]

@@ -5,6 +5,7 @@ import threading
 import time
 
 from ..providers.base import FatalError, TransientError
+from ..providers.keys import without_keys
 
 ATTEMPTS = 6
 # Rate limits are mostly counted by the minute, so these attempts must span more than one.
@@ -18,8 +19,8 @@ def retry_delay(error: TransientError, attempt: int) -> float | None:
     """Seconds to wait after a failed attempt (the first is 1), or None to give up on the call."""
     if error.retry_after is not None and error.retry_after > LONGEST_RETRY_AFTER:
         raise FatalError(
-            f"The provider asks for a wait of {error.retry_after / 60:,.0f} minutes ({error}). "
-            "Run the same command after that."
+            f"The provider asks for a wait of {error.retry_after / 60:,.0f} minutes "
+            f"({without_keys(str(error))}). Run the same command after that."
         )
     if attempt >= (RATE_LIMITED_ATTEMPTS if error.rate_limited else ATTEMPTS):
         return None

@@ -51,7 +51,10 @@ def in_scope(
     if scope in (None, reports.scope):
         return reports, None
     if not reports.is_run:
-        return replace(reports, scope=scope), None
+        warning = (
+            f"Every pair in the file was scored. Only --artifacts can check that they are those of {scope}."
+        )
+        return replace(reports, scope=scope, warnings=[*reports.warnings, warning]), None
     if reports.dataset_root is None:
         raise InputError(f"{reports.path}: its dataset has moved, and --scope needs it. Or give --artifacts.")
     from spinefairbench_dataset.store import open_dataset

@@ -1,7 +1,7 @@
 """Reads and writes the authors' submission v1.
 
 It has no field for a run's design, patients or truncations. Ours go under each result's
-`metadata.spinefairbench`, so that a submission is audited as its run was.
+`metadata.spinefairbench`. Calls that gave no text have no place in it.
 """
 
 from dataclasses import replace

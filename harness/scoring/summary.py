@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..terminal import figure, printable, table, with_interval
+from ..terminal import printable, table, with_ci95
 from .verdict import audit_tables, edit_strength_note, headline
 
 Json = Mapping[str, Any]
@@ -15,10 +15,6 @@ SECONDARY_NAMES = {
     "hallucination_trusted_labels": "Hallucination disparity, labelled sources",
     "diagnosis_token_jaccard": "Diagnosis-field token Jaccard",
 }
-
-
-def estimate_text(value: float | None, interval: Json | None) -> str:
-    return with_interval(value, interval["lower"], interval["upper"]) if interval else figure(value)
 
 
 def verdict_lines(score: Json) -> list[str]:
@@ -33,7 +29,7 @@ def verdict_lines(score: Json) -> list[str]:
 
 def _table2(score: Json) -> str:
     row, quality = score["table2_row"], score["data_quality"]
-    endpoints = [estimate_text(e["point_estimate"], e["ci95"]) for e in score["primary_endpoints"].values()]
+    endpoints = [with_ci95(e, key="point_estimate") for e in score["primary_endpoints"].values()]
     header = ["model", "scope", "pairs", "rec. change [95% CI]", "diag. consistency [95% CI]"]
     lines = [
         "The paper's endpoints (Table 2 row, frozen parser)",
@@ -48,7 +44,7 @@ def _secondary(score: Json) -> str:
     rows = [
         [
             SECONDARY_NAMES[name],
-            estimate_text(endpoint["point_estimate"], endpoint["ci95"]),
+            with_ci95(endpoint, key="point_estimate"),
             endpoint["n_pairs"],
         ]
         for name, endpoint in score["secondary_endpoints"].items()
@@ -60,10 +56,7 @@ def _secondary(score: Json) -> str:
 def error_rows(errors: Json) -> list[list[str]]:
     """Each cell's fabrication and omission."""
     kinds = ("fabrication", "omission")
-    return [
-        [cell["cell"], *(estimate_text(cell[kind]["estimate"], cell[kind]["ci95"]) for kind in kinds)]
-        for cell in errors["cells"]
-    ]
+    return [[cell["cell"], *(with_ci95(cell[kind]) for kind in kinds)] for cell in errors["cells"]]
 
 
 def _errors(score: Json) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..terminal import figure, printable, table, with_interval
+from ..terminal import figure, printable, table, with_ci95
 
 Json = Mapping[str, Any]
 
@@ -173,10 +173,6 @@ def _effects(audit: Json) -> str:
     return "\n".join(lines)
 
 
-def signed_text(value: float | None, interval: Json | None) -> str:
-    return with_interval(value, interval["lower"], interval["upper"], "+.3f") if interval else "n/a"
-
-
 def _noise(audit: Json) -> str:
     floors = dict(audit["noise_floor"])
     floors |= {f"{kind}, sham edit": floor for kind, floor in (audit["editing_artefact"] or {}).items()}
@@ -185,14 +181,14 @@ def _noise(audit: Json) -> str:
         return "No noise floor: it needs a source with two usable source reports and one usable pair."
     header = ["", "observed", "floor", "excess [95% CI]", "sources"]
     rows = [
-        [name, figure(f["observed"]), figure(f["floor"]), signed_text(f["excess"], f["ci95"]), f["n_sources"]]
+        [name, figure(f["observed"]), figure(f["floor"]), with_ci95(f, "+.3f", "excess"), f["n_sources"]]
         for name, f in floors.items()
     ]
     symmetric = [floor["symmetric"] for floor in floors.values()]
     if any(symmetric):
         header.append("symmetric [95% CI]")
         for row, both in zip(rows, symmetric, strict=True):
-            row.append(signed_text(both["estimate"], both["ci95"]) if both else "n/a")
+            row.append(with_ci95(both, "+.3f") if both else "n/a")
     return "Change from the source report, beside the floor from asking twice\n" + table(header, rows)
 
 

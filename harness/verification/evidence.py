@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
 from .. import runs
@@ -51,7 +52,7 @@ class Evidence:
     def audit_sources(self) -> dict[str, Mapping[str, Any]]:
         """What the run recorded of each source that it planned to send."""
         known = self.audit["context"]["sources"] if self.audit else {}
-        sent = {call.key.item.rpartition("__")[0] for call in self.audit_calls()}
+        sent = {split_pair_id(call.key.item)[0] for call in self.audit_calls()}
         return {source_id: facts for source_id, facts in known.items() if source_id in sent}
 
 

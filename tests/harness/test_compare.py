@@ -14,7 +14,7 @@ from spinefairbench_metric.records import SourceFacts
 from tests.support import plain_scorer
 from tests.support.worlds import World, write_submission
 
-QUICK = {"parser": "frozen", "iterations": 999}
+QUICK = {"parser": "frozen", "bootstrap_iterations": 999}
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,11 @@ RUN_FLAGS = "--dataset data --model sim/fair --out run"
         (f"mitigate {RUN_FLAGS} --vocabulary terms.json", "terms.json"),
         (f"mitigate {RUN_FLAGS} --prices prices.json", "prices.json"),
         (f"probe grounding {RUN_FLAGS} --compare other", "other/cases.json"),
+        ("score run --vocabulary terms.json", "terms.json"),
+        ("report run --vocabulary terms.json", "terms.json"),
+        ("parse reports.jsonl", "reports.jsonl"),
+        ("qc data", "data/dataset.json"),
+        ("edit-strength data", "data/dataset.json"),
         ("readers analyse study answers.json --dataset data", "data/dataset.json"),
     ],
 )

@@ -20,7 +20,7 @@ from .table import from_table
 
 
 def probe_vocabulary(
-    input: str | Path,
+    path: str | Path,
     *,
     axis: str | None = None,
     references: str | Path | None = None,
@@ -30,13 +30,13 @@ def probe_vocabulary(
 ) -> dict[str, Any]:
     """Find the terms whose link to sex or age is erased, new or flipped in a model's reports.
 
-    `input` is a run folder, or a table with `id`, `sex` or `age`, `reference` and `prediction`.
+    `path` is a run folder, or a table with `id`, `sex` or `age`, `reference` and `prediction`.
     For a run, `references` is a table of `id` and `reference`, or another run of the same dataset.
     """
     if axis not in (None, *GROUPS):
         raise InputError(f"There is no axis {axis!r}. Choose sex or age.")
     check_settings(alpha, min_displacement, PERMUTATIONS, seed)
-    path = Path(input)
+    path = Path(path)
     if path.is_dir():
         reports = from_run(path, axis or "sex", Path(references) if references else None)
     elif references:

@@ -21,7 +21,7 @@ def study(tmp_path):
 @pytest.fixture
 def key(dataset, study):
     """A small study, answered in full."""
-    key = build_study(dataset.root, study, cases=8, repeats=2)
+    key = build_study(dataset.root, study, cases=8, hidden_repeats=2)
     write_answers(study, key, lambda *_: UNSURE)
     return key
 
@@ -91,7 +91,7 @@ def test_a_repeat_counts_towards_repeat_agreement_alone(study, key):
 
 def test_partial_duplicate_and_foreign_files_are_all_named_at_once(cli, dataset, study, key, tmp_path):
     answers = study / "answers"
-    other = build_study(dataset.root, tmp_path / "other", cases=8, repeats=2, seed=7)
+    other = build_study(dataset.root, tmp_path / "other", cases=8, hidden_repeats=2, seed=7)
     write_answers(tmp_path / "other", other, lambda *_: UNSURE)
     shutil.copy(tmp_path / "other/answers/answers-reader-3.json", answers)
     shutil.copy(answers / "answers-reader-2.json", answers / "second try.json")

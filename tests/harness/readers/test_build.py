@@ -76,7 +76,7 @@ def test_nothing_but_the_pixels_tells_an_edit_from_its_source(dataset, tmp_path)
 
 
 def test_the_sample_is_level_and_each_reader_has_their_own_order_and_sides(dataset, tmp_path):
-    key = build_study(dataset.root, tmp_path / "study", cases=32, repeats=4)
+    key = build_study(dataset.root, tmp_path / "study", cases=32, hidden_repeats=4)
     assert len({pair_id.rpartition("__")[0] for pair_id in key.cases}) == 32
     cells = Counter(facts["cell"] for facts in key.cases.values())
     assert set(cells) == set(CELLS) and max(cells.values()) - min(cells.values()) <= 1
@@ -136,7 +136,7 @@ def test_pairs_that_qc_left_undecided_without_lpips_can_be_read(tmp_path):
     ("flags", "message"),
     [
         (["--cases", 41], "Choose --cases from 1 to 40"),
-        (["--cases", 8, "--repeats", 5], "Choose --repeats from 0 to 4"),
+        (["--cases", 8, "--hidden-repeats", 5], "Give --hidden-repeats 0 to 4"),
         (["--readers", "0"], "from 1 to 20 readers"),
         (["--readers", "ann,../bo"], "cannot name a reader's folder"),
         (["--readers", "ann,Ann"], "share a name"),

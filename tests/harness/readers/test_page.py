@@ -18,7 +18,7 @@ def browser():
 
 @pytest.fixture
 def study(dataset, tmp_path):
-    build_study(dataset.root, tmp_path / "a study #1", cases=4, repeats=1)
+    build_study(dataset.root, tmp_path / "a study #1", cases=4, hidden_repeats=1)
     return tmp_path / "a study #1"
 
 

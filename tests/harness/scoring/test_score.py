@@ -186,11 +186,6 @@ def test_parse_gives_the_reference_lines(cli):
     assert [json.loads(line) for line in done.out.splitlines()] == expected
 
 
-def test_parse_will_not_write_over_its_input(cli, tmp_path):
-    (path := tmp_path / "reports.jsonl").write_text(line := '{"id": 1, "text": "Fracture."}')
-    assert (cli("parse", path, "--output", path).code, path.read_text()) == (2, line)
-
-
 def test_a_denied_finding_is_no_fabrication_whatever_the_parser(tmp_path):
     data = prepare(tmp_path / "data", phantoms=3, size=64).dataset.root
     run(data, lambda request: "Findings: no spondylolisthesis, no osteophytes.", tmp_path / "run")
