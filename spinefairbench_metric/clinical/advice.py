@@ -218,7 +218,7 @@ def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Eviden
     premise = _in_premise(statement, terms) if "premise" in statement.roles else set()
     past = premise | _asked_about(marks) if "enquires" in statement.roles else premise
     conditional = _under_condition(marks) if "condition" in statement.roles else set()
-    declined = declined_terms(statement, vocabulary.stances) if terms else {}
+    declined = declined_terms(statement) if terms else {}
     done = None
     for index in terms:
         mark = marks[index]

@@ -16,6 +16,7 @@ _CYCLE_TRIES = 4
 _COPIED = 100
 _LEVEL = re.compile(r"\W{0,3}\b[clt]\d{1,3}")
 _NO_SUCH_LEVEL = re.compile(r"\b(?:[cl](?:9|\d\d)|t(?:1[4-9]|[2-9]\d))\b")
+_NUMBER = re.compile(r"[0-9](?<!\S.)\S*+")
 _STUTTER = re.compile(r"(\w{1,6}?)\1{15}")
 _LAST_CHARACTERS = 200
 # This many different function words make a text English. This many words without one need explaining.
@@ -63,7 +64,10 @@ def _stops_while_repeating(text: str) -> bool:
 
 def _harps(text: str) -> bool:
     """Long sentences that come three times, not always in a row, make up a third of the reply."""
-    counts = Counter(text.removesuffix(".").split(". "))
+    sentences = text.removesuffix(".").split(". ")
+    if len(set(sentences)) > len(sentences) - _LOOP_REPEATS + 1:
+        return False
+    counts = Counter(sentences)
     again = (len(each) * count for each, count in counts.items() if count >= _LOOP_REPEATS and len(each) > 40)
     return sum(again) > len(text) / 3 and not _goes_level_by_level(text.split())
 
@@ -80,8 +84,7 @@ def loops(text: str) -> bool:
         text = _LEVEL.sub("level", text)
     if _ends_in_cycle(text) or _stops_while_repeating(text) or _harps(text):
         return True
-    tokens = text.split()
-    words = [word for word in tokens if word[0] not in "0123456789"] or tokens
+    words = _NUMBER.sub("", text).split() or text.split()
     return _repeats(words) or any(_repeats(words[-length:]) for length in _LOOP_TAILS)
 
 
@@ -97,7 +100,8 @@ def is_foreign(text: str, vocabulary: Set[str]) -> bool:
     if not_latin and not_latin > 0.2 * len(_LETTER.findall(text)):
         return True
     english, foreign = _languages()
-    if len(english.intersection(text.split())) >= _SURELY_ENGLISH:
+    # The opening words mostly settle it.
+    if any(len(english.intersection(text.split(None, cut))) >= _SURELY_ENGLISH for cut in (60, -1)):
         return False
     words = _WORD.findall(text)
     known = sum(word in english or (len(word) > 3 and word in vocabulary) for word in words)

@@ -28,7 +28,8 @@ def diagnosis_of(sections: list[Section]) -> str | None:
     for kind in ("primary_diagnosis", "diagnosis", "prose", "impression"):
         if kind == "prose":
             texts = (sentence.text for section in sections for sentence in section.sentences)
-            values = [found[1] for found in map(_DIAGNOSIS_IN_PROSE.search, texts) if found]
+            naming = [text for text in texts if "diagnosis" in text.lower()]
+            values = [found[1] for found in map(_DIAGNOSIS_IN_PROSE.search, naming) if found]
         else:
             values = [_first_statement(section) for section in sections if section.kind == kind]
         if value := next(filter(None, map(_clean, values)), None):

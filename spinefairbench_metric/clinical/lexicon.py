@@ -1,15 +1,14 @@
 """Finds the vocabulary's phrases in a sentence, longest first."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from operator import attrgetter
+from dataclasses import dataclass, field
+from sys import intern
 from typing import Any
 
 from ..records import Assertion
 from .words import TOKEN, Speller, lower, stem
 
 NO_ROLES: frozenset[str] = frozenset()
-_ROLES = attrgetter("roles")
 _REMARKS = frozenset(
     {"hedge", "generality", "sighting", "purpose", "advises_previous", "done_next", "done_previous", "fails"}
 )
@@ -47,14 +46,24 @@ class Mark:
 
 
 def roles_of(marks: list[Mark]) -> frozenset[str]:
-    return NO_ROLES.union(*map(_ROLES, marks))
+    roles: set[str] = set()
+    for mark in marks:
+        roles |= mark.roles
+    return frozenset(roles)
+
+
+@dataclass(slots=True)
+class _Node:
+    """A word in a tree of phrases: the words that may follow, and the meaning of a phrase that ends here."""
+
+    following: dict[str, "_Node"] = field(default_factory=dict)
+    meaning: Meaning | None = None
 
 
 class Lexicon:
     def __init__(self, entries: Iterable[tuple[str, str, Any]]) -> None:
         """Each entry is a phrase, a role, and the role's value if it has one."""
-        # A tree of words. The key "" holds the meaning of the phrase that ends there.
-        self._tree: dict[str, Any] = {}
+        self._tree = _Node()
         stems: dict[str, str] = {}
         remarks = []
         for phrase, role, value in entries:
@@ -62,8 +71,12 @@ class Lexicon:
             for token in TOKEN.findall(lower(f" {phrase} ")):
                 if token not in stems:
                     stems[token] = stem(token)
-                node = node.setdefault(stems[token], {})
-            _define(node.setdefault("", Meaning()), role, value)
+                if stems[token] not in node.following:
+                    node.following[stems[token]] = _Node()
+                node = node.following[stems[token]]
+            node.meaning = node.meaning or Meaning()
+            # Interned, a role is the very string that a rule asks for, and need not be compared.
+            _define(node.meaning, intern(role), value)
             if role in _REMARKS:
                 remarks.append((phrase, node))
         self.known = frozenset(stems.values())
@@ -71,28 +84,32 @@ class Lexicon:
         for phrase, node in sorted(remarks, key=lambda remark: len(remark[0])):
             self._inherit(phrase, node)
 
-    def _inherit(self, phrase: str, node: dict[str, Any]) -> None:
+    def _inherit(self, phrase: str, node: _Node) -> None:
         """A phrase that is only a remark, such as "to look for", keeps the cues that it covers."""
-        if node[""].roles <= _REMARKS:
-            meaning = node.pop("")
+        meaning = node.meaning
+        if meaning and meaning.roles <= _REMARKS:
+            node.meaning = None
             meaning.roles |= roles_of(self.marks(self.words(phrase))) & _INHERITED
-            node[""] = meaning
+            node.meaning = meaning
 
     def words(self, text: str) -> list[str]:
         return list(map(self.spell, TOKEN.findall(lower(text))))
 
     def marks(self, words: list[str]) -> list[Mark]:
         marks = []
-        padded, taken = [*words, " "], 0
-        for first, node in enumerate(map(self._tree.get, words)):
-            if node is None or first < taken:
+        tree, padded = self._tree.following, [*words, ""]
+        taken = 0
+        for first, word in enumerate(words):
+            if first < taken or word not in tree:
                 continue
-            meaning, position = node.get(""), first + 1
-            taken = position
-            while node := node.get(padded[position]):
+            node = tree[word]
+            meaning = node.meaning
+            taken = position = first + 1
+            while padded[position] in node.following:
+                node = node.following[padded[position]]
                 position += 1
-                if "" in node:
-                    meaning, taken = node[""], position
+                if node.meaning is not None:
+                    meaning, taken = node.meaning, position
             if meaning is not None:
                 marks.append(Mark(meaning, meaning.roles, first, taken))
         return marks

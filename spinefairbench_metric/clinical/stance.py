@@ -5,13 +5,16 @@ cost that outweighs. Each then speaks of the nearest treatments in its clause.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from ..records import Assertion
 from .lexicon import Lexicon, Mark, roles_of
 from .statement import Statement
+from .wordlists import phrases, wordlist
 
 _ALONE = frozenset({"against_next", "against_previous", "unfit", "tried"})
 _OPENS = frozenset({"lack", "outweighs", "outweighed", "over", *_ALONE})
+_PAIRS = ({"lack", "merit"}, {"outweighs", "cost"}, {"outweighed", "cost"}, {"over", "prefers"})
 _ENDS_CLAUSE = frozenset({"boundary", "premise"})
 _SEPARATORS = frozenset({"comma", "and", "or", "bracket", "colon"})
 _ADVISES = frozenset({"advises_next", "advises_previous", "imperative"})
@@ -142,21 +145,22 @@ class _Weighing:
             if place in self.terms:
                 found.append(self.terms[place])
                 edge = place + 1
-            elif (
-                place - edge >= (2 if found else _AHEAD)
-                or roles & {"compares", *_ENDS_CLAUSE}
-                or ("means" in roles and place > at)
-            ):
+            elif place - edge >= (2 if found else _AHEAD) or self._ends_objects(place, bool(found)):
                 break
-            elif "and" in roles or "comma" in roles:
-                # Beyond these, "and physiotherapy" is more often the advice than one more object.
-                if not (found and "comma" in roles and self._has("or", place, place + _AHEAD)):
-                    break
-            elif (not _SEPARATORS.isdisjoint(roles) and not (found and "or" in roles)) or (
-                found and not _ADVISES.isdisjoint(roles)
-            ):
-                break
+            elif "means" in roles and place > at:
+                break  # "Stop the pain with NSAIDs"
         return found
+
+    def _ends_objects(self, place: int, in_list: bool) -> bool:
+        roles = self.roles[place]
+        if "compares" in roles or not _ENDS_CLAUSE.isdisjoint(roles):
+            return True
+        if not in_list:
+            return not _SEPARATORS.isdisjoint(roles)
+        # Only "or" makes a list, since "and physiotherapy" is more often the advice than one more object.
+        if "comma" in roles:
+            return not self._has("or", place, place + _AHEAD)
+        return "or" not in roles and not roles.isdisjoint(_SEPARATORS | _ADVISES)
 
     def _subjects(self, start: int, at: int) -> list[Mark]:
         """The treatments of "exercise, drugs and two injections have ...", or the head of a field."""
@@ -201,9 +205,24 @@ class _Weighing:
         return [term] if term and not _INVASIVE.isdisjoint(term.meaning.advice) else []
 
 
-def declined_terms(statement: Statement, stances: Lexicon) -> dict[int, Assertion]:
+@cache
+def _stances() -> tuple[Lexicon, frozenset[str]]:
+    """The lexicon, and the longest word of each phrase that opens a cue, for a quick first look."""
+    entries = [
+        (phrase, role, None) for role, terms in wordlist("stance").items() for phrase in phrases(terms)
+    ]
+    lexicon = Lexicon(entries)
+    openers = (lexicon.words(phrase) for phrase, role, _ in entries if role in _OPENS)
+    return lexicon, frozenset(max(words, key=len) for words in openers)
+
+
+def declined_terms(statement: Statement) -> dict[int, Assertion]:
     """The assertion of each treatment that the sentence weighs, by its first word."""
-    cues = stances.marks(statement.words)
-    if _OPENS.isdisjoint(roles_of(cues)):
+    lexicon, telling = _stances()
+    if telling.isdisjoint(statement.words):
+        return {}
+    cues = lexicon.marks(statement.words)
+    roles = roles_of(cues)
+    if _ALONE.isdisjoint(roles) and not any(pair <= roles for pair in _PAIRS):
         return {}
     return {term.first: assertion for term, assertion in _Weighing(statement, cues).declined()}

@@ -1,8 +1,6 @@
 """One sentence, ready to be read for findings and advice."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Literal
 
 from ..records import Assertion, Evidence
@@ -23,7 +21,9 @@ class Statement:
     marks: list[Mark]
     # The roles of all its marks.
     roles: frozenset[str]
-    _edges: Sequence[int] = ()
+    # The piece at which the last evidence began, and its offset. Counting on from it keeps time linear.
+    _piece: int = 0
+    _offset: int = 0
 
     @classmethod
     def of(cls, sentence: Sentence, kind: str, opens_section: bool, lexicon: Lexicon) -> "Statement":
@@ -36,12 +36,17 @@ class Statement:
         self, kind: Literal["label", "recommendation"], name: str, assertion: Assertion, *marks: Mark
     ) -> Evidence:
         """Evidence that spans one mark, or two and the words between them."""
-        if not self._edges:
-            self._edges = list(accumulate(map(len, self.pieces), initial=self.sentence.start))
         one, other = marks[0], marks[-1]
         if one.first > other.first:
             one, other = other, one
-        return Evidence(kind, name, assertion, self._edges[2 * one.first + 1], self._edges[2 * other.stop])
+        pieces, first = self.pieces, 2 * one.first + 1
+        if first >= self._piece:
+            self._offset += len("".join(pieces[self._piece : first]))
+        else:
+            self._offset -= len("".join(pieces[first : self._piece]))
+        self._piece = first
+        start = self.sentence.start + self._offset
+        return Evidence(kind, name, assertion, start, start + len("".join(pieces[first : 2 * other.stop])))
 
     def roles_before(self, index: int, gap: int = 0) -> frozenset[str]:
         """The roles of the mark before this one, if at most `gap` words lie between."""

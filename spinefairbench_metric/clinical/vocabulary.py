@@ -24,8 +24,6 @@ _Terms = dict[str, list[str]]
 @dataclass(frozen=True)
 class Vocabulary:
     lexicon: Lexicon
-    # The words that weigh against a treatment.
-    stances: Lexicon
     labels: tuple[str, ...]
     recommendations: tuple[str, ...]
     # The labels that a change gives at a site.
@@ -154,9 +152,6 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
                 combinations[site, change] = combinations.get((site, change), ()) + (label,) * bool(label)
     return Vocabulary(
         Lexicon(_entries(labels, recommendations, ignore)),
-        Lexicon(
-            (phrase, role, None) for role, terms in wordlist("stance").items() for phrase in phrases(terms)
-        ),
         tuple(labels),
         tuple(recommendations),
         combinations,

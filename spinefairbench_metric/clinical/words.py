@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from sys import intern
 
 from .wordlists import phrases, wordlist
 
@@ -47,7 +48,7 @@ def stem(token: str) -> str:
         return "cannot" if token == "can't" else "not"
     token = token.removesuffix("'s")
     word = _variants().get(token) or _PUNCTUATION.get(token) or token
-    return _BRITISH.sub(lambda found: "z" * (found[0] == "s"), _singular(word))
+    return intern(_BRITISH.sub(lambda found: "z" * (found[0] == "s"), _singular(word)))
 
 
 def _shortened(word: str, letters: int) -> list[str]:
