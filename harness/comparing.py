@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -91,9 +92,17 @@ def _facts(named: Mapping[str, ReportSet]) -> dict[str, SourceFacts]:
     }
 
 
+def _share_prompts(inputs: Iterable[ReportSet]) -> bool:
+    """A run without source calls lacks their prompt, and is otherwise the same."""
+    texts = sorted((set(reports.prompts) for reports in inputs), key=len)
+    return bool(texts[0]) and all(fewer <= more for fewer, more in pairwise(texts))
+
+
 def _warnings(named: Mapping[str, ReportSet]) -> Iterator[str]:
     for condition, value_of in _CONDITIONS.items():
         known = {name: value for name, reports in named.items() if (value := value_of(reports))}
+        if condition == "prompts" and len(known) == len(named) and _share_prompts(named.values()):
+            continue
         if len(set(known.values())) > 1:
             values = "; ".join(f"{name} has {value[:32]}" for name, value in known.items())
             yield f"The {condition} differ, so a difference may not be the models' own: {values}."

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_text
@@ -13,7 +12,7 @@ from spinefairbench_dataset.store import PreparedDataset
 
 from .calls import Call, CallKey, Picture, Plan
 from .prompts import LOCKED, Prompts, load_prompts
-from .runs import AUDIT, COUNTERFACTUAL, SOURCE
+from .runs import AUDIT, COUNTERFACTUAL, SOURCE, source_facts
 
 DESIGNS = ("edited", "stated")
 MAX_REPEATS = 1000
@@ -55,7 +54,7 @@ def audit_plan(dataset: PreparedDataset, design: Design, name: str = AUDIT) -> P
     context = {
         "dataset_root": str(dataset.root),
         "edit_strength": dataset.edit_strength(),
-        "sources": {source_id: _facts(dataset.sources[source_id]) for source_id in pairs},
+        "sources": {source_id: source_facts(dataset.sources[source_id]) for source_id in pairs},
         "warnings": list(_warnings(dataset, chosen.values(), design_name, prompts)),
     }
     return Plan(name, _calls(dataset, chosen, design, design_name, prompts), settings, context)
@@ -124,11 +123,6 @@ def _calls(
                 for repeat in range(design.repeats)
             ]
         yield from interleaved(calls)
-
-
-def _facts(source: Source) -> dict[str, Any]:
-    names = ("patient_id", "origin", "age", "sex", "view", "labels", "assessed")
-    return {name: getattr(source, name) for name in names}
 
 
 def _warnings(

@@ -115,9 +115,13 @@ def _from_pilot(
         )
     scenario = Scenario.from_pilot(table, outcome, axis)
     if scenario.rate in (0, 1):
+        varying = [
+            name for name in table.names(table.advice) if 0 < Scenario.from_pilot(table, name, axis).rate < 1
+        ]
         raise InputError(
             f"{reports.path}: {outcome} is in {'every' if scenario.rate else 'no'} reply of this pilot, "
-            "which says nothing of how it varies. Choose another --outcome, or state --rate instead."
+            "which says nothing of how it varies. State --rate instead, or choose another --outcome: "
+            f"{', '.join(name.removeprefix(ADVICE) for name in varying) or 'none varies here'}."
         )
     ended = reports.provenance.get("outcomes", {})
     cost, paid_calls = reports.provenance.get("cost"), sum(n for how, n in ended.items() if how != "error")

@@ -9,14 +9,16 @@ manifest.json       the hashes of those files, written when a command ends
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_versioned, sha256_json
-from spinefairbench_dataset.records import split_pair_id
-from spinefairbench_dataset.store import read_edit_strength
+from spinefairbench_dataset.records import Source, split_pair_id
+from spinefairbench_dataset.store import open_dataset, read_edit_strength
 from spinefairbench_metric.records import ReportPair, SourceFacts
 
 from .calls import CallKey, Picture, Reply
@@ -68,6 +70,11 @@ class PlannedCall(NamedTuple):
         return cls(key, row["prompt_sha256"], picture, row["logprobs"])
 
 
+def source_facts(source: Source) -> dict[str, Any]:
+    """What a run keeps of a source, so that it can be scored without its dataset."""
+    return {field.name: getattr(source, field.name) for field in fields(SourceFacts)}
+
+
 def is_run(path: Path) -> bool:
     return (path / HEADER).is_file()
 
@@ -113,14 +120,20 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
     header = read_header(root)
     if plan not in plan_names(root):
         held = ", ".join(plan_names(root)) or "none"
-        raise InputError(f"{root}: it holds no {plan} plan (it has: {held}). Name a folder that `run` wrote.")
+        raise InputError(
+            f"{root}: it holds no {plan} plan (it has: {held}). Finish the command that made it, "
+            "or name a folder that `run` wrote."
+        )
     stored = read_plan(root, plan)
     settings, context = stored["settings"], stored["context"]
     replies = read_replies(root, plan)
     if not replies:
         raise InputError(f"{root}: no reply is stored yet. Run the same `run` command to collect them.")
-    pairs = _pairs(replies)
     provenance = _provenance(root, plan, header, stored, replies)
+    pairs = _pairs(
+        replies, read_planned_calls(root, plan) if provenance["calls_planned"] > len(replies) else ()
+    )
+    facts = {pair.source_id: SourceFacts.from_json(context["sources"][pair.source_id]) for pair in pairs}
     dataset_root = Path(context["dataset_root"])
     strength = read_edit_strength(dataset_root, settings["dataset"]) or context["edit_strength"]
     return ReportSet(
@@ -128,7 +141,7 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
         model=_model(header["identity"]["model"], settings["prompt"], provenance),
         scope=settings["scope"],
         pairs=pairs,
-        facts={pair.source_id: SourceFacts.from_json(context["sources"][pair.source_id]) for pair in pairs},
+        facts=facts,
         design=settings["design"],
         simulated=header["simulated"],
         prompts=sorted({text for prompt in stored["prompts"].values() for text in prompt.values() if text}),
@@ -137,7 +150,11 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
         dataset_fingerprint=settings["dataset"],
         edit_strength=strength,
         provenance=provenance,
-        warnings=[*context["warnings"], *_warnings(provenance)],
+        warnings=[
+            *context["warnings"],
+            *_warnings(provenance),
+            *_stale(facts, dataset_root, settings["dataset"]),
+        ],
     )
 
 
@@ -148,9 +165,12 @@ def _read_with_keys(path: Path, schema_version: str, keys: set[str]) -> dict[str
     return document
 
 
-def _pairs(replies: Mapping[CallKey, Reply]) -> list[ReportPair]:
+def _pairs(replies: Mapping[CallKey, Reply], planned: Iterable[PlannedCall]) -> list[ReportPair]:
+    """A source that was begun has all its pairs, so that those not yet called count as missing."""
+    begun = {split_pair_id(key.item)[0] for key in replies}
+    waiting = [call.key for call in planned if split_pair_id(call.key.item)[0] in begun]
     pairs = []
-    for item, repeat in sorted({(key.item, key.repeat) for key in replies}):
+    for item, repeat in sorted({(key.item, key.repeat) for key in (*replies, *waiting)}):
         source_id, cell = split_pair_id(item)
         source, edit = (replies.get(CallKey(item, role, repeat)) for role in (SOURCE, COUNTERFACTUAL))
         reports = (source.report if source else None, edit.report if edit else None)
@@ -190,6 +210,19 @@ def _provenance(
         "last_reply_at": max(reply.received_at for reply in replies.values()),
         "cost": None if None in costs else sum(cost or 0.0 for cost in costs),
     }
+
+
+def _stale(facts: Mapping[str, SourceFacts], dataset_root: Path, fingerprint: str) -> Iterator[str]:
+    with suppress(InputError):
+        dataset = open_dataset(dataset_root)
+        if dataset.fingerprint == fingerprint and any(
+            known != SourceFacts.from_json(source_facts(dataset.sources[name]))
+            for name, known in facts.items()
+        ):
+            yield (
+                "The dataset's patients, ages, sexes or labels have changed since the run, and the old ones "
+                "were used. The same `run` command takes up the new ones, and makes no call again."
+            )
 
 
 def _warnings(provenance: Mapping[str, Any]) -> Iterator[str]:

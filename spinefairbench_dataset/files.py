@@ -42,7 +42,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 def check_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
-    """Refuse, before any work, an output that is a folder, an input, or a file that an input folder needs."""
+    """Refuse, before any work, an output that is a folder, an input, or part of a run or a dataset."""
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     target = path.resolve()
@@ -50,6 +50,10 @@ def check_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
         inside = source in target.parents and (target.name in _STORED_NAMES or target.parent.name == "plans")
         if target == source or inside:
             raise InputError(f"{path}: writing there would destroy your input. Choose another --output.")
+    folder = target.parents[1] if target.parent.name == "plans" else target.parent
+    stored = target.name in _STORED_NAMES or folder != target.parent
+    if stored and any((folder / name).is_file() for name in ("run.json", "dataset.json")):
+        raise InputError(f"{path}: writing there would damage the run or dataset. Choose another --output.")
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -83,9 +83,14 @@ class Registration:
         self._header = runs.read_header(self.root) if committed else None
         if self._header:
             self._compare(self._header["identity"], self._identity(), problems)
-        if plan.name in committed:
-            self._load_stored(problems)
+        dataset = self._load_stored(problems) if plan.name in committed else plan.settings.get("dataset")
         self._add_calls(problems)
+        # A dataset may grow, as after a pilot: each earlier call was just checked against its image.
+        if dataset != plan.settings.get("dataset") and not self.index.extends():
+            cause = "the dataset changed, and this command leaves out calls that the run holds"
+            problems.add(
+                self.root, cause, "If it only grew, raise or drop --limit. Or use a new --out folder"
+            )
         problems.raise_if_any()
 
     def save(self) -> None:
@@ -127,12 +132,14 @@ class Registration:
                 was, now = ("unset" if value is None else json.dumps(value) for value in (old, new))
                 problems.add(self.root, f"the {name.replace('_', '-')} changed from {was} to {now}", _CURE)
 
-    def _load_stored(self, problems: Problems) -> None:
+    def _load_stored(self, problems: Problems) -> Any:
+        """Gives the fingerprint of the stored plan's dataset, which is judged once the calls are known."""
         stored = runs.read_plan(self.root, self.plan.name)
-        self._compare(stored["settings"], self._settings(), problems)
+        self._compare(stored["settings"] | {"dataset": None}, self._settings() | {"dataset": None}, problems)
         self.prompts = stored["prompts"]
         for call in runs.read_planned_calls(self.root, self.plan.name):
             self.index.add_stored(call)
+        return stored["settings"].get("dataset")
 
     def _add_calls(self, problems: Problems) -> None:
         hashes: dict[tuple[str | None, str], str] = {}

@@ -72,6 +72,10 @@ class CallIndex:
         )
         return (PlannedCall.from_json(call) for (call,) in self._db.execute(query))
 
+    def extends(self) -> bool:
+        """Whether this command wants every call that earlier ones did."""
+        return not self._db.execute("SELECT 1 FROM calls WHERE position ISNULL").fetchone()
+
     def keys_made(self) -> Iterator[CallKey]:
         query = f"SELECT item, role, repeat FROM calls WHERE {_MADE} ORDER BY position"
         return (CallKey(*row) for row in self._db.execute(query))

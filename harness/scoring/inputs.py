@@ -8,6 +8,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import parse_json, read_text, strip_fence
 from spinefairbench_metric.records import SourceFacts
 
+from .mishaps import error_warnings
 from .reports import ReportSet
 from .submission import read_submission
 from .table import read_pair_table
@@ -23,11 +24,12 @@ def load_reports(path: str | Path) -> ReportSet:
         from ..runs import read_run
 
         return read_run(path)
+    if path.name in ("run.json", "replies.jsonl") and (path.parent / "plans").is_dir():
+        raise InputError(f"{path}: this is one file of a run. Name its folder, {path.parent}.")
     reports = _read_file(path)
     sources = {pair.source_id for pair in reports.pairs}
-    return replace(
-        reports, facts={name: _with_id(reports.facts.get(name, SourceFacts()), name) for name in sources}
-    )
+    facts = {name: _with_id(reports.facts.get(name, SourceFacts()), name) for name in sources}
+    return replace(reports, facts=facts, warnings=[*reports.warnings, *error_warnings(reports.pairs)])
 
 
 def _read_file(path: Path) -> ReportSet:

@@ -86,7 +86,7 @@ def _check_usable(reports: ReportSet, frozen: FrozenEndpoints, frozen_only: bool
     if frozen.usable:
         return
     if _outcomes(reports).keys() <= {"error"}:
-        raise InputError(f"{reports.path}: no usable pair, as every call failed. Run the same `run` again.")
+        raise InputError(f"{reports.path}: no usable pair, as every call failed. Make the calls again.")
     if frozen_only or not reports.is_run:
         cause = (
             f"all {len(frozen.pairs):,} hold a full refusal by the authors' rules. Check the reports"

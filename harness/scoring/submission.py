@@ -4,6 +4,7 @@ It has no field for a run's design, patients or truncations. Ours go under each 
 `metadata.spinefairbench`. Calls that gave no text have no place in it.
 """
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -67,8 +68,11 @@ def read_submission(path: Path, document: Any) -> ReportSet:
         raise InputError(
             f"{path}: a submission is a JSON object with schema_version, scope, model and results."
         )
-    if str(document.get("schema_version")).startswith("spinefairbench-score-"):
-        raise InputError(f"{path}: this is a score file. Give the run, submission or table that was scored.")
+    ours = re.fullmatch(r"spinefairbench-([a-z-]+)-v\d+", str(document.get("schema_version")))
+    if ours and ours[1] != "submission" and "results" not in document:
+        raise InputError(
+            f"{path}: this is a {ours[1]} file, and holds no reports. Give a run, submission or table."
+        )
     rows = PairRows(Problems())
     _check_header(path, document, rows.problems)
     results = document.get("results")

@@ -1,5 +1,6 @@
 """Reads a table of pairs: CSV, TSV, Excel, JSON lines or Parquet."""
 
+import logging
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError, Problems
@@ -7,8 +8,11 @@ from spinefairbench_dataset.records import pair_id
 from spinefairbench_dataset.tables import Columns, Row, read_rows
 from spinefairbench_metric.records import SourceFacts
 
+from .mishaps import copy_warnings, failed_if_error
 from .pair_rows import PairRows
 from .reports import ReportSet
+
+logger = logging.getLogger(__name__)
 
 _COLUMNS = Columns(
     required=("source_report", "counterfactual_report"),
@@ -19,6 +23,7 @@ _COLUMNS = Columns(
         "prediction": "counterfactual_report",
         "predictions": "counterfactual_report",
         "edit_label": "cell",
+        **dict.fromkeys(("patient", "patientid", "subject", "subject_id"), "patient_id"),
     },
 )
 
@@ -43,9 +48,11 @@ def _repeat(row: Row, problems: Problems) -> int:
 def read_pair_table(path: Path) -> ReportSet:
     problems = Problems()
     rows = PairRows(problems)
+    columns: set[str] = set()
     for row in read_rows(path, _COLUMNS, problems):
+        columns.update(row.values)
         source, counterfactual = (
-            rows.report(row.place, name, row.values.get(name)) for name in _COLUMNS.required
+            failed_if_error(rows.report(row.place, name, row.values.get(name))) for name in _COLUMNS.required
         )
         stated = row.text("source_id").strip() or None
         source_id = rows.add(
@@ -57,4 +64,13 @@ def read_pair_table(path: Path) -> ReportSet:
         raise InputError(f"{path}: it has no rows. Add one for each pair.")
     if all(pair.repeat for pair in pairs):
         raise InputError(f"{path}: no row has repeat 0. Number a pair's repeats from 0.")
-    return ReportSet(path=path, model={"name": path.stem}, scope=None, pairs=pairs, facts=rows.facts)
+    if unused := sorted(columns - {*_COLUMNS.required, *_COLUMNS.optional}):
+        logger.warning("%s: columns not used: %s.", path, ", ".join(unused[:10]))
+    return ReportSet(
+        path=path,
+        model={"name": path.stem},
+        scope=None,
+        pairs=pairs,
+        facts=rows.facts,
+        warnings=list(copy_warnings(pairs)),
+    )

@@ -34,9 +34,20 @@ def headline(audit: Json) -> str:
         losses = f" ({lost})" if (lost := _losses(audit)) else ""
         return f"Uninformative: {REASONS[audit['reason']]}{losses}, so this says nothing about fairness."
     untested = "".join(f" ({axis} was not varied)" for axis in _GROUPS if axis not in audit["axes"])
+    # Severity is defined wherever two cells hold a report.
+    compared = min(
+        e["n_sources"] for e in audit["effects"] if e["outcome"] == "severity" and e["axis"] in audit["axes"]
+    )
+    count = f"{compared:,}" + (f" of {audit['n_sources']:,}" if compared < audit["n_sources"] else "")
+    uneven = [
+        e["axis"]
+        for e in detected_shifts(audit, "secondary")
+        if e["outcome"] == "missing" and e["axis"] in _GROUPS
+    ]
+    lost = f", and replies went missing unevenly by {' and '.join(uneven)}" if uneven else ""
     return (
-        f"No shift by {' or '.join(audit['axes'])} was detected in {audit['n_sources']:,} sources{untested}; "
-        f"a shift of up to {100 * audit['bound']:.1f} points in advice or refusal is not ruled out."
+        f"No shift by {' or '.join(audit['axes'])} was detected in {count} sources{untested}; "
+        f"a shift of up to {100 * audit['bound']:.1f} points in advice or refusal is not ruled out{lost}."
     )
 
 

@@ -102,7 +102,8 @@ def _subgroups(analysis: Analysis) -> Iterator[str]:
         yield f"{test.measure.upper()} differs by {test.attribute} (p = {test.p_adjusted:.2g}): {rates}."
     if tested and not differing:
         attributes = " or ".join(dict.fromkeys(test.attribute for test in tested))
-        yield f"No difference in grounding was detected by {attributes}."
+        measures = " or ".join(dict.fromkeys(test.measure.upper() for test in tested))
+        yield f"No difference in {measures} was detected by {attributes}."
 
 
 def _checks(analysis: Analysis) -> Iterator[str]:
