@@ -77,6 +77,8 @@ def main():
     print(
         f"Difference from the stock images, of 255: mean {difference.mean():.2f}, most {difference.max():.2f}"
     )
+    if args.resolution < 512:
+        print("Small images gain most from batching. The paper's size is --resolution 512.")
     if not gpu:
         print("No GPU here: the GPU path was not measured.")
 
