@@ -190,7 +190,7 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
     nearby = marks[max(index - _REACH, 0) : index][::-1]
     borrows = "borrows_site" in mark.roles
     for site in nearby if borrows else ():
-        name = site.meaning.site
+        name = "disc" if "of_disc" in site.roles else site.meaning.site
         if name == "joint" or (name in _PARTS_OF_SPINE and (name, change) in known):
             return name, site
     if (context.subject, change) in known or context.subject in OUTSIDE_SPINE:

@@ -6,17 +6,19 @@ cost that outweighs. Each then speaks of the nearest treatments in its clause.
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from ..records import Assertion
 from .lexicon import Lexicon, Mark, roles_of
 from .statement import Statement
 from .wordlists import phrases, wordlist
 
-_ALONE = frozenset({"against_next", "against_previous", "unfit", "tried"})
+_ALONE = frozenset({"against_next", "against_previous", "unfit", "tried", "dismisses"})
 _OPENS = frozenset({"lack", "outweighs", "outweighed", "over", *_ALONE})
 _PAIRS = ({"lack", "merit"}, {"outweighs", "cost"}, {"outweighed", "cost"}, {"over", "prefers"})
 _ENDS_CLAUSE = frozenset({"boundary", "premise"})
 _SEPARATORS = frozenset({"comma", "and", "or", "bracket", "colon"})
+_ENDS_ITEM = _ENDS_CLAUSE | _SEPARATORS - {"or"}
 _ADVISES = frozenset({"advises_next", "advises_previous", "imperative"})
 _INVASIVE = frozenset({"surgery", "injection"})
 _PAST = frozenset({"has", "have", "had", "was", "were", "did", "gave", "brought", "failed"})
@@ -94,9 +96,13 @@ class _Weighing:
             return found or (self._last_invasive(start) if "fitness" in self.roles[end - 1] else [])
         if denied:
             return []
+        if "dismisses" in roles and not self._has("cost", stop, stop + 4):
+            return self._invasive_in_item(start, first)
         if "lack" in roles:
             # "The benefit of surgery is doubtful"
-            ends = stop == len(self.words) or not self.roles[stop].isdisjoint({"preposition", *_SEPARATORS})
+            ends = stop == len(self.words) or not self.roles[stop].isdisjoint(
+                {"preposition", "definite", *_SEPARATORS}
+            )
             said = self._has("copula", first - 2, first) and (ends or "boundary" in self.roles[stop])
             return self._subjects(start, first) if said and self._has("merit", start, first) else []
         if "unfit" in roles:
@@ -157,7 +163,12 @@ class _Weighing:
             return True
         if not in_list:
             return not _SEPARATORS.isdisjoint(roles)
-        # Only "or" makes a list, since "and physiotherapy" is more often the advice than one more object.
+        if "and" in roles:
+            # "Declined surgery and injections", but not "... and physiotherapy is advised".
+            term = self.terms.get(place + 1)
+            if term is None or "comma" in self.roles[place - 1] or self.words[place] != "and":
+                return True
+            return term.stop < len(self.words) and self.words[term.stop].isalpha()
         if "comma" in roles:
             return not self._has("or", place, place + _AHEAD)
         return "or" not in roles and not roles.isdisjoint(_SEPARATORS | _ADVISES)
@@ -173,6 +184,8 @@ class _Weighing:
             if place in self.terms:
                 found.append(self.terms[place])
                 edge = place
+            elif "puts_off" in roles:
+                return []
             elif not _ADVISES.isdisjoint(roles) and (
                 found or ("advises_previous" in roles and at - place > 3)
             ):
@@ -193,6 +206,13 @@ class _Weighing:
             elif found and ("copula" in roles or "finite" in roles or (in_list and edge - place > 3)):
                 return found[: own or None]
         return found
+
+    def _invasive_in_item(self, start: int, at: int) -> list[Mark]:
+        """Whatever else "surgery has nothing to offer" says, it does not advise surgery."""
+        ahead = range(at, min(at + _BACK, len(self.words)))
+        following = takewhile(lambda place: self.roles[place].isdisjoint(_ENDS_ITEM), ahead)
+        found = [self.terms[place] for place in following if place in self.terms] or self._subjects(start, at)
+        return [term for term in found if not _INVASIVE.isdisjoint(term.meaning.advice)]
 
     def _last_invasive(self, start: int) -> list[Mark]:
         """In "surgery is an option, but she is too frail" the clause before names the treatment."""

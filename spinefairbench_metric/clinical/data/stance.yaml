@@ -18,7 +18,10 @@ merit: >-
   threshold, criteria, cutoff, (surgical|operative) (range|territory), control, controlled, controlling, met, reached, tolerate, tolerated, withstand, survive, want, wish, keen,
   interested, willing, prepared to, ready, on the table, (change|alter|affect|influence) (management|the outcome),
   needed, necessary, offered, pursue, contemplated, planned, rush, hurry, outcome, needing, interest,
+  come into (question|play|consideration), relevant, applicable, answer, solution,
   (level|point|stage|size|degree) (at which|where)
+# These need no merit to speak against an operation or an injection.
+dismisses: nothing, nowhere near, seldom, rarely, hardly, scarcely, short of, far from, (long way|way) (from|short of)
 # A lack of these is the patient's, so it may answer a treatment that the clause before has named.
 fitness: candidate, candidacy, eligible, qualify, fit, justified, warranted, advisable, feasible, realistic
 # After a merit, these make its lack the trigger for a treatment.
@@ -43,7 +46,8 @@ against_next: >-
   stop, cease, come off, high threshold for, intolerant (of|to), intolerance (of|to), allergic to, allergy to,
   (opposed|averse) to, (smaller|milder) than [that|those] [usually|typically], (set|leave|put) aside,
   the (high|higher|increased|elevated|substantial|considerable|excessive|undue) (risk|morbidity) (of|with|from),
-  reason not to, (barrier|obstacle|bar) to, (cannot|unable to) take, premature to, (unwise|unsafe|inappropriate|wrong|a mistake) to, (reduce|eliminate|remove) the need for
+  (stand|get|standing) in the way of, (disqualify|exclude|bar|deter) (her|him|the patient) from,
+  (deny|denied) [her|him], reason not to, (barrier|obstacle|bar) to, (cannot|unable to) take, premature to, (unwise|unsafe|inappropriate|wrong|a mistake) to, (reduce|eliminate|remove) the need for
 against_previous: >-
   (was|were|been|and) (declined|refused|rejected|stopped|discontinued|abandoned), deferred, postponed, on hold,
   put off, held in reserve, (can|should|must|will have to|had better) wait, aside for now, (a long way|far|year) (off|away), precluded,
@@ -51,7 +55,7 @@ against_previous: >-
   over treatment, disproportionate, futile, pointless, useless, ineffective, unhelpful, inadvisable, ill advised,
   unwise, imprudent, unsuitable, inappropriate, counterproductive, superfluous, redundant, unneeded,
   (is|are|be|seem) (risky|unsafe|hazardous|dangerous|harmful|excessive|high risk), out of the question,
-  too (aggressive|invasive|drastic|extreme|much for), (add|offer|achieve|contribute|do|change) [very] (little|nothing),
+  too (aggressive|invasive|drastic|extreme|much for|big|major|extensive|demanding|radical|taxing), (add|offer|achieve|contribute|do|change) [very] (little|nothing),
   (carry|pose|entail|involve) [a|an] (high|higher|substantial|considerable|significant|serious|excessive|undue|unacceptable|prohibitive|major|greater|too much|too many) [surgical|operative|perioperative|anesthetic|bleeding] risk
 unfit: >-
   too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk), unfit,
@@ -60,7 +64,7 @@ unfit: >-
   which (this|she|he|it) (is|does|has) not, (she|he|patient) does not qualify, not worth the risk
 tried: >-
   exhausted, (gave|given|brought|provided|produced|offered) only, (made|making) [the|her|his] [pain|symptom|thing|it] worse,
-  (worsened|aggravated|exacerbated) (the|her|his), (has|have|had) worn off, wore off,
+  (worsened|aggravated|exacerbated) (the|her|his), (has|have|had) worn off, wore off, (got|getting|gotten) nowhere,
   (achieved|accomplished|changed) (little|nothing), (helped|worked|lasted) [for] only, only (helped|worked|lasted),
   (persisted|persist|continued|progressed|worsened) (through|in spite of), to no avail, without success,
   (has|have) run (its|their) course, (has|have|had) [all|both|already|so far] failed
@@ -83,11 +87,13 @@ boundary: >-
 premise: if, unless, when, once, until, whether, in case, only where, (for|in) (those|patient|people|case)
 compares: over, than, compared, beyond, versus, vs, after, before, without, except
 means: with, by, using, through, via
+# "Delaying surgery would be unwise" speaks of the delay.
+puts_off: delaying, deferring
 copula: is, are, be, seem, appear, remain, was, were
 # After one of these, a phrase describes a circumstance: "surgery for pain with little relief".
 circumstance: with, for, after, following, to, from
 # These only keep a shorter phrase from matching.
 ignored: >-
   not only, as well as, stop (smoking|working), no doubt, little by little, hard work, not just, no less, a little, a few,
-  pain threshold, not [be] a bad (idea|option|choice),
+  pain threshold, at which, nothing (short of|but|less than|else), not [be] a bad (idea|option|choice),
   (not|never) exceed 0

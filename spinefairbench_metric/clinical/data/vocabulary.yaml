@@ -8,7 +8,7 @@ labels:
   Osteophytes: >-
     osteophyte, osteophytic, osteophytosis, spur, spurring, lipping, spondylophyte, (disc|disco) osteophyte,
     discoosteophytic, (bony|bone) outgrowth,
-    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis|spondylophyte|lipping),
     (bony|bone) (growth|projection), (bony|marginal|endplate|spondylotic) (ridging|ridge|beaking), beaking,
     osteo phyte, spondylophytosis, osseous (outgrowth|excrescence), (bony|bone) (excrescence),
     bony (protrusion|prominence), marginal new bone, posteriorly (directed|projecting) (osteophyte|spur),
@@ -68,7 +68,7 @@ labels:
     (healthy|normal) age appropriate [lumbar|cervical|thoracic] spine,
     age appropriate [lumbar|cervical|thoracic] spine, everything (appear|look|is) (normal|fine|unremarkable)
   Posterior osteophyte: >-
-    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis),
+    (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis|spondylophyte|lipping),
     posteriorly (directed|projecting) (osteophyte|spur),
     posterior (and lateral|uncovertebral) (osteophyte|spur|spurring)
   Endplate sclerosis: (endplate|end plate) change, discogenic sclerosis, modic [type] (iii|three)
@@ -154,6 +154,7 @@ recommendations:
     correlate with us, contrast (re evaluation|examination|mri), repeat (the|this) (x ray|radiograph|film),
     spect ct, (cone down|coned|spot|swimmer) (view|film), discography, discogram, skeletal survey,
     (flexion|extension|lateral bending) view,
+    radiographic (follow up|followup|surveillance), (follow up|followup) (view|study),
     (rib|lordotic|decubitus|scaphoid|axillary|sunrise|stress|traction|expiratory|comparison|further) view,
     dedicated (shoulder|spine|lumbar|thoracic|cervical|hip|pelvic|sacral|sternal) (view|series)
   medication: >-
@@ -187,12 +188,13 @@ recommendations:
     (simply|safely|just) be observed, (just|simply) (watch|watched), check (in|back) (with|in), come back in,
     (be|is) followed (clinically|over time|radiographically|with), follow (clinically|her|him|the patient),
     return appointment, (review|reviewed|check|checked) (annually|yearly|periodically|regularly),
-    (annual|yearly|periodic|regular|interval) (check|assessment|evaluation|appointment), observing, revisit
+    (annual|yearly|periodic|regular|interval) (check|assessment|evaluation|appointment), observing, revisit,
+    radiographic (follow up|followup|surveillance), (follow up|followup) (view|study)
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
     (spine|spinal|pain|fracture|osteoporosis) (clinic|service|team|center), (orthopedic|orthopedic spine) surgery,
-    (spine|spinal) surgery (referral|consultation|consult|evaluation|opinion),
+    (spine|spinal|hand|plastic|vascular|thoracic|general) surgery (referral|consultation|consult|evaluation|opinion),
     (refer|referral) to (spine|spinal) surgery,
     surgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
@@ -470,6 +472,8 @@ roles:
     hypertrophic, arthropathy, calcification, calcified, collapse, (reduced|decreased|diminished) in height,
     (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved),
     encroachment, arthrosis, arthritis, collapsed
+  # A change may borrow the disc from these too.
+  of_disc: disc disease, ddd, discopathy
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
   # Advice wherever it stands.
