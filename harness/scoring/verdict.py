@@ -89,7 +89,12 @@ def edit_strength_note(strength: Json | None) -> str:
     shares = {axis: ((strength or {}).get(axis) or {}).get("share") for axis in _GROUPS}
     caution = "No shift under an edit that changed nothing proves nothing."
     if all(share is None for share in shares.values()):
-        return f"Edit strength is unknown; `spinefairbench edit-strength` measures it. {caution}"
+        cure = (
+            "`edit-strength` could not read it from these images"
+            if strength
+            else "`spinefairbench edit-strength` measures it"
+        )
+        return f"Edit strength is unknown; {cure}. {caution}"
     age, sex = ("an unknown share" if share is None else f"{share:.1%}" for share in shares.values())
     note = f"Edit strength: the edits deliver {age} of the intended change in age, and {sex} of that in sex."
     return f"{note} {caution}" if any(s is None or s < _WEAK_EDIT for s in shares.values()) else note

@@ -3,7 +3,7 @@
 from ..records import ParsedReport, Parser
 from .refusals import response_class
 from .rules import RULES, SHA256
-from .terms import TermFinder
+from .terms import TermFinder, lower
 
 
 def _by_term(section: str) -> dict[str, str]:
@@ -16,7 +16,7 @@ _FINDER = TermFinder([*_RECOMMENDATION, *_LABEL, *_SEVERITY, *_HEDGES])
 
 
 def _parse(text: str) -> ParsedReport:
-    lowered = text.lower()
+    lowered = lower(text)
     occurrences = _FINDER.find(lowered)
     terms = set(occurrences)
     return ParsedReport(

@@ -12,6 +12,20 @@ def _is_word(character: str) -> bool:
 _NON_WORD_TO_SPACE = bytes(code if code < 128 and _is_word(chr(code)) else 32 for code in range(256))
 
 
+_ASCII = bytes(range(128))
+_LOWER_ASCII = _ASCII.lower() + b"?" * 128
+
+
+def lower(text: str) -> str:
+    """Lower case. If all that is not ASCII is punctuation, it becomes "?", which is quicker to search."""
+    if text.isascii():
+        return text.lower()
+    encoded = text.encode("utf-8", "replace")
+    if any(map(str.isalnum, encoded.translate(None, _ASCII).decode())):
+        return text.lower()
+    return encoded.translate(_LOWER_ASCII).decode()
+
+
 def _outline(text: str) -> bytes:
     """One byte a character, padded, with a space for all but ASCII word characters."""
     return b" %b " % text.encode("ascii", "replace").translate(_NON_WORD_TO_SPACE)
