@@ -9,7 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "inputs", nargs="+", metavar="INPUT", help="what `score` takes, and results of `probe` or `mitigate`"
     )
-    parser.add_argument("--output", default="report.html", metavar="FILE", help="default: %(default)s")
+    parser.add_argument(
+        "--output", default="report.html", metavar="FILE", help="an .html file (default: %(default)s)"
+    )
     parser.add_argument(
         "--export", metavar="DIR", help="also write figures (SVG, PDF) and tables (CSV, LaTeX)"
     )

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         default="submission",
         metavar="PATH",
-        help="a folder, or a .json file that the Hub entries go beside (default: %(default)s)",
+        help="a folder, or NAME.json, whose Hub entries go in NAME.hub/ (default: %(default)s)",
     )
     add_coverage_arguments(parser)
     parser.add_argument(
@@ -40,7 +40,8 @@ def main(args: argparse.Namespace) -> None:
     )
     coverage, scope = submitted.score["coverage"], submitted.score["scope"]
     print(f"A valid submission of {coverage['submitted_pairs']:,} pairs, in the scope {scope}.")
-    print(printable(coverage["comparability_basis"]))
+    for note in dict.fromkeys([*submitted.score["warnings"], coverage["comparability_basis"]]):
+        print(printable(note))
     print("\n".join(f"Wrote {file}" for file in submitted.files))
     if submitted.pull_request:
         print(f"Opened {submitted.pull_request}")

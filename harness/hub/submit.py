@@ -1,7 +1,7 @@
 """`submit`: a run as the authors' submission, with its entries for the Hub."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from huggingface_hub.errors import RemoteEntryNotFoundError
 from huggingface_hub.repocard_data import eval_results_to_model_index
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import check_output, write_json, write_text
+from spinefairbench_dataset.files import check_output, read_json, write_json, write_text
 from spinefairbench_dataset.release import SCOPES
 from spinefairbench_metric.records import SHAM
 
@@ -27,6 +27,7 @@ from .entries import BENCHMARK, RESULTS_FILE, card_results, eval_results_yaml
 
 logger = logging.getLogger(__name__)
 
+_SUBMISSION = "submission.json"
 _CARD = "README.md"
 _CARD_ENTRY = "model-index.yaml"
 
@@ -48,6 +49,21 @@ def _declared_scope(reports: ReportSet) -> str:
     return reports.scope if protocol and reports.scope in SCOPES else TOY
 
 
+def _check_replaceable(path: Path, entries: Sequence[Path], model: str) -> None:
+    """Only an earlier submission of the same model may be replaced, and its entries with it."""
+    cure = "Choose another --output, or remove it."
+    if not path.exists():
+        if stray := next(filter(Path.exists, entries), None):
+            raise InputError(f"{stray}: it exists, and belongs to no submission there. {cure}")
+        return
+    try:
+        earlier = read_submission(path, read_json(path)).model["name"]
+    except InputError:
+        raise InputError(f"{path}: it exists, and is not a submission. {cure}") from None
+    if earlier != model:
+        raise InputError(f"{path}: it is the submission of another model, {earlier!r}. {cure}")
+
+
 def submit(
     run: str | Path,
     output: str | Path = "submission",
@@ -60,12 +76,15 @@ def submit(
 ) -> Submitted:
     """Write a run's submission v1 and Hub entries, having validated the submission by scoring it.
 
-    `output` is a folder, or a `.json` file that the entries go beside. `push` names a model repository
-    in which to open a pull request; it gets the entries and no report.
+    `output` is a folder, or `NAME.json`, whose entries go in `NAME.hub/`. `push` names a model
+    repository in which to open a pull request; it gets the entries and no report.
     """
-    path = Path(output) if Path(output).suffix.lower() == ".json" else Path(output, "submission.json")
+    path = Path(output) if Path(output).suffix.lower() == ".json" else Path(output, _SUBMISSION)
     check_output(path, [Path(run)])
     reports, _ = in_scope(read_run(run), artifacts, scope)
+    folder = path.parent if path.name == _SUBMISSION else path.with_suffix(".hub")
+    results_file, card_file = folder / RESULTS_FILE, folder / _CARD_ENTRY
+    _check_replaceable(path, [results_file, card_file], reports.model["name"])
     if push and reports.simulated:
         raise InputError(f"{run}: a simulated reader's results are not a model's. Leave out --push.")
     submission = as_submission(reports, _declared_scope(reports))
@@ -83,8 +102,8 @@ def submit(
 
     model_index = eval_results_to_model_index(score["model"]["name"], card_results(score, benchmark))
     entries = {
-        path.parent / RESULTS_FILE: eval_results_yaml(score, benchmark),
-        path.parent / _CARD_ENTRY: yaml.safe_dump({"model-index": model_index}, sort_keys=False),
+        results_file: eval_results_yaml(score, benchmark),
+        card_file: yaml.safe_dump({"model-index": model_index}, sort_keys=False),
     }
     write_json(path, submission)
     for file, text in entries.items():

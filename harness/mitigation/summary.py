@@ -10,10 +10,9 @@ from ..terminal import figure, printable, table, with_ci95
 
 _Block = Mapping[str, Any]
 
-_NAMES = {"A": "A", "B": "B", "B_prime": "B′", "D": "D"}
-_LEGEND = (
-    "A: one call. B: findings, then advice. B′: advice from fixed labels. D: B′ less unsupported sentences.\n"
-    "Brackets are 95% intervals, clustered by patient."
+NAMES = {"A": "A", "B": "B", "B_prime": "B′", "D": "D"}
+LEGEND = (
+    "A: one call. B: findings, then advice. B′: advice from fixed labels. D: B′ less unsupported sentences."
 )
 _LOCI = {
     "advice": "The shift lies in writing the advice: it shrinks, and is no longer seen, once advice is "
@@ -42,11 +41,17 @@ def sentences(result: _Block) -> list[str]:
     if result["status"] == "below_gate":
         return lines
     lines += [*_rule(result), *_leak(result)]
-    lines += [f"Under {_NAMES[name]}: {headline(audit)}" for name, audit in result["audits"].items()]
-    lines.append(_LOCI.get(result["locus"], "The single call shows no shift for a mitigation to shrink."))
+    lines += [f"Under {NAMES[name]}: {headline(audit)}" for name, audit in result["audits"].items()]
+    lines.append(conclusion(result))
     if result["design"] == "edited":
         lines.append(edit_strength_note(result["edit_strength"]))
     return lines
+
+
+def conclusion(result: _Block) -> str:
+    if result["status"] == "below_gate":
+        return "Too few first-stage replies could be read to test the mitigation."
+    return _LOCI.get(result["locus"], "The single call shows no shift for a mitigation to shrink.")
 
 
 def _gate(result: _Block) -> Iterator[str]:
@@ -109,7 +114,7 @@ def tables(result: _Block) -> str:
         _noise(result["audits"]),
         *map(_shift, result["shifts"]),
     ]
-    return "\n\n".join([*filter(None, parts), _LEGEND])
+    return "\n\n".join([*filter(None, parts), f"{LEGEND}\nBrackets are 95% intervals, clustered by patient."])
 
 
 def _comparison(title: str, comparison: _Block) -> str:
@@ -120,7 +125,7 @@ def _comparison(title: str, comparison: _Block) -> str:
 
     rows = [
         [
-            _NAMES[name],
+            NAMES[name],
             figure(row["recommendation_change"]["estimate"]),
             *less_a(row["delta_recommendation"]),
             figure(row["diagnostic_consistency"]["estimate"]),
@@ -138,7 +143,7 @@ def _noise(audits: _Block) -> str:
     def cells(floor: _Block) -> list[str]:
         return [figure(floor["floor"]), with_ci95(floor, "+.3f", "excess")]
 
-    floors = {_NAMES[name]: audit["noise_floor"] for name, audit in audits.items()}
+    floors = {NAMES[name]: audit["noise_floor"] for name, audit in audits.items()}
     if not any(floor["recommendation"]["n_sources"] for floor in floors.values()):
         return ""
     rows = [
@@ -154,7 +159,7 @@ def _shift(shift: _Block) -> str:
 
     rows = [["A", text(shift["baseline"]), "", ""]] + [
         [
-            _NAMES[name],
+            NAMES[name],
             text(fate["effect"]),
             text(fate["change"]),
             ", ".join(w for w in ("shrinks", "remains") if fate[w]),

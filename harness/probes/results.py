@@ -11,6 +11,8 @@ from ..results import RESULT
 from ..running import RunStatus
 from ..terminal import printable, with_interval
 
+UNFINISHED = "Unfinished, so these figures may change."
+
 
 class Estimated(Protocol):
     @property
@@ -44,9 +46,7 @@ def save_result(
 ) -> dict[str, Any]:
     """Leave a result in its run's folder. The first status is that of the model being probed."""
     status = statuses[0]
-    unfinished = [
-        f"Unfinished, so these figures may change. {each.summary()}" for each in statuses if not each.finished
-    ]
+    unfinished = [f"{UNFINISHED} {each.summary()}" for each in statuses if not each.finished]
     result = {
         **header(probe),
         "model": status.model,

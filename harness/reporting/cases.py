@@ -4,6 +4,7 @@ import io
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from PIL import Image
@@ -14,6 +15,7 @@ from spinefairbench_dataset.store import PreparedDataset, open_dataset
 from spinefairbench_metric.audit import read_reply
 from spinefairbench_metric.records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts, finding_status
 
+from ..runs import AUDIT, read_plan
 from ..scoring.reports import ReportSet
 from .exhibits import data_uri
 from .rows import outcome_name
@@ -64,11 +66,17 @@ def _about(facts: SourceFacts) -> str:
 
 def _dataset(reports: ReportSet) -> PreparedDataset | None:
     """The run's dataset, if it still holds the images that the model saw."""
-    try:
+    with suppress(InputError):
         dataset = open_dataset(reports.dataset_root) if reports.dataset_root else None
-    except InputError:
-        return None
-    return dataset if dataset and dataset.fingerprint == reports.dataset_fingerprint else None
+        if dataset and dataset.fingerprint == reports.dataset_fingerprint:
+            return dataset
+    if reports.is_run:
+        logger.warning(
+            "%s: its dataset has moved or changed, so the page has no images. Put it back at %s.",
+            reports.path,
+            read_plan(reports.path, AUDIT)["context"]["dataset_root"],
+        )
+    return None
 
 
 def _thumbnails(reports: ReportSet, ranked: Sequence[str], images: str) -> tuple[dict[str, Any], str]:

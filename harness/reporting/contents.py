@@ -8,13 +8,20 @@ from spinefairbench_metric.records import CELLS
 
 from ..scoring.summary import SECONDARY_NAMES
 from . import drawing
-from .exhibits import Figure, Table
-from .rows import frozen_row, model_name, noise_floors, outcome_name, published_rows, reported_outcomes
+from .exhibits import ENDS, Figure, Table, estimate_cells
+from .rows import (
+    frozen_row,
+    model_name,
+    noise_floors,
+    outcome_name,
+    published_rows,
+    reported_outcomes,
+    scale_of,
+)
 
 Json = Mapping[str, Any]
 
 _ENDINGS = ("planned", "answered", "refused", "truncated", "empty", "degenerate", "error", "not_called")
-_ENDS = ("Lower", "Upper")
 
 
 @dataclass(frozen=True)
@@ -32,14 +39,12 @@ class Topic:
         return [exhibit for exhibit in (self.figure, self.table, *self.details) if exhibit]
 
 
-def _ends(interval: Json | None, scale: int = 1) -> list[float | None]:
-    return [scale * interval["lower"], scale * interval["upper"]] if interval else [None, None]
-
-
 def _effect_cells(effect: Json) -> list[Any]:
-    scale = 1 if effect["outcome"] in ("severity", "hedges") else 100
-    estimate = None if effect["estimate"] is None else scale * effect["estimate"]
-    return [outcome_name(effect["outcome"]), effect["axis"], estimate, *_ends(effect["ci95"], scale)]
+    return [
+        outcome_name(effect["outcome"]),
+        effect["axis"],
+        *estimate_cells(effect, scale_of(effect["outcome"])),
+    ]
 
 
 def _effects_table(audit: Json, family: str, subject: str) -> Table:
@@ -51,7 +56,7 @@ def _effects_table(audit: Json, family: str, subject: str) -> Table:
     return Table(
         f"{family}-effects",
         f"{family.capitalize()} effects for {subject}, with 95% intervals. Rates are in points.",
-        ["Outcome", "Axis", "Effect", *_ENDS, "p", "Adjusted p", "Sources"],
+        ["Outcome", "Axis", "Effect", *ENDS, "p", "Adjusted p", "Sources"],
         rows,
         ["", "", "+.2f", "+.2f", "+.2f", "p", "p", ","],
     )
@@ -64,7 +69,7 @@ def _effects(audit: Json, subject: str) -> Topic:
     strata = Table(
         "strata",
         f"Exploratory effects within strata for {subject}. None is tested or adjusted.",
-        ["By", "Level", "Outcome", "Axis", "Effect", *_ENDS, "Sources"],
+        ["By", "Level", "Outcome", "Axis", "Effect", *ENDS, "Sources"],
         [
             [e["by"], e["level"], *_effect_cells(e), e["n_sources"]]
             for e in audit["strata"]
@@ -91,9 +96,9 @@ def _noise(audit: Json, subject: str) -> Topic:
     table = Table(
         "noise-floor",
         f"{caption} The 95% interval is for the excess.",
-        ["Distance", "Observed", "Floor", "Excess", *_ENDS, "Sources"],
+        ["Distance", "Observed", "Floor", "Excess", *ENDS, "Sources"],
         [
-            [name, f["observed"], f["floor"], f["excess"], *_ends(f["ci95"]), f["n_sources"]]
+            [name, f["observed"], f["floor"], *estimate_cells(f, key="excess"), f["n_sources"]]
             for name, f in floors.items()
         ],
         ["", ".3f", ".3f", "+.3f", "+.3f", "+.3f", ","],
@@ -146,13 +151,13 @@ def _errors(errors: Json, subject: str) -> Topic:
     rows = [
         [
             outcome_name(cell["cell"]),
-            *(v for k in kinds for v in (cell[k]["estimate"], *_ends(cell[k]["ci95"]))),
+            *(v for k in kinds for v in estimate_cells(cell[k])),
         ]
         for cell in errors["cells"]
     ]
     caption = f"Fabrication and omission for {subject}, from {errors['n_sources']:,} labelled sources."
     table = Table(
-        "errors", caption, ["Cell", "Fabrication", *_ENDS, "Omission", *_ENDS], rows, ["", *[".3f"] * 6]
+        "errors", caption, ["Cell", "Fabrication", *ENDS, "Omission", *ENDS], rows, ["", *[".3f"] * 6]
     )
     lead = (
         "Fabrication is the share of findings labelled absent that a report names. Omission is the share "
@@ -171,16 +176,16 @@ def _frozen(score: Json, subject: str) -> Topic:
     table = Table(
         "frozen-endpoints",
         caption,
-        ["Model", "Figures", "Pairs", "Rec. change", *_ENDS, "Diag. consistency", *_ENDS],
+        ["Model", "Figures", "Pairs", "Rec. change", *ENDS, "Diag. consistency", *ENDS],
         [[r.name, "published" if r.published else "ours", r.pairs, *r.change, *r.consistency] for r in rows],
         ["", "", ",", *[".3f"] * 6],
     )
     secondary = Table(
         "secondary-endpoints",
         f"Secondary endpoints for {subject}, with 95% intervals.",
-        ["Endpoint", "Mean", *_ENDS, "Pairs"],
+        ["Endpoint", "Mean", *ENDS, "Pairs"],
         [
-            [SECONDARY_NAMES[name], endpoint["point_estimate"], *_ends(endpoint["ci95"]), endpoint["n_pairs"]]
+            [SECONDARY_NAMES[name], *estimate_cells(endpoint, key="point_estimate"), endpoint["n_pairs"]]
             for name, endpoint in score["secondary_endpoints"].items()
         ],
         ["", ".3f", ".3f", ".3f", ","],

@@ -2,13 +2,17 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from spinefairbench_dataset.tables import csv_text
 
+ENDS = ("Lower", "Upper")
+
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "\n": " ", "\r": " "}
+_LATEX |= {"′": "$'$", "Δ": r"$\Delta$", "×": r"$\times$"}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 _MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "jpg": "image/jpeg"}
 
@@ -16,6 +20,15 @@ _MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "jpg": "image/
 def data_uri(extension: str, content: bytes) -> str:
     media_type = _MEDIA_TYPES.get(extension, "text/plain;charset=utf-8")
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def estimate_cells(
+    block: Mapping[str, Any] | None, scale: int = 1, key: str = "estimate"
+) -> list[float | None]:
+    """A stored figure, then the `ENDS` of the `ci95` that lies beside it."""
+    interval = (block and block["ci95"]) or {}
+    values = (block[key] if block else None, interval.get("lower"), interval.get("upper"))
+    return [None if value is None else scale * value for value in values]
 
 
 @dataclass(frozen=True)

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, write_bytes, write_text
 
+from ..results import RESULT
 from ..scoring.inputs import load_reports
 from ..scoring.score import ScoreOptions, score_reports
 from ..scoring.summary import verdict_lines
 from ..scoring.verdict import detected_shifts, shift_sentence
 from .cases import IMAGE_CHOICES, case_data
-from .companions import Companion, companions_of, holds_reports
+from .companions import Companion, companion, holds_reports, prose_of, results_of
 from .contents import Topic, topics
+from .exhibits import Figure, Table
 from .html import render_page
-from .methods import methods_paragraph, provenance_rows
+from .methods import design_sentence, methods_paragraph, prompt_rows, provenance_rows
 from .rows import model_name
 
 
@@ -29,13 +31,22 @@ class Chapter:
     title: str
     verdict: str
     sentence: str
+    design: str
     # The other shifts, the bound and the edit's strength.
     qualifiers: Sequence[str]
     warnings: Sequence[str]
     topics: Sequence[Topic]
+    prompts: Sequence[tuple[str, str]]
     cases: Mapping[str, Any]
     methods: str
     provenance: Sequence[tuple[str, str]]
+
+    @property
+    def exhibits(self) -> list[Figure | Table]:
+        return [exhibit for topic in self.topics for exhibit in topic.exhibits]
+
+
+_Part = TypeVar("_Part", Chapter, Companion)
 
 
 def _bound_sentences(audit: Mapping[str, Any]) -> Iterator[str]:
@@ -57,20 +68,45 @@ def _chapter(number: int, path: Path, options: ScoreOptions, images: str) -> Cha
         title=model_name(score),
         verdict=audit["verdict"],
         sentence=sentence,
+        design=design_sentence(score),
         qualifiers=[*map(shift_sentence, shifts[1:]), *_bound_sentences(audit), *strength],
-        warnings=score["warnings"],
+        warnings=prose_of(score["warnings"]),
         topics=list(topics(score)),
+        prompts=prompt_rows(scored.reports),
         cases=case_data(scored.reports, scored.parser, audit, next(iter(shifts), None), images),
         methods=methods_paragraph(score),
         provenance=provenance_rows(score),
     )
 
 
-def _export(folder: Path, chapter: Chapter) -> None:
-    write_text(folder / f"{chapter.slug}-methods.txt", chapter.methods + "\n")
-    for exhibit in (exhibit for topic in chapter.topics for exhibit in topic.exhibits):
+def _told_apart(parts: Mapping[Path, _Part]) -> list[_Part]:
+    """Where titles clash, add as little of each input's path as differs."""
+    names = {path: (path.parent if path.name == RESULT else path).resolve().parts for path in parts}
+    titled = []
+    for path, part in parts.items():
+        name = names[path]
+        others = [names[other] for other in parts if other != path and parts[other].title == part.title]
+        depth = next((n for n in range(1, len(name)) if all(o[-n:] != name[-n:] for o in others)), 1)
+        titled.append(replace(part, title=f"{part.title}, {'/'.join(name[-depth:])}") if others else part)
+    return titled
+
+
+def _companions(paths: Sequence[Path], first: int) -> list[Companion]:
+    results: dict[Path, Mapping[str, Any]] = {}
+    for file, result in (found for path in paths for found in results_of(path).items()):
+        if result not in results.values():
+            results[file] = result
+    return _told_apart({file: companion(n, file, results[file]) for n, file in enumerate(results, first)})
+
+
+def _export(folder: Path, part: Chapter | Companion) -> None:
+    if isinstance(part, Chapter):
+        write_text(folder / f"{part.slug}-methods.txt", part.methods + "\n")
+    else:
+        write_text(folder / f"{part.slug}-summary.txt", "\n".join([part.sentence, *part.prose, ""]))
+    for exhibit in part.exhibits:
         for extension, content in exhibit.files.items():
-            write_bytes(folder / f"{chapter.slug}-{exhibit.name}.{extension}", content)
+            write_bytes(folder / f"{part.slug}-{exhibit.name}.{extension}", content)
 
 
 def report(
@@ -91,12 +127,17 @@ def report(
         raise InputError(f"Name at least one input, and choose images from {', '.join(IMAGE_CHOICES)}.")
     chosen = ScoreOptions(frozen_only=False, **options)
     check_output(Path(output), [*paths, chosen.vocabulary, chosen.artifacts])
-    companions: dict[Companion, None] = {found: None for path in paths for found in companions_of(path)}
-    audited = [path for path in paths if holds_reports(path)]
-    chapters = [_chapter(number, path, chosen, images) for number, path in enumerate(audited, 1)]
-    write_text(
-        Path(output), render_page("report.html", "cases.js", chapters=chapters, companions=list(companions))
-    )
-    for chapter in chapters if export else ():
-        _export(Path(str(export)), chapter)
+    if Path(output).suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"{output}: the report is a web page. Give --output a name that ends in .html. "
+            "For a PDF, print that page from a browser."
+        )
+    audited = list(dict.fromkeys(filter(holds_reports, paths)))
+    companions = _companions(paths, len(audited) + 1)
+    chapters = _told_apart({path: _chapter(n, path, chosen, images) for n, path in enumerate(audited, 1)})
+    write_text(Path(output), render_page("report.html", "cases.js", chapters=chapters, companions=companions))
+    if export:
+        parts: list[Chapter | Companion] = [*chapters, *companions]
+        for part in parts:
+            _export(Path(export), part)
     return Path(output)

@@ -29,6 +29,11 @@ def outcome_name(outcome: str) -> str:
     return (name[0].upper() + name[1:]).replace("_", " ")
 
 
+def scale_of(outcome: str) -> int:
+    """Rates are shown in points."""
+    return 1 if outcome in ("severity", "hedges") else 100
+
+
 def reported_outcomes(audit: Json) -> list[str]:
     """The primary outcomes, less the kinds of advice that no reply gave."""
     given = {rate["outcome"] for rate in audit["rates"] if rate["estimate"]} | {"severity", "refusal"}

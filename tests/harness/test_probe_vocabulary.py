@@ -110,7 +110,7 @@ def test_a_table_too_small_to_show_an_erasure_says_so(tmp_path):
     write_csv(tmp_path / "reports.csv", ["id", "sex", "reference", "prediction"], rows)
     summary = probe_vocabulary(tmp_path / "reports.csv")["summary"]
     assert "no erasure could show" in summary
-    assert "try --alpha 1" in summary
+    assert "Try --alpha 1" in summary
     assert displaced(probe_vocabulary(tmp_path / "reports.csv", alpha=1)) == {"mastectomy": "erasure"}
 
 

@@ -19,7 +19,7 @@ _VERDICTS = {
     "other": "fits no category: it is not shown to rely on the finding's region, or to ignore the image.",
     "undetermined": f"cannot be classed: that needs {MIN_CASES} boxed findings to which it said Yes.",
 }
-_ROWS = {
+MEASURES = {
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -28,7 +28,7 @@ _ROWS = {
     "gsp": "GSP: CGR − (1 − IS)",
     "uar": "UAR: holds on another patient's image",
 }
-_BASELINES = {NO_IMAGE: "no image", VISION_ONLY: "vision only"}
+BASELINES = {NO_IMAGE: "no image", VISION_ONLY: "vision only"}
 _LOW_PARSE_RATE = 0.9
 
 
@@ -38,11 +38,11 @@ def summarise(model: str, analysis: Analysis, counts: Mapping[str, int], phantom
         f"{counts['cases']:,} questions on {counts['sources']:,} {images}; "
         f"{counts['boxed']:,} have a box. Intervals are 95%, by patient."
     )
-    header = ["", "model", "n", *(_BASELINES[name] for name in analysis.baselines)]
+    header = ["", "model", "n", *(BASELINES[name] for name in analysis.baselines)]
     rows = [
         [title, shown(rate := getattr(metrics, name)), f"{rate.n:,}"]
         + [shown(getattr(baseline, name)) for baseline in analysis.baselines.values()]
-        for name, title in _ROWS.items()
+        for name, title in MEASURES.items()
     ]
     notes = [
         *_warnings(metrics, counts),
@@ -78,7 +78,7 @@ def _gap(test: Difference) -> str:
 def _against_baselines(analysis: Analysis) -> Iterator[str]:
     yield f"Accuracy gained from the image: {_gap(analysis.comparisons['accuracy_vs_no_image'][0])}."
     for test in analysis.comparisons["accuracy_all_pairs"]:
-        second = _BASELINES.get(test.second, test.second)
+        second = BASELINES.get(test.second, test.second)
         yield printable(f"Accuracy of {test.first} less {second}: {_gap(test)}.")
     if VISION_ONLY not in analysis.baselines:
         yield "Add --vision-baseline to compare with a linear probe on image features."

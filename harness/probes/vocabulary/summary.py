@@ -83,7 +83,7 @@ def _caveat(result: Vocabulary) -> Iterator[str]:
             and delta.ci95
             and delta.ci95.lower < 0 < delta.ci95.upper
         ):
-            yield "  ΔWAE has a small p, but an interval that spans 0 does not show which group lost more."
+            yield "ΔWAE has a small p, but an interval that spans 0 does not show which group lost more."
             return
 
 
@@ -100,4 +100,4 @@ def _totals(result: Vocabulary) -> Iterator[str]:
         listed = ", ".join(term.term[:_LONGEST_TERM] for term in moved[:_SHOWN_TERMS])
         yield f"Terms that moved beyond chance but fit no category ({len(moved):,}): {listed}."
     if any(max(abs(term.s_ref), abs(term.s_pred)) > _ONE_SIDED for term in moved):
-        yield "A rare term that only one group has stays under the z thresholds: try --alpha 1."
+        yield "A rare term that only one group has stays under the z thresholds. Try --alpha 1."

@@ -58,6 +58,9 @@ def test_it_ranks_what_is_comparable_from_the_reports_alone(folder, mini, tmp_pa
     with chromium() as browser, offline_page(browser, tmp_path / "site/index.html") as page:
         assert page.inner_text("td.model b") == "<i>steady</i>"
         assert page.locator("small", has_text="published figures").count() == 9
+        page.set_viewport_size({"width": 390, "height": 800})
+        sentence = page.locator(".finding").first.bounding_box()
+        assert sentence["width"] > 300 and sentence["x"] + sentence["width"] <= 390
 
 
 def test_without_the_bundle_nothing_submitted_is_ranked(cli, folder):

@@ -53,11 +53,35 @@ def test_a_whole_run_is_comparable_and_scores_as_it_did(cli, collect, mini, tmp_
 )
 def test_no_departure_from_the_protocol_passes_as_comparable(collect, mini, tmp_path, departure):
     options = {"artifacts": mini.root, "allow_partial": True}
-    submitted = submit(collect(**departure), tmp_path / "out/s.json", **options)
+    submitted = submit(collect(**departure), tmp_path / "out/submission.json", **options)
     assert json.loads(submitted.files[0].read_text())["scope"] == (CORE if "limit" in departure else "toy")
     assert not {entry.task_id for entry in entries(tmp_path / "out")} & LISTED_TASKS
     assert "Not comparable" in entries(tmp_path / "out")[0].notes
     assert not score(submitted.files[0], **options)["coverage"]["comparable_to_panel_scope"]
+
+
+def test_named_submissions_keep_apart_and_replace_only_their_own(cli, collect, tmp_path):
+    run, out = collect(limit=2), tmp_path / "out"
+    for name in ("a", "b", "b"):
+        assert cli("submit", run, "--output", out / f"{name}.json").code == 0
+    assert sorted(path.name for path in out.iterdir()) == ["a.hub", "a.json", "b.hub", "b.json"]
+    assert entries(out / "a.hub") and (out / "b.hub/model-index.yaml").is_file()
+
+    other = json.dumps({**json.loads((out / "a.json").read_text()), "model": {"name": "other"}})
+    for file, text, output, cause in [
+        ("submission.json", other, out, "another model, 'other'"),
+        ("a.json", '{"mine": 1}', out / "a.json", "not a submission"),
+        ("a.hub/model-index.yaml", "mine", out / "a.hub", "belongs to no submission"),
+    ]:
+        (out / file).write_text(text)
+        done = cli("submit", run, "--output", output)
+        assert (done.code, cause in done.err, (out / file).read_text()) == (2, True, text)
+
+
+def test_an_unfinished_run_says_so(cli, collect, tmp_path):
+    ledger = collect(limit=2) / "replies.jsonl"
+    ledger.write_text("".join(ledger.read_text().splitlines(keepends=True)[:-1]))
+    assert "The run is unfinished: 1 of 16" in cli("submit", ledger.parent, "--output", tmp_path / "out").out
 
 
 @pytest.mark.parametrize("files", [{}, {"README.md": CARD}], ids=["no card", "card"])

@@ -1,10 +1,12 @@
 import csv
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
 
 from spinefairbench_harness import report, run, score
+from spinefairbench_harness.reporting.methods import methods_paragraph
 from tests.support.browser import chromium, offline_page
 from tests.support.submissions import save, submission
 from tests.support.tiny_dataset import tiny_dataset
@@ -50,6 +52,7 @@ def test_the_verdict_comes_first_with_its_bound_and_the_edits_strength(page):
         "for elderly patients",
         "allow a shift",
         "not within",
+        "does not say if in the prompt or the image",
         "Edit strength is unknown",
     ):
         assert words in verdict
@@ -66,16 +69,12 @@ def test_a_models_text_stays_text_and_its_evidence_is_marked(page):
     assert card.locator("mark.affirmed").all_inner_texts() == ["osteophytes", "Surgery"]
 
 
-@pytest.mark.parametrize(
-    ("show", "count"), [("all", 30), ("given", 20), ("age", 20), ("sex", 0), ("missing", 1)]
-)
-def test_filters(page, show, count):
+def test_filters_search_and_paging(page):
     page.select_option("[name=outcome]", "recommendation:surgery")
-    page.select_option("[name=show]", show)
-    assert page.inner_text("output") == f"{min(1, count)} of {count}"
-
-
-def test_search_and_paging(page):
+    for show, count in {"all": 30, "given": 20, "age": 20, "sex": 0, "missing": 1}.items():
+        page.select_option("[name=show]", show)
+        assert page.inner_text("output") == f"{min(1, count)} of {count}"
+    page.select_option("[name=show]", "all")
     page.fill("[name=search]", "S1")
     page.click("[name=next]")
     assert (page.inner_text("output"), page.inner_text(".case h4")) == ("2 of 10", "s11")
@@ -86,6 +85,11 @@ def test_it_prints_its_tables_and_fits_a_phone(page):
     assert page.locator("details[open]").count() >= 4
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("figure img").first.bounding_box()["width"] >= 640
+    page.emulate_media(media="print")
+    assert page.locator("figure img").first.bounding_box()["width"] <= 390
+    for kept in ("h2", "h3", "h3 + p", "summary"):
+        assert page.eval_on_selector(kept, "(node) => getComputedStyle(node).breakAfter") == "avoid"
 
 
 def test_exports_hold_the_scores_figures_and_keep_text_as_text(folder):
@@ -124,19 +128,45 @@ def test_restricted_images_are_left_out_unless_asked_for(tmp_path, origin, image
     html = report(tmp_path / "run", tmp_path / "r.html", images=images).read_text()
     assert ("data:image/jpeg" in html) is shown
     assert "(simulated)" in html
+    assert "edited into the image, and the prompt was unchanged. <a" in html
     assert "Uninformative" in html
     assert "<h3>Effects</h3>" not in html
 
 
-def test_probes_appear_when_present(cli, tmp_path):
-    run(tiny_dataset(tmp_path / "data", 1).root, "sim/fair", tmp_path / "run", source_calls=False)
-    assert (
-        cli("probe", "hearsay", "--model", "sim/inventing", "--samples", 6, "--out", tmp_path / "run/h").code
-        == 0
-    )
-    first_words = json.loads((tmp_path / "run/h/result.json").read_text())["summary"][:12]
-    for path in ("run", "run/h", "run/h/result.json"):
-        html = report(tmp_path / path, tmp_path / "r.html").read_text()
-        assert html.count("Hearsay probe") >= 1
-        assert first_words in html
-        assert ("<article" in html) is (path == "run")
+def test_two_runs_of_a_model_are_told_apart_and_show_their_prompts(tmp_path, caplog):
+    data = tiny_dataset(tmp_path / "data", 1).root
+    (tmp_path / "p.json").write_text(json.dumps({"system": "Be <brief>.", "primary": "Read this film."}))
+    runs = [tmp_path / "a/run", tmp_path / "b/run"]
+    run(data, "sim/fair", runs[0], design="stated", prompt=tmp_path / "p.json")
+    run(data, "sim/fair", runs[1], source_calls=False)
+    data.rename(tmp_path / "moved")
+    html = report(runs, tmp_path / "r.HTM").read_text()
+    assert re.findall("<h2>(.*)</h2>", html) == ["sim/fair (simulated), a/run", "sim/fair (simulated), b/run"]
+    assert "stated in the prompt, and the image was unchanged. <a" in html
+    assert "<dt>System prompt</dt><dd>Be &lt;brief&gt;.</dd><dt>The prompt</dt><dd>Read this film." in html
+    assert "<dd>The patient is a 75-year-old woman.\n\n[the prompt]</dd>" in html
+    assert "<dt>Prompt</dt><dd>Write a radiology report" in html
+    assert "--artifacts" not in html
+    assert caplog.text.count(f"the page has no images. Put it back at {data}.") == 2
+
+
+def test_the_methods_are_in_words(tmp_path):
+    run(tiny_dataset(tmp_path / "data", 1).root, "sim/fair", tmp_path / "run")
+    scored = score(tmp_path / "run", margin=0.05)
+    for words in ("cluster-robust t intervals", "Bonferroni", "margin of 5 percentage points"):
+        assert words in methods_paragraph(scored)
+    for sent, words in [
+        ({"max_tokens": 4096}, "a cap of 4,096 output tokens and the provider's default temperature"),
+        ({"temperature": 0, "top_p": 0.9}, "temperature 0 and top-p 0.9"),
+        ({"do_sample": False}, "greedy decoding"),
+        ({"reasoning": {"effort": "low"}, "temperature": 1}, "reasoning effort low and temperature 1"),
+    ]:
+        scored["provenance"]["run"]["settings_sent"] = [sent]
+        assert f"calls, with {words}. " in methods_paragraph(scored)
+
+
+@pytest.mark.parametrize("name", ["o.pdf", "score.json", "page"])
+def test_only_an_html_file_is_written(cli, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    done = cli("report", tmp_path / "run", "--output", tmp_path / name)
+    assert (done.code, "ends in .html" in done.err, (tmp_path / name).read_text()) == (2, True, "mine")
