@@ -12,7 +12,7 @@ ENDS = ("Lower", "Upper")
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "\n": " ", "\r": " "}
-_LATEX |= {"′": "$'$", "Δ": r"$\Delta$", "×": r"$\times$"}
+_LATEX |= {"–": "--", "′": "$'$", "Δ": r"$\Delta$", "×": r"$\times$"}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 _MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "jpg": "image/jpeg"}
 
