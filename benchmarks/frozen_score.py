@@ -3,6 +3,7 @@
 Both are whole processes on 4,000 pairs of 2,500-character reports, and must give the same endpoints.
 """
 
+import compileall
 import json
 import random
 import subprocess
@@ -50,6 +51,9 @@ def parse_seconds(text):
 
 
 def main():
+    # As pip does for an installed package. In a checkout, Python may be set never to write bytecode.
+    for package in ("harness", "spinefairbench_dataset", "spinefairbench_metric"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     rng = random.Random(0)
     results = [
         {
