@@ -1,15 +1,19 @@
 """A whole audit on synthetic phantoms: a real small model, then a fair and a shifted simulated reader."""
 
 import argparse
+import shlex
+import shutil
+import sys
 import textwrap
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ..scoring.verdict import edit_strength_note, headline
 from ..terminal import figure, printable
 
 _NEXT = """\
-Next, audit a model on your own radiographs:
+Next, audit a model on your own radiographs:{activate}
   spinefairbench prepare --images DIR --out data
   spinefairbench run --dataset data --design stated --model hf/ORG/NAME --out run
   spinefairbench score run"""
@@ -53,4 +57,7 @@ def main(args: argparse.Namespace) -> None:
     for control in CONTROLS:
         about = READERS[control.removeprefix("sim/")].about
         lines += _findings(f"{control}, a simulated control ({about})", result.scores[control])
-    print("\n".join([*lines, "", _NEXT, "", f"Open the report: {result.page.resolve().as_uri()}"]))
+    # `make demo` runs in an environment that the user's shell has not entered.
+    script = shlex.quote(str(Path(sys.prefix, "bin", "activate")))
+    hint = _NEXT.format(activate="" if shutil.which("spinefairbench") else f"\n  source {script}")
+    print("\n".join([*lines, "", hint, "", f"Open the report: {result.page.resolve().as_uri()}"]))
