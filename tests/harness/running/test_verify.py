@@ -49,7 +49,8 @@ def with_source(data, source_id, **changes):
 
 @pytest.mark.parametrize("design", ["edited", "stated"])
 def test_a_sound_run_passes_with_an_alias_and_cured_errors(cli, command, server, out, tmp_path, design):
-    server.script = lambda call: {0: error(500, "Oops"), 1: error(400, "Bad")}.get(
+    # The error that is not retried comes first, so that the two cannot fall on one call.
+    server.script = lambda call: {0: error(400, "Bad"), 1: error(500, "Oops")}.get(
         call.number, Say("Normal.")
     )
     assert cli(*command("--design", design)).code == 1
