@@ -8,7 +8,7 @@ demo: .venv/demo.installed
 	$(BIN)/spinefairbench demo
 
 test: lint browser
-	$(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 test-slow: .venv/test.installed browser
 	$(BIN)/pytest -m slow
