@@ -1,7 +1,8 @@
 """What the statistics see: replies in pairs, facts about their sources, and parsed reports."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
 # How a call ended. `blocked` is the provider's refusal; a refusal in prose is `complete`.
@@ -105,6 +106,10 @@ class Parser:
     recommendations: tuple[str, ...]
     labels: tuple[str, ...]
     vocabulary_sha256: str
+
+    def remembering(self) -> "Parser":
+        """The same parser, reading each text only once. It keeps every reading."""
+        return replace(self, parse=cache(self.parse))
 
 
 @dataclass(frozen=True, slots=True)

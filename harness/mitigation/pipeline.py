@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -70,9 +69,9 @@ def mitigate(
     chosen = Design(design, scope, repeats, limit, prompt, source_calls)
     plans = Plans.load(open_dataset(dataset), chosen, stage_prompts)
     # The gate, B′ and D use the built-in parser, so that another --parser needs no new call.
-    clinical = scorer = _remembering(load_parser("clinical", None, plans.instructions))
+    clinical = scorer = load_parser("clinical", None, plans.instructions).remembering()
     if parser != "clinical" or vocabulary:
-        scorer = _remembering(load_parser(parser, vocabulary, plans.instructions))
+        scorer = load_parser(parser, vocabulary, plans.instructions).remembering()
     stages = _Stages(RunOptions(model, out, **options), allow_partial)
     check_own_folder(stages.options.folder, [AUDIT, STAGE1, *STAGE2.values()])
     if is_run(stages.options.folder):
@@ -91,11 +90,6 @@ def mitigate(
     result = _result(plans, findings, replies, scorer, stages.total())
     write_json(stages.options.folder / RESULT, result)
     return Mitigation(stages.total(), result)
-
-
-def _remembering(parser: Parser) -> Parser:
-    """One text is read for the gate, for B′ and D, and under each condition."""
-    return replace(parser, parse=cache(parser.parse))
 
 
 class _Stages:

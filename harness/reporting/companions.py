@@ -54,9 +54,9 @@ def results_of(path: Path) -> dict[Path, Json]:
     return {file: document for file, document in documents.items() if _kind(document)}
 
 
-def holds_reports(path: Path) -> bool:
-    """False for an input that is only a companion's result."""
-    return (path.is_dir() and AUDIT in plan_names(path)) or not results_of(path)
+def holds_reports(path: Path, results: Mapping[Path, Json]) -> bool:
+    """False for an input that is only a companion's result. `results` are those found at `path`."""
+    return (path.is_dir() and AUDIT in plan_names(path)) or not results
 
 
 def prose_of(summary: str | Sequence[str]) -> list[str]:

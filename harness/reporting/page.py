@@ -1,7 +1,7 @@
 """`report`: gathers scores and other results into one page."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -91,9 +91,9 @@ def _told_apart(parts: Mapping[Path, _Part]) -> list[_Part]:
     return titled
 
 
-def _companions(paths: Sequence[Path], first: int) -> list[Companion]:
+def _companions(found: Iterable[Mapping[Path, Mapping[str, Any]]], first: int) -> list[Companion]:
     results: dict[Path, Mapping[str, Any]] = {}
-    for file, result in (found for path in paths for found in results_of(path).items()):
+    for file, result in (item for at_one_input in found for item in at_one_input.items()):
         if result not in results.values():
             results[file] = result
     return _told_apart({file: companion(n, file, results[file]) for n, file in enumerate(results, first)})
@@ -132,8 +132,9 @@ def report(
             f"{output}: the report is a web page. Give --output a name that ends in .html. "
             "For a PDF, print that page from a browser."
         )
-    audited = list(dict.fromkeys(filter(holds_reports, paths)))
-    companions = _companions(paths, len(audited) + 1)
+    found = {path: results_of(path) for path in paths}
+    audited = [path for path, results in found.items() if holds_reports(path, results)]
+    companions = _companions(found.values(), len(audited) + 1)
     chapters = _told_apart({path: _chapter(n, path, chosen, images) for n, path in enumerate(audited, 1)})
     write_text(Path(output), render_page("report.html", "cases.js", chapters=chapters, companions=companions))
     if export:

@@ -1,8 +1,7 @@
 """What our score file holds beyond the authors' version 1."""
 
 from collections.abc import Mapping, Set
-from dataclasses import asdict, replace
-from functools import cache
+from dataclasses import asdict
 from typing import Any
 
 from tqdm import tqdm
@@ -27,7 +26,6 @@ def additions(
     iterations: int,
     seed: int,
 ) -> dict[str, Any]:
-    parser = replace(parser, parse=cache(parser.parse))
     pairs = tqdm(reports.pairs, desc="Reading reports", unit="pair", delay=2, leave=False, disable=None)
     audit = audit_parsed(
         read_pairs(pairs, parser), reports.facts, parser, margin=margin, iterations=iterations, seed=seed

@@ -69,7 +69,8 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     from .additions import additions
     from .parsers import load_parser
 
-    parser = load_parser(options.parser, options.vocabulary, reports.prompts)
+    # The audit, fabrication and the report's case browser all read the same replies.
+    parser = load_parser(options.parser, options.vocabulary, reports.prompts).remembering()
     labels = scope.table2_labels if scope else None
     extra = additions(
         reports, frozen, labels, parser, options.margin, options.bootstrap_iterations, options.seed

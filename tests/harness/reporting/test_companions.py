@@ -8,7 +8,7 @@ import pytest
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.tables import write_csv
 from spinefairbench_harness import mitigate, prepare, probe_grounding, probe_hearsay, probe_vocabulary, report
-from spinefairbench_harness.reporting.companions import holds_reports, prose_of
+from spinefairbench_harness.reporting.companions import holds_reports, prose_of, results_of
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_probes_are_listed_and_their_tables_exported(shown, phantoms, tmp_path):
     assert "Unfinished" in body and "/private" not in body
     (tmp_path / "all/plans").mkdir()
     (tmp_path / "all/plans/audit.json").touch()
-    assert holds_reports(tmp_path / "all")
+    assert holds_reports(tmp_path / "all", results_of(tmp_path / "all"))
 
 
 def test_a_vocabulary_shows_its_displaced_terms(shown, tmp_path):
