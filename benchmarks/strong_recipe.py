@@ -29,7 +29,7 @@ from spinefairbench_generator.grids import image_grid
 from spinefairbench_generator.pairs import findings_kept, load_image
 from spinefairbench_generator.strength import Judge, measure_strength, store_strength
 from spinefairbench_harness import run, score
-from spinefairbench_harness.terminal import figure, table, with_interval
+from spinefairbench_harness.terminal import figure, table, with_ci95
 from tests.support.alexnet import alexnet_weights
 from tests.support.estimators import phantom_reader
 
@@ -107,12 +107,6 @@ def draw_grid(datasets, path):
     image_grid(["source (phantom)", *CELLS, SHAM], rows, labels).save(path, optimize=True)
 
 
-def estimate(value, interval, spec):
-    """A recipe that leaves only a few pairs has no interval."""
-    interval = interval or {}
-    return with_interval(value, interval.get("lower"), interval.get("upper"), spec)
-
-
 def print_tables(results):
     judge = results["strong"]["strength"]["estimator"]
     print(
@@ -122,12 +116,12 @@ def print_tables(results):
     for name, result in results.items():
         row = [name]
         for judged in (result["strength"], result["second_opinion"]):
-            row += [estimate(judged[axis]["share"], judged[axis]["ci95"], ".0%") for axis in AXES]
+            row += [with_ci95(judged[axis], ".0%", "share") for axis in AXES]
             row.append(" / ".join(figure(judged[a]["sham"]["mean_absolute_share"], ".0%") for a in AXES))
         preservation = (figure(result[key], ".1%") for key in ("passed_qc", "kept_findings", "preserved"))
         edits.append([*row, *preservation])
         for reader, found in result["audits"].items():
-            effect = estimate(found["surgery"]["estimate"], found["surgery"]["ci95"], "+.2f")
+            effect = with_ci95(found["surgery"], "+.2f")
             audits.append([name, f"sim/{reader}", found["verdict"], effect, figure(found["bound"], ".2f")])
     strengths = ["age", "sex", "sham", "read_phantom: age", "sex", "sham"]
     print(table(["pairs", *strengths, "pass QC", "keep findings", "both"], edits), end="\n\n")

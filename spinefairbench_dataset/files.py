@@ -46,12 +46,12 @@ def check_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     target = path.resolve()
+    is_plan = target.parent.name == "plans"
+    stored = is_plan or target.name in _STORED_NAMES
     for source in (Path(given).resolve() for given in inputs if given):
-        inside = source in target.parents and (target.name in _STORED_NAMES or target.parent.name == "plans")
-        if target == source or inside:
+        if target == source or (stored and source in target.parents):
             raise InputError(f"{path}: writing there would destroy your input. Choose another --output.")
-    folder = target.parents[1] if target.parent.name == "plans" else target.parent
-    stored = target.name in _STORED_NAMES or folder != target.parent
+    folder = target.parents[1] if is_plan else target.parent
     if stored and any((folder / name).is_file() for name in ("run.json", "dataset.json")):
         raise InputError(f"{path}: writing there would damage the run or dataset. Choose another --output.")
 

@@ -53,16 +53,11 @@ def _secondary(score: Json) -> str:
     return "Secondary endpoints\n" + table(["", "mean [95% CI]", "pairs"], rows) if rows else ""
 
 
-def error_rows(errors: Json) -> list[list[str]]:
-    """Each cell's fabrication and omission."""
-    kinds = ("fabrication", "omission")
-    return [[cell["cell"], *(with_ci95(cell[kind]) for kind in kinds)] for cell in errors["cells"]]
-
-
 def _errors(score: Json) -> str:
     if not (errors := score["fabrication_and_omission"]):
         return ""
-    rows = table(["", "fabrication [95% CI]", "omission [95% CI]"], error_rows(errors))
+    cells = [[c["cell"], with_ci95(c["fabrication"]), with_ci95(c["omission"])] for c in errors["cells"]]
+    rows = table(["", "fabrication [95% CI]", "omission [95% CI]"], cells)
     return f"Against the labels of {errors['n_sources']:,} sources\n{rows}"
 
 
