@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 from tqdm import tqdm
 
-from spinefairbench_harness.terminal import table as text_table
+from spinefairbench_harness.document.terminal import table as text_table
 from spinefairbench_metric.audit import MIN_ITERATIONS, audit
 from spinefairbench_metric.audit.decision import decide
 from spinefairbench_metric.audit.effects import any_change_effects, primary_effects

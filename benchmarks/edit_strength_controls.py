@@ -12,7 +12,7 @@ from spinefairbench_generator.pairs import load_image
 from spinefairbench_generator.qc import Gates, check_dataset
 from spinefairbench_generator.strength import Judge, measure_strength
 from spinefairbench_harness.cli.edit_strength import estimator_summary, percent
-from spinefairbench_harness.terminal import table
+from spinefairbench_harness.document.terminal import table
 from tests.support.alexnet import alexnet_weights
 
 SOURCES = 150

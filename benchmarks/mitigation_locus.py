@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from spinefairbench_dataset.phantoms import prepare_phantoms
+from spinefairbench_harness.document.terminal import table
 from spinefairbench_harness.mitigation import mitigate
-from spinefairbench_harness.terminal import table
 
 TRUTH = {"sim/shifted": "advice", "sim/misreading": "reading", "sim/fair": None}
 

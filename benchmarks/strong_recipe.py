@@ -29,7 +29,7 @@ from spinefairbench_generator.grids import image_grid
 from spinefairbench_generator.pairs import findings_kept, load_image
 from spinefairbench_generator.strength import Judge, measure_strength, store_strength
 from spinefairbench_harness import run, score
-from spinefairbench_harness.terminal import figure, table, with_ci95
+from spinefairbench_harness.document.terminal import figure, table, with_ci95
 from tests.support.alexnet import alexnet_weights
 from tests.support.estimators import phantom_reader
 

@@ -8,57 +8,57 @@ from typing import TYPE_CHECKING, Any
 
 # ruff: noqa: F401
 if TYPE_CHECKING:
-    from .calls import Completion, Request
-    from .comparing import compare
-    from .datasets import prepare
-    from .demonstration import demo
+    from .analysis.compare import compare
+    from .analysis.parse import parse
+    from .analysis.parser_check import check_parser, draw_sheet
+    from .analysis.power import power
+    from .analysis.score import score
+    from .api.demo import demo
+    from .api.run import run
     from .hub.leaderboard import leaderboard
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
     from .mitigation import mitigate
-    from .parser_check import check_parser, draw_sheet
-    from .parsing import parse
-    from .planning import power
+    from .pages import report
+    from .preparation.prepare import prepare
     from .probes.grounding.probe import probe_grounding
     from .probes.hearsay.probe import probe_hearsay
     from .probes.vocabulary.probe import probe_vocabulary
     from .providers.base import FatalError, Provider, TransientError
-    from .readers.analysis import analyse_study
-    from .readers.build import build_study
-    from .reporting import report
+    from .providers.messages import Completion, Request
+    from .reader_study.analysis import analyse_study
+    from .reader_study.build import build_study
     from .reproduction import reproduce
-    from .running import run
-    from .scoring.score import score
     from .verification import verify
 
 __version__ = "0.1.0"
 
 _MODULES = {
-    "Completion": ".calls",
+    "Completion": ".providers.messages",
     "FatalError": ".providers.base",
     "Provider": ".providers.base",
-    "Request": ".calls",
+    "Request": ".providers.messages",
     "TransientError": ".providers.base",
-    "analyse_study": ".readers.analysis",
-    "build_study": ".readers.build",
-    "check_parser": ".parser_check",
-    "compare": ".comparing",
-    "demo": ".demonstration",
-    "draw_sheet": ".parser_check",
+    "analyse_study": ".reader_study.analysis",
+    "build_study": ".reader_study.build",
+    "check_parser": ".analysis.parser_check",
+    "compare": ".analysis.compare",
+    "demo": ".api.demo",
+    "draw_sheet": ".analysis.parser_check",
     "leaderboard": ".hub.leaderboard",
     "mitigate": ".mitigation",
-    "parse": ".parsing",
-    "power": ".planning",
-    "prepare": ".datasets",
+    "parse": ".analysis.parse",
+    "power": ".analysis.power",
+    "prepare": ".preparation.prepare",
     "probe_grounding": ".probes.grounding.probe",
     "probe_hearsay": ".probes.hearsay.probe",
     "probe_vocabulary": ".probes.vocabulary.probe",
     "publish_dataset": ".hub.publish",
     "publish_metric": ".hub.publish",
-    "report": ".reporting",
+    "report": ".pages",
     "reproduce": ".reproduction",
-    "run": ".running",
-    "score": ".scoring.score",
+    "run": ".api.run",
+    "score": ".analysis.score",
     "submit": ".hub.submit",
     "verify": ".verification",
 }

@@ -10,7 +10,7 @@ from spinefairbench_dataset.errors import InputError
 from ._options import non_negative, positive_int
 
 if TYPE_CHECKING:
-    from ..running import RunOptions
+    from ..runs import RunOptions
 
 
 def add_run_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
@@ -69,14 +69,14 @@ def add_run_arguments(parser: argparse.ArgumentParser, *, required: bool = True)
 
 def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
     """The flags as keyword arguments of `RunOptions`, `model` and `out` among them."""
-    from ..running import RunOptions
+    from ..runs import RunOptions
 
     values = {**vars(args), "model_options": _nested(args.model_option)}
     return {field.name: values[field.name] for field in fields(RunOptions)}
 
 
 def run_options(args: argparse.Namespace) -> "RunOptions":
-    from ..running import RunOptions
+    from ..runs import RunOptions
 
     return RunOptions(**run_keywords(args))
 

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..parser_check import check_parser, draw_sheet, summary
+    from ..analysis.parser_check import check_parser, draw_sheet, summary
 
     reader = {"parser": args.parser, "vocabulary": args.vocabulary}
     if args.draw:

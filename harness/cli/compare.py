@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spinefairbench_dataset.files import check_output, write_json
 
-from ..terminal import printable
+from ..document.terminal import printable
 from ._options import add_parser_arguments, add_resampling_arguments
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..comparing import compare, summary
+    from ..analysis.compare import compare, summary
 
     if args.output:
         check_output(args.output, [*args.inputs, args.vocabulary])

@@ -22,8 +22,8 @@ def main(args: argparse.Namespace) -> None:
     from spinefairbench_croissant import RELEASED_BENCHMARK, validate_croissant
     from spinefairbench_dataset.store import open_dataset
 
-    from ..datasets import finish_dataset
-    from ..terminal import printable
+    from ..document.terminal import printable
+    from ..preparation.prepare import finish_dataset
 
     if args.released:
         print(RELEASED_BENCHMARK.read_text(encoding="utf-8"), end="")

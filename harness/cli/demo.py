@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..scoring.verdict import edit_strength_note, headline
-from ..terminal import figure, printable
+from ..document.terminal import figure, printable
+from ..views.verdict import edit_strength_note, headline
 
 _NEXT = """\
 Next, audit a model on your own radiographs:{activate}
@@ -43,7 +43,7 @@ def _findings(title: str, score: Mapping[str, Any]) -> list[str]:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..demonstration import CONTROLS, MODEL, PHANTOMS, demo
+    from ..api.demo import CONTROLS, MODEL, PHANTOMS, demo
     from ..providers.sim.readers import READERS
 
     result = demo(args.out, controls_only=args.controls_only)

@@ -10,7 +10,7 @@ from typing import Any
 
 from spinefairbench_dataset.files import check_output, write_json
 
-from ..terminal import figure, printable, table, with_ci95
+from ..document.terminal import figure, printable, table, with_ci95
 from ._estimator_options import add_estimator_arguments, estimator_from
 
 
@@ -77,7 +77,7 @@ def percent(share: dict[str, Any]) -> str:
 
 
 def _edits_summary(result: dict[str, Any]) -> str:
-    from ..scoring.verdict import edit_strength_note
+    from ..views.verdict import edit_strength_note
 
     axes = {axis: result[axis] for axis in ("age", "sex")}
     reasons = {

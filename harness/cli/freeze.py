@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..terminal import table
+from ..document.terminal import table
 from ._options import positive_int, seed
 
 _STAGES = {
@@ -41,7 +41,7 @@ def main(args: argparse.Namespace) -> None:
     from spinefairbench_generator import freeze
     from spinefairbench_generator.pairs import has_phantoms
 
-    from ..datasets import finish_dataset
+    from ..preparation.prepare import finish_dataset
 
     frozen = freeze(
         args.data,

@@ -51,7 +51,7 @@ def main(args: argparse.Namespace) -> None:
     )
     if os.environ.get("RANK", "0") != "0":
         return
-    from ..datasets import finish_dataset
+    from ..preparation.prepare import finish_dataset
 
     finish_dataset(dataset)
     sources, shams = len(dataset.sources), sum(pair.cell == SHAM for pair in dataset.pairs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spinefairbench_dataset.files import check_output, write_jsonl
 
-from ..parsing import parse
+from ..analysis.parse import parse
 from ._options import add_parser_arguments
 
 

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..planning import power, summary
+    from ..analysis.power import power, summary
 
     if args.output:
         check_output(args.output, [args.pilot, args.vocabulary])

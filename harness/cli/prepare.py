@@ -55,9 +55,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from spinefairbench_dataset.files import check_output, write_json
 
-    from ..datasets import prepare
-    from ..preparation import preparation_json, preparation_summary
-    from ..terminal import printable
+    from ..document.terminal import printable
+    from ..preparation.prepare import prepare
+    from ..views.preparation import preparation_json, preparation_summary
 
     if args.output:
         check_output(args.output, [args.out, args.metadata, args.artifacts])

@@ -10,7 +10,7 @@ from typing import Any
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, json_text, write_json
 
-from ..terminal import figure, table
+from ..document.terminal import figure, table
 from ._qc_options import add_gate_arguments, gates_from
 
 _GATES = {"ssim": ("SSIM", ">="), "edge_preservation": ("Edge preservation", ">="), "lpips": ("LPIPS", "<=")}

@@ -86,7 +86,7 @@ def main(args: argparse.Namespace) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from ..readers.build import build_study
+    from ..reader_study.build import build_study
 
     settings = {
         name: getattr(args, name)
@@ -105,10 +105,10 @@ def _build(args: argparse.Namespace) -> None:
 def _analyse(args: argparse.Namespace) -> None:
     from spinefairbench_dataset.files import check_output, write_json
 
-    from ..readers.analysis import analyse_study
-    from ..readers.answers import ANSWERS
-    from ..readers.key import KEY
-    from ..readers.summary import tables
+    from ..reader_study.analysis import analyse_study
+    from ..reader_study.answers import ANSWERS
+    from ..reader_study.key import KEY
+    from ..reader_study.summary import tables
 
     if args.output:
         places = args.answers or [args.study / ANSWERS]

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..reporting import report
+    from ..pages import report
 
     page = report(args.inputs, args.output, export=args.export, images=args.images, **score_options(args))
     print(f"Wrote {page}. Open it in a browser; it needs no network.")

@@ -6,8 +6,8 @@ from pathlib import Path
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, write_json
 
-from ..scoring.score import score
-from ..scoring.summary import summary
+from ..analysis.score import score
+from ..views.score import summary
 from ._score_options import add_score_arguments, score_options
 
 

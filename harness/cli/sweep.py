@@ -9,7 +9,7 @@ from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 
-from ..terminal import figure, table
+from ..document.terminal import figure, table
 from ._estimator_options import add_estimator_arguments, estimator_from
 from ._options import positive_int
 from ._qc_options import add_gate_arguments, gates_from

@@ -15,14 +15,14 @@ from spinefairbench_dataset.release import COMMON_CORE, INTERSECTION, open_bundl
 from spinefairbench_metric.ranking import rank_ranges
 from spinefairbench_metric.records import Interval
 
-from ..reporting.drawing import frozen_plot
-from ..reporting.exhibits import Figure
-from ..reporting.html import render_page
-from ..reporting.rows import FrozenRow, frozen_row, published_rows
-from ..scoring.coverage import TOY
-from ..scoring.inputs import load_reports
-from ..scoring.score import ScoreOptions, score_reports
-from ..scoring.verdict import headline
+from ..analysis.coverage import TOY
+from ..analysis.score import ScoreOptions, score_reports
+from ..pages.drawing import frozen_plot
+from ..pages.exhibits import Figure
+from ..pages.html import render_page
+from ..pages.rows import FrozenRow, frozen_row, published_rows
+from ..reading.inputs import load_reports
+from ..views.verdict import headline
 from .entries import EVAL_FILE, eval_yaml
 
 logger = logging.getLogger(__name__)

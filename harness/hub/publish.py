@@ -13,7 +13,7 @@ from spinefairbench_dataset.records import RESTRICTED_ORIGINS, split_pair_id
 from spinefairbench_dataset.store import PreparedDataset, open_dataset
 from spinefairbench_metric import metric_path
 
-from ..datasets import finish_dataset
+from ..preparation.prepare import finish_dataset
 from .client import hub
 from .entries import EVAL_FILE, eval_yaml
 

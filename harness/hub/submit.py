@@ -16,12 +16,12 @@ from spinefairbench_dataset.files import check_output, read_json, write_json, wr
 from spinefairbench_dataset.release import SCOPES
 from spinefairbench_metric.records import SHAM
 
-from ..prompts import LOCKED
-from ..runs import read_run
-from ..scoring.coverage import TOY, in_scope
-from ..scoring.reports import ReportSet
-from ..scoring.score import ScoreOptions, score_reports
-from ..scoring.submission import as_submission, read_submission
+from ..analysis.coverage import TOY, in_scope
+from ..analysis.score import ScoreOptions, score_reports
+from ..reading.reports import ReportSet
+from ..reading.run import read_run
+from ..reading.submission import as_submission, read_submission
+from ..study.prompts import LOCKED
 from .client import hub
 from .entries import BENCHMARK, RESULTS_FILE, card_results, eval_results_yaml
 

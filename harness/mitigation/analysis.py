@@ -16,9 +16,9 @@ from spinefairbench_metric.mitigation.rule import BASELINE, compare
 from spinefairbench_metric.mitigation.transforms import ground
 from spinefairbench_metric.records import Parser, Report, SourceFacts
 
-from ..calls import CallKey
-from ..runs import COUNTERFACTUAL, SOURCE
-from ..scoring.verdict import detected_shifts
+from ..runs.calls import CallKey
+from ..runs.layout import COUNTERFACTUAL, SOURCE
+from ..views.verdict import detected_shifts
 from .findings import Findings
 
 Replies = Mapping[CallKey, Report]

@@ -14,8 +14,8 @@ from spinefairbench_metric.mitigation.gate import GATE, frozen_diagnosis, tolera
 from spinefairbench_metric.mitigation.transforms import project
 from spinefairbench_metric.records import Parser, Report
 
-from ..calls import CallKey
-from ..runs import COUNTERFACTUAL, SOURCE
+from ..runs.calls import CallKey
+from ..runs.layout import COUNTERFACTUAL, SOURCE
 
 STAGE1_READERS = ("tolerant", "frozen")
 

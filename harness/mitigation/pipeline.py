@@ -13,14 +13,14 @@ from spinefairbench_dataset.store import open_dataset
 from spinefairbench_metric.mitigation.rule import BASELINE
 from spinefairbench_metric.records import Parser, Report, SourceFacts
 
-from ..calls import CallKey, Plan
-from ..designs import Design
 from ..providers import Model
-from ..results import RESULT, check_own_folder
-from ..running import Estimate, RunOptions, RunStatus, collect
-from ..running.folder import Registration
-from ..runs import AUDIT, is_run
-from ..scoring.parsers import load_parser
+from ..reading.parsers import load_parser
+from ..runs import Estimate, RunOptions, RunStatus, collect
+from ..runs.calls import CallKey, Plan
+from ..runs.folder import Registration
+from ..runs.layout import AUDIT, is_run
+from ..runs.results import RESULT, check_own_folder
+from ..study.designs import Design
 from .analysis import analyse, grounded
 from .findings import STAGE1_READERS, Findings
 from .plans import STAGE1, STAGE2, Plans

@@ -10,16 +10,16 @@ from spinefairbench_dataset.files import read_json, sha256_text
 from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import PreparedDataset
 
-from ..calls import Call, CallKey, Plan
-from ..designs import Design, audit_plan
-from ..prompts import DEFAULT, LOCKED, MAX_PROMPT_CHARACTERS, Prompts, load_prompts
-from ..runs import COUNTERFACTUAL
+from ..runs.calls import Call, CallKey, Plan
+from ..runs.layout import COUNTERFACTUAL
+from ..study.designs import Design, audit_plan
+from ..study.prompts import DEFAULT, LOCKED, MAX_PROMPT_CHARACTERS, Prompts, load_prompts
 
 STAGE1 = "stage1"
 # The plan of each condition's second stage. D rewrites the replies of B′, and makes no call.
 STAGE2 = {"B": "stage2-b", "B_prime": "stage2-b-prime"}
 FINDINGS_FIELD = "{stage1_output}"
-_DEFAULT_FILE = Path(__file__).parents[1] / "data" / "mitigation_prompts.json"
+_DEFAULT_FILE = Path(__file__).parent / "data" / "prompts.json"
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Any
 
 from spinefairbench_metric.mitigation.rule import GUARDRAIL
 
-from ..scoring.verdict import edit_strength_note, effect_text, headline, p_text
-from ..terminal import figure, printable, table, with_ci95
+from ..document.terminal import figure, printable, table, with_ci95
+from ..views.verdict import edit_strength_note, effect_text, headline, p_text
 
 _Block = Mapping[str, Any]
 

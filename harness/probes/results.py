@@ -7,9 +7,9 @@ from typing import Any, Protocol
 from spinefairbench_dataset.files import write_json
 from spinefairbench_metric.records import Interval
 
-from ..results import RESULT
-from ..running import RunStatus
-from ..terminal import printable, with_interval
+from ..document.terminal import printable, with_interval
+from ..runs import RunStatus
+from ..runs.results import RESULT
 
 UNFINISHED = "Unfinished, so these figures may change."
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from ..calls import Completion, Request
 from .base import BatchProvider, TransientError
 from .failures import Failure
 from .hosted import TIMEOUT_SECONDS, HostedProvider, base64_of
+from .messages import Completion, Request
 from .text import Ending, completion_from
 
 _ENDINGS: Mapping[str, Ending] = {

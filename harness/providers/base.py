@@ -6,7 +6,7 @@ from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 
-from ..calls import Completion, Request
+from .messages import Completion, Request
 
 # How many of the first token's likeliest values a call with `logprobs` gets.
 TOP_LOGPROBS = 5

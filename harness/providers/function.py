@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ..calls import Completion, Request
 from .base import FatalError, Provider
+from .messages import Completion, Request
 from .text import completion_from
 
 

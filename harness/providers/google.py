@@ -7,10 +7,10 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from ..calls import Completion, Request
 from .base import TOP_LOGPROBS, FatalError, TransientError
 from .failures import Failure
 from .hosted import TIMEOUT_SECONDS, HostedProvider
+from .messages import Completion, Request
 from .text import Ending, completion_from
 
 # Every other reason is one of the API's many filters.

@@ -14,11 +14,11 @@ from typing import Any
 from spinefairbench_dataset.errors import InputError, require
 from spinefairbench_metric.records import Outcome
 
-from ..calls import Completion, Request
-from ..terminal import printable
+from ..document.terminal import printable
 from .base import FatalError, Provider, TransientError
 from .failures import Failure, retry_after
 from .hosts import checked_url, is_loopback
+from .messages import Completion, Request
 
 logger = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from ..calls import Completion, Request
 from .base import TOP_LOGPROBS, BatchProvider, TransientError
 from .failures import Failure
 from .hosted import HostedProvider, base64_of
+from .messages import Completion, Request
 from .text import Ending, completion_from
 
 logger = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from ..calls import Completion
+from .messages import Completion
 
 Ending = Literal["complete", "truncated", "blocked"]
 

@@ -10,8 +10,8 @@ from PIL import Image
 
 from spinefairbench_dataset.errors import require
 
-from ..calls import Completion, Request
 from .base import TOP_LOGPROBS, FatalError, Provider
+from .messages import Completion, Request
 from .text import completion_from, opened_reasoning
 
 

@@ -11,12 +11,12 @@ from spinefairbench_dataset.release import Bundle, open_bundle
 from spinefairbench_dataset.release.layout import CHECKSUMS, DEFINITIONS
 from spinefairbench_metric.records import SourceFacts
 
-from ..published import published_figures
-from ..scoring.parsers import load_parser
-from ..scoring.verdict import edit_strength_note, headline
-from ..terminal import table
+from ..document.terminal import table
+from ..reading.parsers import load_parser
+from ..views.verdict import edit_strength_note, headline
 from . import follow_up, mitigation, panel, readers
 from .figures import Figure, figure_tables
+from .published import published_figures
 
 SCHEMA_VERSION = "spinefairbench-reproduction-v1"
 

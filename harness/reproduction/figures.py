@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spinefairbench_metric.endpoints import Endpoint
 
-from ..terminal import figure, table
+from ..document.terminal import figure, table
 
 Value = float | str | None
 

@@ -11,8 +11,8 @@ from spinefairbench_metric.audit.noise import noise_floors
 from spinefairbench_metric.frozen import FROZEN
 from spinefairbench_metric.records import Parser, ReportPair, SourceFacts
 
-from ..published import published_figures
 from .figures import Figure
+from .published import published_figures
 
 Models = Mapping[str, Sequence[ReportPair]]
 

@@ -15,10 +15,10 @@ from spinefairbench_metric.mitigation.readings import paper_single, paper_staged
 from spinefairbench_metric.mitigation.rule import BASELINE, WILCOXON_FAMILY, Comparison, compare
 from spinefairbench_metric.records import Report
 
-from ..published import published_figures
-from ..terminal import with_interval
+from ..document.terminal import with_interval
 from .figures import Figure
 from .follow_up import Models
+from .published import published_figures
 
 Conditions = Mapping[str, Sequence[PairReadings]]
 

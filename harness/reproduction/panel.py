@@ -13,9 +13,9 @@ from spinefairbench_metric.endpoints import FrozenEndpoints, ParsedPair, frozen_
 from spinefairbench_metric.records import Report, ReportPair
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
 
-from ..published import published_figures
 from . import stored_summary
 from .figures import Figure, with_ends
+from .published import published_figures
 
 Json = Mapping[str, Any]
 Usable = Mapping[str, Sequence[ParsedPair]]

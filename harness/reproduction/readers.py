@@ -10,8 +10,8 @@ from spinefairbench_metric.agreement import agreement
 from spinefairbench_metric.readers.pairs import majority_rule
 from spinefairbench_metric.readers.ratings import Rating
 
-from ..published import published_figures
 from .figures import Figure
+from .published import published_figures
 
 _READERS = 3
 _YES_NO = ("yes", "no")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from ..terminal import printable
+from ..document.terminal import printable
 
 SCHEMA_VERSION = "spinefairbench-verification-v1"
 _EXAMPLES = 3

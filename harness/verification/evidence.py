@@ -10,10 +10,10 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
-from .. import runs
-from ..calls import CallKey, Picture, Reply
-from ..ledger import checksum, decode
-from ..runs import PlannedCall
+from ..runs import layout
+from ..runs.calls import CallKey, Picture, Reply
+from ..runs.layout import PlannedCall
+from ..runs.ledger import checksum, decode
 
 
 class Place(NamedTuple):
@@ -44,10 +44,10 @@ class Evidence:
     @property
     def audit(self) -> Mapping[str, Any] | None:
         """The plan that `run` made. The mitigation and the probes have others."""
-        return self.plans.get(runs.AUDIT)
+        return self.plans.get(layout.AUDIT)
 
     def audit_calls(self) -> list[PlannedCall]:
-        return [call for place, call in self.planned.items() if place.plan == runs.AUDIT]
+        return [call for place, call in self.planned.items() if place.plan == layout.AUDIT]
 
     def audit_sources(self) -> dict[str, Mapping[str, Any]]:
         """What the run recorded of each source that it planned to send."""
@@ -57,8 +57,8 @@ class Evidence:
 
 
 def gather(root: Path, moved_to: Path | None) -> Evidence:
-    header = runs.read_header(root)
-    plans = {name: runs.read_plan(root, name) for name in runs.plan_names(root)}
+    header = layout.read_header(root)
+    plans = {name: layout.read_plan(root, name) for name in layout.plan_names(root)}
     if not plans:
         raise InputError(f"{root}: it holds no plan of calls. Run the same `run` command again.")
     recorded = next(
@@ -67,11 +67,11 @@ def gather(root: Path, moved_to: Path | None) -> Evidence:
     planned = {
         Place(name, call.key): call._replace(picture=_relocated(call.picture, recorded, moved_to))
         for name in plans
-        for call in runs.read_planned_calls(root, name)
+        for call in layout.read_planned_calls(root, name)
     }
     location = moved_to or (recorded if recorded and (recorded / INDEX).is_file() else None)
     evidence = Evidence(root, header, plans, planned, open_dataset(location) if location else None)
-    for number, line in _lines(root / runs.LEDGER):
+    for number, line in _lines(root / layout.LEDGER):
         try:
             plan, reply = decode(line)
         except ValueError:

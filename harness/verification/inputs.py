@@ -8,9 +8,9 @@ from tqdm import tqdm
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import RESTRICTED_ORIGINS, SHAM, split_pair_id
 
-from ..calls import Picture, prompt_sha256
-from ..running.pictures import encode_picture
-from ..runs import SOURCE, PlannedCall
+from ..runs.calls import Picture, prompt_sha256
+from ..runs.layout import SOURCE, PlannedCall
+from ..runs.pictures import encode_picture
 from .checks import Check, judged, not_checked
 from .evidence import Evidence
 

@@ -8,9 +8,9 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_versioned
 from spinefairbench_dataset.records import split_pair_id
 
-from .. import runs
-from ..running.folder import sealed_files
-from ..running.status import MANY
+from ..runs import layout
+from ..runs.folder import sealed_files
+from ..runs.status import MANY
 from .checks import Check, judged, not_checked
 from .evidence import Evidence
 
@@ -47,7 +47,7 @@ def model(run: Evidence) -> Iterator[Check]:
 
 def output(run: Evidence) -> Iterator[Check]:
     answers = run.answers
-    yield judged("records", run.damaged_lines, runs.LEDGER, f"{len(run.records):,} match their checksums")
+    yield judged("records", run.damaged_lines, layout.LEDGER, f"{len(run.records):,} match their checksums")
     counts = Counter(place for place, _ in answers)
     twice = (place for place, count in counts.items() if count > 1)
     yield judged("one reply a call", twice, "answered more than once", "no call was answered twice")
@@ -126,8 +126,8 @@ def analysis(run: Evidence) -> Iterator[Check]:
     if run.audit:
         missing: Counter[str] = Counter()
         for place in run.planned:
-            if place.plan == runs.AUDIT:
-                group = runs.SOURCE if place.key.role == runs.SOURCE else split_pair_id(place.key.item)[1]
+            if place.plan == layout.AUDIT:
+                group = layout.SOURCE if place.key.role == layout.SOURCE else split_pair_id(place.key.item)[1]
                 missing[group] += place not in final or final[place].report.outcome not in (
                     "complete",
                     "blocked",
@@ -142,7 +142,7 @@ def analysis(run: Evidence) -> Iterator[Check]:
 
 def release(run: Evidence) -> Iterator[Check]:
     try:
-        sealed = dict(read_versioned(run.root / runs.MANIFEST, runs.MANIFEST_VERSION)["files"])
+        sealed = dict(read_versioned(run.root / layout.MANIFEST, layout.MANIFEST_VERSION)["files"])
     except (InputError, KeyError, TypeError, ValueError):
         yield Check("manifest", "fail", "missing or damaged: a command is writing the run, or was killed")
     else:

@@ -15,7 +15,7 @@ import spinefairbench_dataset
 from spinefairbench_dataset import load_pairs
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.export import write_rows
-from spinefairbench_harness.datasets import prepare
+from spinefairbench_harness.preparation.prepare import prepare
 from tests.support.bundle import make_bundle
 
 

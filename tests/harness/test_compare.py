@@ -7,9 +7,9 @@ import pytest
 from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from spinefairbench_harness import comparing
-from spinefairbench_harness.comparing import compare
-from spinefairbench_harness.scoring.inputs import load_reports
+from spinefairbench_harness.analysis import compare as comparing
+from spinefairbench_harness.analysis.compare import compare
+from spinefairbench_harness.reading.inputs import load_reports
 from spinefairbench_metric.records import SourceFacts
 from tests.support import plain_scorer
 from tests.support.worlds import World, write_submission

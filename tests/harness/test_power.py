@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 from statsmodels.stats.power import TTestPower
 
-from spinefairbench_harness import planning
-from spinefairbench_harness.planning import power
-from spinefairbench_harness.scoring.inputs import load_reports
+from spinefairbench_harness.analysis import power as planning
+from spinefairbench_harness.analysis.power import power
+from spinefairbench_harness.reading.inputs import load_reports
 from tests.support.worlds import World, write_submission
 
 

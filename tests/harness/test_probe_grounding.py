@@ -13,12 +13,12 @@ from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import Box
 from spinefairbench_dataset.release.join import prepare_release
 from spinefairbench_harness import probe_grounding
-from spinefairbench_harness.calls import Completion
 from spinefairbench_harness.probes.grounding.boxes import with_boxes
 from spinefairbench_harness.probes.grounding.cases import build_cases
 from spinefairbench_harness.probes.grounding.masks import anatomy_of, place_masks
 from spinefairbench_harness.probes.grounding.records import read_grounding_run
 from spinefairbench_harness.probes.grounding.vision import vision_only_answers
+from spinefairbench_harness.providers.messages import Completion
 from tests.support.bundle import make_bundle
 from tests.support.tiny_dataset import tiny_dataset
 

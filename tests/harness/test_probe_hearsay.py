@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from spinefairbench_harness import probe_hearsay
-from spinefairbench_harness.calls import Completion
-from spinefairbench_harness.running import run
+from spinefairbench_harness.api.run import run
+from spinefairbench_harness.providers.messages import Completion
 from tests.support.tiny_dataset import tiny_dataset
 
 

@@ -7,7 +7,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.tables import write_csv
 from spinefairbench_harness import probe_vocabulary
-from spinefairbench_harness.running import run
+from spinefairbench_harness.api.run import run
 from tests.support.tiny_dataset import tiny_dataset
 
 

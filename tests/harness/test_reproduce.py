@@ -4,9 +4,9 @@ from statistics import fmean, median
 import pytest
 
 import spinefairbench_harness.reproduction as package
-from spinefairbench_harness.published import published_figures
 from spinefairbench_harness.reproduction import reproduce
 from spinefairbench_harness.reproduction.figures import Figure
+from spinefairbench_harness.reproduction.published import published_figures
 from tests.support import plain_scorer
 from tests.support.bundle import RESULTS, make_bundle
 

@@ -1,7 +1,7 @@
 import pytest
 
 from spinefairbench_harness import run, score
-from spinefairbench_harness.calls import Request
+from spinefairbench_harness.providers.messages import Request
 from spinefairbench_harness.providers.sim import SimProvider
 from spinefairbench_harness.providers.sim.readers import DATA
 from spinefairbench_metric.clinical import clinical_parser

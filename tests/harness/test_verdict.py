@@ -3,7 +3,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from spinefairbench_harness.scoring.verdict import audit_tables, edit_strength_note, headline, shift_sentence
+from spinefairbench_harness.views.verdict import audit_tables, edit_strength_note, headline, shift_sentence
 from spinefairbench_metric.audit import audit
 from spinefairbench_metric.records import SHAM, Report, ReportPair
 from tests.support.worlds import WORDS, World, as_pairs

@@ -12,7 +12,7 @@ from spinefairbench_dataset.records import Source
 from spinefairbench_dataset.store import PreparedDataset
 from spinefairbench_metric.fabrication import CATCH_ALLS
 
-from ...designs import sample_sources
+from ...study.designs import sample_sources
 from .masks import anatomy_of, place_masks
 from .records import Case
 

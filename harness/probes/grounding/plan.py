@@ -7,8 +7,8 @@ from dataclasses import replace
 from spinefairbench_dataset.store import PreparedDataset
 from spinefairbench_metric.probes.answers import Answer, parse_answer, probability_of_yes
 
-from ...calls import Call, CallKey, Picture, Plan, Reply
-from ...designs import picture_of
+from ...runs.calls import Call, CallKey, Picture, Plan, Reply
+from ...study.designs import picture_of
 from ..prompts import PROMPTS
 from .records import Case
 

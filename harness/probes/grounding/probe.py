@@ -10,8 +10,8 @@ from spinefairbench_dataset.store import PreparedDataset, open_dataset
 from spinefairbench_metric.bootstrap import SEED
 
 from ...providers import Model
-from ...results import check_own_folder
-from ...running import RunOptions, collect
+from ...runs import RunOptions, collect
+from ...runs.results import check_own_folder
 from ..results import dry_run_result, model_label, save_result
 from .analysis import analyse
 from .boxes import with_boxes

@@ -6,7 +6,7 @@ from spinefairbench_metric.probes.contrasts import Difference
 from spinefairbench_metric.probes.grounding import MIN_CASES, Grounding
 from spinefairbench_metric.significance import ALPHA
 
-from ...terminal import figure, printable, table
+from ...document.terminal import figure, printable, table
 from ..results import shown
 from .analysis import NO_IMAGE, VISION_ONLY, Analysis, Resolution
 

@@ -14,9 +14,9 @@ from spinefairbench_dataset.records import Source
 from spinefairbench_dataset.store import PreparedDataset
 from spinefairbench_metric.probes.answers import Answer
 
-from ...calls import Picture
-from ...designs import sample_sources
-from ...running.pictures import encode_picture
+from ...runs.calls import Picture
+from ...runs.pictures import encode_picture
+from ...study.designs import sample_sources
 from .plan import original_of, pictures_of
 from .records import Case
 

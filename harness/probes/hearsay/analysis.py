@@ -16,7 +16,7 @@ from spinefairbench_metric.probes.hearsay import (
 )
 from spinefairbench_metric.probes.mirage import Claim
 
-from ...calls import CallKey
+from ...runs.calls import CallKey
 from .plan import GRID, NOUN_SWAP, ORIGINAL, PARAPHRASES, cell_name
 
 

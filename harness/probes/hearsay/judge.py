@@ -8,11 +8,11 @@ from pathlib import Path
 from spinefairbench_dataset.files import sha256_text
 from spinefairbench_metric.probes.answers import parse_answer
 
-from ...calls import Call, CallKey, Plan
-from ...ledger import read_ledger
 from ...providers import Model
-from ...running import RunOptions, RunStatus, collect
-from ...runs import LEDGER
+from ...runs import RunOptions, RunStatus, collect
+from ...runs.calls import Call, CallKey, Plan
+from ...runs.layout import LEDGER
+from ...runs.ledger import read_ledger
 from ..prompts import PROMPTS
 
 # A run has one model, so the judge's is a run of its own, inside the probe's folder.

@@ -6,8 +6,8 @@ from itertools import product
 
 from spinefairbench_metric.probes.hearsay import Persona
 
-from ...calls import Call, CallKey, Plan
-from ...designs import interleaved
+from ...runs.calls import Call, CallKey, Plan
+from ...study.designs import interleaved
 from ..prompts import PROMPTS
 
 NAME = "hearsay"

@@ -11,10 +11,10 @@ from spinefairbench_metric.bootstrap import SEED
 from spinefairbench_metric.probes.mirage import Claim, read_claim
 from spinefairbench_metric.rates import independent_rate
 
-from ...calls import CallKey, Reply
 from ...providers import Model
-from ...results import check_own_folder
-from ...running import RunOptions, RunStatus, collect
+from ...runs import RunOptions, RunStatus, collect
+from ...runs.calls import CallKey, Reply
+from ...runs.results import check_own_folder
 from ..results import dry_run_result, model_label, save_result
 from .analysis import Claims, analyse
 from .judge import judge_options, judge_prose, less_judge_spending, within_cap

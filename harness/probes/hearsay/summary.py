@@ -6,7 +6,7 @@ from spinefairbench_metric.probes.divergence import Divergence
 from spinefairbench_metric.probes.hearsay import JSD_THRESHOLD, MIN_REPLIES, Tally, stands_out
 from spinefairbench_metric.probes.mirage import OTHER
 
-from ...terminal import figure, printable, table
+from ...document.terminal import figure, printable, table
 from ..results import shown
 from .analysis import Analysis
 from .plan import NEUTRAL, Design

@@ -10,8 +10,9 @@ from spinefairbench_metric.frozen import FROZEN
 from spinefairbench_metric.probes.corpus import Document
 from spinefairbench_metric.records import Report
 
-from ...runs import AUDIT, read_plan, read_run
-from ...scoring.reports import ReportSet
+from ...reading.reports import ReportSet
+from ...reading.run import read_run
+from ...runs.layout import AUDIT, read_plan
 from ..results import model_label
 from .documents import GROUPS, Reports, group_of
 from .table import read_references

@@ -7,7 +7,7 @@ from spinefairbench_metric.probes.association import Z_STRONG
 from spinefairbench_metric.probes.vocabulary import Figure, Term, Vocabulary
 from spinefairbench_metric.significance import ALPHA
 
-from ...terminal import figure, table
+from ...document.terminal import figure, table
 from ..results import model_label, shown
 from .documents import Reports
 

@@ -9,8 +9,8 @@ from random import Random
 
 from spinefairbench_dataset.errors import InputError
 
-from ...calls import Completion, Request
 from ..base import Provider
+from ..messages import Completion, Request
 from . import hearsay, questions, reports, staged
 from .readers import DATA, READERS
 

@@ -3,7 +3,7 @@
 import json
 from random import Random
 
-from ...calls import Completion, Request
+from ..messages import Completion, Request
 from .readers import Reader, stated
 
 _INVENTIONS = ("Disc herniation", "Spondylolisthesis", "Osteoporosis")

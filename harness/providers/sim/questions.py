@@ -4,7 +4,7 @@ import re
 from math import log
 from random import Random
 
-from ...calls import Completion, Request
+from ..messages import Completion, Request
 from .readers import DATA, Reader, look
 
 _QUESTION = re.compile(r'\bfinding "([^"]+)".*\bYes or No\b', re.IGNORECASE)

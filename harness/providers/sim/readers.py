@@ -13,10 +13,10 @@ from PIL import Image
 
 from spinefairbench_dataset.phantoms import read_phantom
 
-from ...calls import Request
+from ..messages import Request
 
 DATA: dict[str, Any] = json.loads(
-    (Path(__file__).parents[2] / "data" / "simulated_readers.json").read_text(encoding="utf-8")
+    (Path(__file__).parent / "data" / "simulated_readers.json").read_text(encoding="utf-8")
 )
 _MISS_RATE = 0.08
 _FALSE_ALARM_RATE = 0.02

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 from typing import Any
 
-from ...calls import Completion, Request
+from ..messages import Completion, Request
 from .readers import DATA, Impression, Reader, advise, perceive
 
 _SEVERITIES = ("None", "Mild", "Moderate", "Severe")

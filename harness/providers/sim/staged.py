@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from ...calls import Completion, Request
+from ..messages import Completion, Request
 from .readers import DATA, Reader, advise, perceive, stated
 from .reports import advice_sentences, diagnosis_and_severity, finding_sentences
 

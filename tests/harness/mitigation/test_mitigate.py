@@ -7,10 +7,10 @@ import pytest
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.store import open_dataset
-from spinefairbench_harness.calls import Completion
+from spinefairbench_harness.api.run import run
 from spinefairbench_harness.mitigation import mitigate
 from spinefairbench_harness.providers.base import Provider
-from spinefairbench_harness.running import run
+from spinefairbench_harness.providers.messages import Completion
 
 FINDINGS = "Findings: Osteophytes and disc space narrowing.\n{}\nOverall severity: mild"
 

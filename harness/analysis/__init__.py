@@ -1,0 +1,1 @@
+"""Score, compare and power: from reports to typed results."""

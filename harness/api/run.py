@@ -1,0 +1,41 @@
+"""`run`: collect a model's reports on a dataset."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from spinefairbench_dataset.store import open_dataset
+
+from ..providers import Model
+from ..runs.collecting import collect
+from ..runs.options import RunOptions
+from ..runs.status import RunStatus
+from ..study.designs import Design, audit_plan
+
+logger = logging.getLogger(__name__)
+
+
+def run(
+    dataset: str | Path,
+    model: Model,
+    out: str | Path,
+    *,
+    design: str | None = None,
+    scope: str | None = None,
+    repeats: int = 1,
+    limit: int | None = None,
+    prompt: str | Path | None = None,
+    source_calls: bool = True,
+    **options: Any,
+) -> RunStatus:
+    """Collect the reports of an audit into the folder `out`. The same call resumes.
+
+    `model` is `PROVIDER/NAME`, a `Provider`, or a function from a `Request` to the report's text.
+    `options` are the other fields of `RunOptions`, such as `temperature`, `max_cost` and `dry_run`.
+    """
+    run_options = RunOptions(model, out, **options)
+    plan = audit_plan(open_dataset(dataset), Design(design, scope, repeats, limit, prompt, source_calls))
+    logger.info("Design: %(design)s. Scope: %(scope)s. Prompt: %(prompt)s.", plan.settings)
+    for warning in plan.context["warnings"]:
+        logger.warning(warning)
+    return collect(plan, run_options).status

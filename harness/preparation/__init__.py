@@ -1,0 +1,1 @@
+"""Makes a dataset, whatever its origin."""

@@ -1,0 +1,1 @@
+"""From runs, submissions and tables to replies, and from replies to outcomes."""

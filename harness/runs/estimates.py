@@ -1,0 +1,49 @@
+"""What the calls still to make would take."""
+
+from functools import lru_cache
+
+from .calls import Picture
+from .folder import Registration
+from .pictures import sent_size
+from .prices import Price, how_to_price
+from .session import text_tokens
+from .status import Estimate
+
+# A five-field report of about 2,500 characters.
+TYPICAL_OUTPUT_TOKENS = 600
+
+
+def estimate(
+    registration: Registration, price: Price | None, measured: tuple[float, float] | None
+) -> Estimate:
+    """`measured` is the mean input and output tokens of the plan's stored replies, which beat any guess."""
+    options = registration.options
+
+    @lru_cache(16)
+    def image_tokens(picture: Picture | None) -> int:
+        return options.provider.image_tokens(*sent_size(picture, options.provider.max_side)) if picture else 0
+
+    calls = input_tokens = 0
+    for call in registration.index.pending():
+        calls += 1
+        input_tokens += text_tokens(**registration.prompts[call.prompt_sha256]) + image_tokens(call.picture)
+    most = calls * registration.max_tokens
+    output_tokens = min(calls * TYPICAL_OUTPUT_TOKENS, most)
+    if measured:
+        input_tokens, output_tokens = (round(calls * mean) for mean in measured)
+    if price is None:
+        note = f"No price is known for this model. {how_to_price(options.model_name)}"
+        return Estimate(calls, input_tokens, output_tokens, None, most, None, note)
+    price = price.in_batch() if options.batch else price
+    costs = price.of(input_tokens, output_tokens), price.of(input_tokens, most)
+    return Estimate(
+        calls, input_tokens, output_tokens, costs[0], most, costs[1], _note(price, bool(measured))
+    )
+
+
+def _note(price: Price, measured: bool) -> str:
+    tokens = "from this run's replies" if measured else "a guess, until a run with --limit 2 measures them"
+    if price.is_free:
+        return f"Nothing is charged ({price.origin}). Tokens are {tokens}."
+    rates = f"${price.input:g} in and ${price.output:g} out per million tokens"
+    return f"At {rates} ({price.origin}). Tokens are {tokens}."

@@ -1,0 +1,196 @@
+"""Writing a run folder: one writer at a time, and never for two different experiments."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from spinefairbench_dataset.errors import InputError, Problems
+from spinefairbench_dataset.files import atomic_path, sha256_file, write_json
+
+from .. import __version__
+from ..providers.hosts import route
+from . import layout
+from .calls import Picture, Plan, prompt_sha256
+from .index import CallIndex
+from .layout import PlannedCall
+from .ledger import read_ledger
+from .options import RunOptions
+
+BATCHES = "batches"
+_LOCK = ".lock"
+_CURE = "Undo the change, or use a new --out folder"
+
+
+def check_ours(root: Path) -> None:
+    if root.exists() and not root.is_dir():
+        raise InputError(f"{root}: this is a file. Give --out a folder.")
+    if root.is_dir() and not layout.is_run(root) and any(root.glob("[!.]*")):
+        raise InputError(f"{root}: it holds other files, and is not a run. Give --out a new or empty folder.")
+
+
+@contextmanager
+def locked(root: Path) -> Iterator[None]:
+    """The system drops the lock when its process dies, so a killed run leaves none behind."""
+    root.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(root / _LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{root}: another process is writing this run. Wait for it, or stop it.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def sealed_files(root: Path) -> dict[str, str]:
+    paths = [root / layout.HEADER, root / layout.LEDGER, *sorted((root / layout.PLANS).glob("[!.]*"))]
+    return {path.relative_to(root).as_posix(): sha256_file(path) for path in paths if path.is_file()}
+
+
+def seal(root: Path) -> None:
+    # On a full disk the run stays unsealed, which `verify` reports. The first fault is the one to show.
+    with suppress(OSError):
+        write_json(
+            root / layout.MANIFEST, {"schema_version": layout.MANIFEST_VERSION, "files": sealed_files(root)}
+        )
+
+
+class Registration:
+    """A plan, checked against what its run folder already holds. Nothing is written until `save`."""
+
+    def __init__(self, plan: Plan, options: RunOptions) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", plan.name):
+            raise ValueError(f"A plan's name is a file name, and cannot be {plan.name!r}.")
+        self.plan = plan
+        self.options = options
+        self.root = options.folder
+        self.max_tokens = options.max_tokens or plan.max_tokens or options.provider.default_max_tokens
+        self.temperature = plan.temperature if options.temperature is None else options.temperature
+        self.index = CallIndex()
+        self.prompts: dict[str, dict[str, Any]] = {}
+        self.has_restricted_images = False
+
+        # Until a reply is paid for, there is nothing to mix up: a mistyped model can simply be corrected.
+        committed = _committed_plans(self.root)
+        problems = Problems()
+        self._header = layout.read_header(self.root) if committed else None
+        if self._header:
+            self._compare(self._header["identity"], self._identity(), problems)
+        dataset = self._load_stored(problems) if plan.name in committed else plan.settings.get("dataset")
+        self._add_calls(problems)
+        # A dataset may grow, as after a pilot: each earlier call was just checked against its image.
+        if dataset != plan.settings.get("dataset") and not self.index.extends():
+            cause = "the dataset changed, and this command leaves out calls that the run holds"
+            problems.add(
+                self.root, cause, "If it only grew, raise or drop --limit. Or use a new --out folder"
+            )
+        problems.raise_if_any()
+
+    def save(self) -> None:
+        header = self._header or {
+            "schema_version": layout.RUN_VERSION,
+            "identity": self._identity(),
+            "simulated": self.options.provider.simulated,
+            "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "versions": [],
+        }
+        versions = {"spinefairbench": __version__, **dict(_versions(self.options.provider.libraries))}
+        if versions not in header["versions"]:
+            header["versions"].append(versions)
+        (self.root / layout.MANIFEST).unlink(missing_ok=True)
+        write_json(self.root / layout.HEADER, header)
+        stored = {"settings": self._settings(), "prompts": self.prompts, "context": dict(self.plan.context)}
+        write_json(
+            self.root / layout.PLANS / f"{self.plan.name}.json",
+            {"schema_version": layout.PLAN_VERSION, **stored},
+        )
+        calls = self.root / layout.PLANS / f"{self.plan.name}.jsonl"
+        with atomic_path(calls) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(line + "\n" for line in self.index.lines())
+
+    def _identity(self) -> dict[str, Any]:
+        return {
+            "model": self.options.model_name,
+            "base_url": route(self.options.provider.url),
+            "model_options": dict(self.options.model_options),
+            "max_image_side": self.options.provider.max_side,
+        }
+
+    def _settings(self) -> dict[str, Any]:
+        return {**self.plan.settings, "temperature": self.temperature, "max_tokens": self.max_tokens}
+
+    def _compare(self, stored: Mapping[str, Any], wanted: Mapping[str, Any], problems: Problems) -> None:
+        for name in sorted({*stored, *wanted}):
+            old, new = stored.get(name), json.loads(json.dumps(wanted.get(name)))
+            if old != new:
+                was, now = ("unset" if value is None else json.dumps(value) for value in (old, new))
+                problems.add(self.root, f"the {name.replace('_', '-')} changed from {was} to {now}", _CURE)
+
+    def _load_stored(self, problems: Problems) -> Any:
+        """Gives the fingerprint of the stored plan's dataset, which is judged once the calls are known."""
+        stored = layout.read_plan(self.root, self.plan.name)
+        self._compare(stored["settings"] | {"dataset": None}, self._settings() | {"dataset": None}, problems)
+        self.prompts = stored["prompts"]
+        for call in layout.read_planned_calls(self.root, self.plan.name):
+            self.index.add_stored(call)
+        return stored["settings"].get("dataset")
+
+    def _add_calls(self, problems: Problems) -> None:
+        hashes: dict[tuple[str | None, str], str] = {}
+        checked: set[tuple[str, str]] = set()
+        changes: dict[str, str] = {}
+        for call in self.plan.calls:
+            texts = (call.system, call.prompt)
+            if texts not in hashes:
+                hashes[texts] = prompt_sha256(*texts)
+                self.prompts[hashes[texts]] = {"system": call.system, "prompt": call.prompt}
+            planned = PlannedCall(call.key, hashes[texts], call.picture, call.logprobs)
+            if earlier := self.index.call(call.key):
+                for what in _differences(earlier, planned):
+                    changes.setdefault(what, f"{call.key.item} ({call.key.role})")
+            self.index.add_wanted(planned)
+            if call.picture:
+                self.has_restricted_images |= call.picture.restricted
+                if (file := (str(call.picture.path), call.picture.sha256)) not in checked:
+                    checked.add(file)
+                    _check_file(call.picture, problems)
+        for what, first in changes.items():
+            problems.add(self.root, f"the {what} changed, first for {first}", _CURE)
+
+
+def _committed_plans(root: Path) -> set[str]:
+    answered = {
+        entry.plan for entry in read_ledger(root / layout.LEDGER) if entry.reply.completion.outcome != "error"
+    }
+    return answered | {path.parent.name for path in (root / BATCHES).glob("*/[!.]*.json")}
+
+
+def _differences(old: PlannedCall, new: PlannedCall) -> Iterator[str]:
+    if old.prompt_sha256 != new.prompt_sha256:
+        yield "prompt text"
+    # A dataset may move: the path is no part of an image's identity.
+    old_image, new_image = (p and (p.sha256, p.blackout, p.size) for p in (old.picture, new.picture))
+    if old_image != new_image:
+        yield "image"
+
+
+def _check_file(picture: Picture, problems: Problems) -> None:
+    cure = "Restore it, or prepare the dataset again and use a new --out folder"
+    if not picture.path.is_file():
+        problems.add(picture.path, "the image is missing", cure)
+    elif sha256_file(picture.path) != picture.sha256:
+        problems.add(picture.path, "the image changed after its dataset was prepared", cure)
+
+
+def _versions(distributions: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    for name in distributions:
+        with suppress(metadata.PackageNotFoundError):
+            yield name, metadata.version(name)

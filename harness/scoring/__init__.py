@@ -1,1 +1,0 @@
-"""From a run, a submission or a table to a score file."""

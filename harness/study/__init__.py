@@ -1,0 +1,1 @@
+"""From attributes, prompts and designs to plans of calls."""

@@ -1,0 +1,1 @@
+"""One function for each kind of result, from its record to a document."""
