@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from spinefairbench_dataset.store import open_dataset
 
@@ -11,10 +11,12 @@ from ..runs.collecting import collect
 from ..runs.options import RunOptions
 from ..runs.status import RunStatus
 from ..study.designs import Design, audit_plan
+from .keywords import RunKeywords, spelled_out
 
 logger = logging.getLogger(__name__)
 
 
+@spelled_out(RunOptions)
 def run(
     dataset: str | Path,
     model: Model,
@@ -26,12 +28,12 @@ def run(
     limit: int | None = None,
     prompt: str | Path | None = None,
     source_calls: bool = True,
-    **options: Any,
+    **options: Unpack[RunKeywords],
 ) -> RunStatus:
     """Collect the reports of an audit into the folder `out`. The same call resumes.
 
     `model` is `PROVIDER/NAME`, a `Provider`, or a function from a `Request` to the report's text.
-    `options` are the other fields of `RunOptions`, such as `temperature`, `max_cost` and `dry_run`.
+    The keywords are the command's flags.
     """
     run_options = RunOptions(model, out, **options)
     plan = audit_plan(open_dataset(dataset), Design(design, scope, repeats, limit, prompt, source_calls))

@@ -23,13 +23,16 @@ def _embedded_json(value: Any) -> Markup:
 def render_page(template: str, script: str | None = None, **values: Any) -> str:
     """One file with its style and script inside. Its policy lets nothing else run or load."""
     environment = Environment(
-        loader=FileSystemLoader(_PAGES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=FileSystemLoader([_PAGES, _PAGES.parents[1] / "document/data"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
     environment.filters["embedded_json"] = _embedded_json
     code = (_PAGES / script).read_text(encoding="utf-8") if script else ""
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     return environment.get_template(template).render(
-        style=Markup((_PAGES / "page.css").read_text(encoding="utf-8")),
+        style=Markup((_PAGES.parents[1] / "document/data/page.css").read_text(encoding="utf-8")),
         script=Markup(code),
         policy=f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'",
         version=__version__,

@@ -13,7 +13,7 @@ from spinefairbench_harness.reading.run import read_run
 from tests.support.tiny_dataset import tiny_dataset
 
 PLUG_IN = """
-from spinefairbench_harness.calls import Completion
+from spinefairbench_harness import Completion
 from spinefairbench_harness.providers.base import Provider
 
 class Parrot(Provider):

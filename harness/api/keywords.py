@@ -1,0 +1,53 @@
+"""The keywords that several public functions share, typed once."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypedDict, TypeVar, get_args
+
+from ..records import JsonObject
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class RunKeywords(TypedDict, total=False):
+    temperature: float | None
+    max_tokens: int | None
+    base_url: str | None
+    model_options: JsonObject
+    concurrency: int | None
+    max_cost: float | None
+    prices: str | Path | None
+    dry_run: bool
+    batch: bool
+    allow_remote_images: bool
+    ray_workers: int | None
+
+
+class ScoreKeywords(TypedDict, total=False):
+    parser: str
+    vocabulary: str | Path | None
+    margin: float | None
+    artifacts: str | Path | None
+    scope: str | None
+    allow_partial: bool
+    bootstrap_iterations: int
+    seed: int
+
+
+def spelled_out(options: type) -> Callable[[_Function], _Function]:
+    """List a function's `**options: Unpack[...]` one by one in its signature, for `help` and Jupyter.
+
+    Their types and defaults are those of the dataclass `options`.
+    """
+
+    def spell(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *named, rest = signature.parameters.values()
+        known = inspect.signature(options).parameters
+        shared = get_args(rest.annotation)[0].__annotations__
+        named += [known[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in shared]
+        function.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
+        return function
+
+    return spell
