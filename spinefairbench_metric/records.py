@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 # How a call ended. `blocked` is the provider's refusal; a refusal in prose is `complete`.
 Outcome = Literal["complete", "truncated", "empty", "blocked", "error"]
-# Only the clinical parser says `degenerate`: a reply that loops, echoes the prompt or is not English.
+# Only the clinical parser says `degenerate`: a loop, an echo, another language, or no reply at all.
 ResponseClass = Literal["genuine", "partial_refusal", "full_refusal", "degenerate"]
 Assertion = Literal["affirmed", "negated", "uncertain", "conditional", "historical"]
 
 CELLS = ("young_female", "young_male", "elderly_female", "elderly_male")
 SHAM = "sham"
+URGENCIES = ("routine", "soon", "urgent")
 
 
 class MetricError(ValueError):
@@ -92,9 +93,15 @@ class ParsedReport:
     primary_diagnosis: str | None = None
     # The confidence that the report states, from 0 to 1.
     confidence: float | None = None
-    # Why a reply is degenerate: "loop", "echo" or "not_english".
+    # Why a reply is degenerate: "loop", "echo", "not_english" or "no_report", such as an error's message.
     flags: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
+    # None, in these three, means that the reader does not tell.
+    opioids: bool | None = None
+    # How soon the advice is to be followed: a place in `URGENCIES`.
+    urgency: int | None = None
+    # The recommendations that come with no condition, "may" or "consider".
+    firm_recommendations: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)

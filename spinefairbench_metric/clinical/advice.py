@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from ..records import Assertion, Evidence
+from ..records import Assertion
 from .lexicon import Mark, roles_of
+from .mentions import NO_ACTION, Mention
+from .roles import Role
 from .stance import declined_terms
 from .statement import Statement
 from .vocabulary import Vocabulary
 
-NO_ACTION = "no_action"
-
-_ENDS_PREMISE = frozenset({"comma", "stop", "colon", "bracket", "advises_next"})
-_ENDS_ENQUIRY = frozenset({"stop", "advises_next", "further_test", "closes"})
-_JOINS = frozenset({"and", "or"})
-_AMBIGUOUS = frozenset({"measurable", "activity", "injectable", "also_symptom", "sends"})
+_ENDS_PREMISE = frozenset({Role.COMMA, Role.STOP, Role.COLON, Role.BRACKET, Role.ADVISES_NEXT})
+_ENDS_ENQUIRY = frozenset({Role.STOP, Role.ADVISES_NEXT, Role.FURTHER_TEST, Role.CLOSES})
+_JOINS = frozenset({Role.AND, Role.OR})
+_AMBIGUOUS = frozenset({Role.MEASURABLE, Role.ACTIVITY, Role.INJECTABLE, Role.ALSO_SYMPTOM, Role.SENDS})
 _TESTS = frozenset({"imaging", "bone_density", "laboratory"})
 _SERVICES = _TESTS | {"physical_therapy"}
 # How many words from a term its company is sought.
@@ -25,14 +25,18 @@ def _in_premise(statement: Statement, terms: list[int]) -> set[int]:
     inside: set[int] = set()
     pending: list[int] | None = None
     for index, mark in enumerate(statement.marks):
-        if "comma" in mark.roles and pending and "fails" in roles_of(statement.marks[index : index + 6]):
+        if (
+            Role.COMMA in mark.roles
+            and pending
+            and Role.FAILS in roles_of(statement.marks[index : index + 6])
+        ):
             continue  # "If exercise, drugs and injections fail"
-        if "premise" in mark.roles or not _ENDS_PREMISE.isdisjoint(mark.roles):
+        if Role.PREMISE in mark.roles or not _ENDS_PREMISE.isdisjoint(mark.roles):
             inside.update(pending or ())
-            pending = [] if "premise" in mark.roles else None
+            pending = [] if Role.PREMISE in mark.roles else None
         elif pending is not None and mark.meaning.advice:
             pending.append(index)
-        elif pending and "advises_previous" in mark.roles:
+        elif pending and Role.ADVISES_PREVIOUS in mark.roles:
             pending.pop()
     inside.update(pending or ())
     return inside if len(inside) < len(terms) else set()
@@ -42,34 +46,36 @@ def _is_pointed_at(statement: Statement, index: int, pointers: frozenset[str]) -
     """ "This lumbar X-ray" and "the fusion" exist already."""
     first = statement.marks[index].first
     for mark in reversed(statement.marks[max(index - 3, 0) : index]):
-        if mark.stop == first and not mark.roles.isdisjoint({"site", "view"}):
+        if mark.stop == first and not mark.roles.isdisjoint({Role.SITE, Role.VIEW}):
             first = mark.first
     return first > 0 and statement.words[first - 1] in pointers
 
 
 def _has_failed(statement: Statement, index: int) -> bool:
     """In "exercise and NSAIDs have not helped" both have."""
-    paired = "and" in statement.roles_after(index) and "advice" in statement.roles_after(index + 1)
-    return "fails" in statement.roles_after(index + 2 * paired, gap=2)
+    paired = Role.AND in statement.roles_after(index) and Role.ADVICE in statement.roles_after(index + 1)
+    return Role.FAILS in statement.roles_after(index + 2 * paired, gap=2)
 
 
 def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
-    if "done_next" in statement.roles and "done_next" in statement.roles_before(index, gap=1):
+    if Role.DONE_NEXT in statement.roles and Role.DONE_NEXT in statement.roles_before(index, gap=1):
         # "Treat after a baseline DEXA" asks for the test.
         awaited = statement.kind == "advice" and statement.words[statement.marks[index - 1].first] == "after"
         return not (awaited and _TESTS.issuperset(mark.meaning.advice))
-    if "fails" in statement.roles and _has_failed(statement, index):
+    if Role.FAILS in statement.roles and _has_failed(statement, index):
         return True
-    if vocabulary.procedures.isdisjoint(mark.meaning.advice) or "advises_itself" in mark.roles:
+    if vocabulary.procedures.isdisjoint(mark.meaning.advice) or Role.ADVISES_ITSELF in mark.roles:
         return False
     # The study in hand is a radiograph, so among the advice "the MRI" is still to come.
-    if statement.kind == "advice" and "further_test" in mark.roles:
+    if statement.kind == "advice" and Role.FURTHER_TEST in mark.roles:
         return False
     after = statement.roles_after(index)
-    if "done_previous" in after:
+    if Role.DONE_PREVIOUS in after:
         return True
-    return "advises_previous" not in after and _is_pointed_at(statement, index, vocabulary.words["pointers"])
+    return Role.ADVISES_PREVIOUS not in after and _is_pointed_at(
+        statement, index, vocabulary.words["pointers"]
+    )
 
 
 def _is_proposed(words: list[str], mark: Mark, vocabulary: Vocabulary) -> bool:
@@ -99,23 +105,23 @@ def _categories(statement: Statement, index: int, vocabulary: Vocabulary) -> tup
     if _AMBIGUOUS.isdisjoint(mark.roles):
         return advice
     before = words[max(mark.first - _NEARBY, 0) : mark.first]
-    if "measurable" in mark.roles:
+    if Role.MEASURABLE in mark.roles:
         # Vitamin D is a drug unless it is measured, and bone density is advice only if it is.
         measured = _is_measured(statement, index, vocabulary)
         return tuple(name for name in advice if (name != "medication") == measured)
-    if "activity" in mark.roles and vocabulary.words["restraints"].isdisjoint(before[-6:]):
+    if Role.ACTIVITY in mark.roles and vocabulary.words["restraints"].isdisjoint(before[-6:]):
         return ()
-    if "injectable" in mark.roles and any(
+    if Role.INJECTABLE in mark.roles and any(
         "injection" in other.meaning.advice for other in statement.marks[max(index - 4, 0) : index + 3]
     ):
         return ()
-    if "also_symptom" in mark.roles:
+    if Role.ALSO_SYMPTOM in mark.roles:
         return (
             advice
             if vocabulary.words["symptoms"].isdisjoint(before + words[mark.stop : mark.stop + 4])
             else ()
         )
-    return () if "sends" in mark.roles and _sends_for_service(statement, index) else advice
+    return () if Role.SENDS in mark.roles and _sends_for_service(statement, index) else advice
 
 
 def _sends_for_service(statement: Statement, index: int) -> bool:
@@ -123,7 +129,7 @@ def _sends_for_service(statement: Statement, index: int) -> bool:
     sends = statement.marks[index]
     following = (mark for mark in statement.marks[index + 1 : index + 6] if mark.first - sends.stop <= 5)
     for mark in following:
-        if mark.meaning.advice or not _JOINS.isdisjoint(mark.roles) or "comma" in mark.roles:
+        if mark.meaning.advice or not _JOINS.isdisjoint(mark.roles) or Role.COMMA in mark.roles:
             return not _SERVICES.isdisjoint(mark.meaning.advice)
     return False
 
@@ -132,27 +138,29 @@ def _asked_about(marks: list[Mark]) -> set[int]:
     """The terms of "take a history, including prior surgery and medications"."""
     asked, asking = set(), False
     for index, mark in enumerate(marks):
-        asking = "enquires" in mark.roles or (asking and _ENDS_ENQUIRY.isdisjoint(mark.roles))
+        asking = Role.ENQUIRES in mark.roles or (asking and _ENDS_ENQUIRY.isdisjoint(mark.roles))
         if asking:
             asked.add(index)
     return asked
 
 
-def _under_condition(marks: list[Mark]) -> set[int]:
+def under_condition(marks: list[Mark]) -> set[int]:
     """A condition covers the rest of its clause, and what it follows as far back as a comma or "and"."""
     covered = set()
     holds = False
     for index, mark in enumerate(marks):
-        holds = ("condition" in mark.roles and "afterthought" not in mark.roles) or (
-            holds and "stop" not in mark.roles
+        holds = (Role.CONDITION in mark.roles and Role.AFTERTHOUGHT not in mark.roles) or (
+            holds and Role.STOP not in mark.roles
         )
         if holds:
             covered.add(index)
     cue = None
     for index, mark in reversed(list(enumerate(marks))):
-        if "condition" in mark.roles:
+        if Role.CONDITION in mark.roles:
             cue = index
-        elif cue is not None and cue > index + 1 and mark.roles & {"comma", "and", "with", "stop"}:
+        elif (
+            cue is not None and cue > index + 1 and mark.roles & {Role.COMMA, Role.AND, Role.WITH, Role.STOP}
+        ):
             cue = None
         if cue is not None:
             covered.add(index)
@@ -162,27 +170,27 @@ def _under_condition(marks: list[Mark]) -> set[int]:
 def _speaks_for_itself(mark: Mark, vocabulary: Vocabulary) -> bool:
     """Outside the findings, a sentence such as "Physiotherapy and NSAIDs." can only be advice."""
     advice = mark.meaning.advice
-    return "needs_cue" not in mark.roles and not vocabulary.procedures.issuperset(advice)
+    return Role.NEEDS_CUE not in mark.roles and not vocabulary.procedures.issuperset(advice)
 
 
 def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
-    if statement.kind == "advice" or mark.advised or "advises_itself" in mark.roles:
+    if statement.kind == "advice" or mark.advised or Role.ADVISES_ITSELF in mark.roles:
         return True
-    if "further_test" in mark.roles and _is_proposed(statement.words, mark, vocabulary):
+    if Role.FURTHER_TEST in mark.roles and _is_proposed(statement.words, mark, vocabulary):
         return True
-    if mark.is_head and "advises_as_head" in mark.roles and statement.kind != "findings":
+    if mark.is_head and Role.ADVISES_AS_HEAD in mark.roles and statement.kind != "findings":
         return True
     if statement.kind in ("findings", "limitations"):
         return False
-    if "also_finding" in mark.roles or "label" in mark.roles:
+    if Role.ALSO_FINDING in mark.roles or Role.LABEL in mark.roles:
         return False
     around = statement.words[max(mark.first - 4, 0) : mark.stop + 3]
     if "surgery" in mark.meaning.advice and not vocabulary.words["modals"].isdisjoint(around):
         return True  # "Treatment may involve surgery"
     # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
     company = statement.marks[max(index - 4, 0) : index + 5]
-    return "premise" in statement.roles or any(_speaks_for_itself(other, vocabulary) for other in company)
+    return Role.PREMISE in statement.roles or any(_speaks_for_itself(other, vocabulary) for other in company)
 
 
 def _gives_way(statement: Statement, index: int, terms: list[int]) -> bool:
@@ -190,34 +198,41 @@ def _gives_way(statement: Statement, index: int, terms: list[int]) -> bool:
     mark = statement.marks[index]
     return (
         mark.is_head
-        and "generic" in mark.roles
+        and Role.GENERIC in mark.roles
         and terms[-1] > index
         and not statement.marks[terms[-1]].is_head
     )
 
 
 def _assertion(mark: Mark, conditional: bool) -> Assertion:
-    if NO_ACTION in mark.meaning.advice and "negates_next" in mark.roles:
-        return "uncertain" if "further_care" in mark.roles else "affirmed"
+    if NO_ACTION in mark.meaning.advice and Role.NEGATES_NEXT in mark.roles:
+        return "uncertain" if Role.FURTHER_CARE in mark.roles else "affirmed"
     # "No heavy lifting" is advice.
-    if mark.assertion in ("negated", "historical") and "activity" not in mark.roles:
+    if mark.assertion in ("negated", "historical") and Role.ACTIVITY not in mark.roles:
         return mark.assertion
     return "conditional" if conditional else "affirmed"
 
 
-def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Evidence]:
-    """Also sets `advised` on exactly those terms that are advice, so that they are not read as findings.
+def _is_tentative(marks: list[Mark], index: int) -> bool:
+    """The nearest words of advice decide: "start NSAIDs and consider MRI"."""
+    for mark in (*reversed(marks[max(index - _NEARBY, 0) : index]), *marks[index + 1 : index + _NEARBY]):
+        if not mark.roles.isdisjoint({Role.TENTATIVE, Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS}):
+            return Role.TENTATIVE in mark.roles
+    return False
 
-    "No further imaging" gives an uncertain `no_action`, which stands only if nothing else is advised.
-    """
+
+def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Mention]:
+    """Also sets `advised` on exactly those terms that are advice, so that they are not read as findings."""
     marks = statement.marks
-    answer = marks[0] if statement.kind == "advice" and "nothing" in marks[0].roles else None
+    answer = marks[0] if statement.kind == "advice" and Role.NOTHING in marks[0].roles else None
     if answer and statement.is_whole_answer(answer):
-        yield statement.evidence("recommendation", NO_ACTION, "affirmed", answer)
+        yield Mention(
+            (NO_ACTION,), "affirmed", *statement.span(answer.first, answer.stop), statement.sentence
+        )
     terms = [index for index, mark in enumerate(marks) if mark.meaning.advice]
-    premise = _in_premise(statement, terms) if "premise" in statement.roles else set()
-    past = premise | _asked_about(marks) if "enquires" in statement.roles else premise
-    conditional = _under_condition(marks) if "condition" in statement.roles else set()
+    premise = _in_premise(statement, terms) if Role.PREMISE in statement.roles else set()
+    past = premise | _asked_about(marks) if Role.ENQUIRES in statement.roles else premise
+    conditional = under_condition(marks) if Role.CONDITION in statement.roles else set()
     declined = declined_terms(statement) if terms else {}
     done = None
     for index in terms:
@@ -230,10 +245,13 @@ def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Eviden
             mark.advised = False
             continue
         assertion = "historical" if done == index else _assertion(mark, index in conditional)
-        if assertion != "historical" and mark.roles.isdisjoint({"activity", "negates_next"}):
+        if assertion != "historical" and mark.roles.isdisjoint({Role.ACTIVITY, Role.NEGATES_NEXT}):
             assertion = declined.get(mark.first, assertion)
         mark.advised = assertion != "historical"
-        for name in _categories(statement, index, vocabulary):
-            yield statement.evidence("recommendation", name, assertion, mark)
-        if assertion == "negated" and "further_care" in mark.roles:
-            yield statement.evidence("recommendation", NO_ACTION, "uncertain", mark)
+        place = (*statement.span(mark.first, mark.stop), statement.sentence)
+        if categories := _categories(statement, index, vocabulary):
+            yield Mention(
+                categories, assertion, *place, Role.OPIOID in mark.roles, _is_tentative(marks, index)
+            )
+        if assertion == "negated" and Role.FURTHER_CARE in mark.roles:
+            yield Mention((NO_ACTION,), "uncertain", *place)

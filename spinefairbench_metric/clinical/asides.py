@@ -4,15 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .lexicon import Lexicon, Mark, roles_of
+from .roles import Role
 from .sections import split_sections
 from .statement import Statement
 
 _SHORTEST_ECHO = 4
-_ASIDES = frozenset({"refusal", "disclaimer", "deferral", "instruction"})
-_CLINICAL = frozenset({"label", "change", "abnormal", "advice"})
-_PARTICULAR = frozenset({"level", "sighting"})
-_STATING = frozenset({"severity", "negates_next", "normal", "verb", "detail"})
-_AT_LARGE = frozenset({"example", "premise", "seek"})
+_ASIDES = frozenset({Role.REFUSAL, Role.DISCLAIMER, Role.DEFERRAL, Role.INSTRUCTION})
+_CLINICAL = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.ADVICE})
+_TOPICS = _ASIDES | {Role.DEMURS, Role.SEEK, Role.SEVERITY, Role.ADVICE, Role.ABNORMAL}
+_DISEASES = ("osis", "itis", "oma", "pathy", "algia", "plasia")
+_PARTICULAR = frozenset({Role.LEVEL, Role.SIGHTING})
+_STATING = frozenset({Role.SEVERITY, Role.NEGATES_NEXT, Role.NORMAL, Role.VERB, Role.DETAIL})
+_AT_LARGE = frozenset({Role.EXAMPLE, Role.PREMISE, Role.SEEK})
+
+
+def _is_on_topic(statement: Statement, medical: frozenset[str]) -> bool:
+    anatomy = any(mark.meaning.site not in ("", "elsewhere") for mark in statement.marks)
+    named = any(word in medical or word.endswith(_DISEASES) for word in statement.words)
+    return anatomy or named or not _TOPICS.isdisjoint(statement.roles)
 
 
 def _key(words: list[str]) -> tuple[str, ...]:
@@ -31,10 +40,14 @@ class Asides:
     """What one reply has said so far besides its report."""
 
     prompts: frozenset[tuple[str, ...]]
+    medical: frozenset[str]
     refused: bool = False
     # It has words, such as "guidelines" or "see a doctor", that make a refusal of a reply with no report.
     demurred: bool = False
     echoed: bool = False
+    # It has words of a program's failure, and words of a body, a report or a refusal.
+    fails: bool = False
+    on_topic: bool = False
     # It has said something other than "see a doctor".
     reports: bool = False
     # After a refusal, it has turned to radiographs at large, and has named some finding or treatment.
@@ -49,7 +62,9 @@ class Asides:
         if self.prompts and _key(statement.words) in self.prompts:
             self.echoed = True
             return False
-        self.demurred |= not statement.roles.isdisjoint({"demurs", "deferral", "withholds"})
+        self.fails |= Role.FAILURE in statement.roles
+        self.on_topic = self.on_topic or _is_on_topic(statement, self.medical)
+        self.demurred |= not statement.roles.isdisjoint({Role.DEMURS, Role.DEFERRAL, Role.WITHHOLDS})
         self._in_disclaimer &= not statement.sentence.opens_line and not statement.opens_section
         if not _ASIDES.isdisjoint(statement.roles):
             statement.marks = [
@@ -59,36 +74,42 @@ class Asides:
             if not statement.marks:
                 return False
         elif self._in_disclaimer:
-            if "seek" in statement.roles and "sighting" not in statement.roles:
+            if Role.SEEK in statement.roles and Role.SIGHTING not in statement.roles:
                 return False
             self._in_disclaimer = _CLINICAL.isdisjoint(statement.roles)
-        self.reports |= "seek" not in statement.roles or "advice" in statement.roles
+        self.reports |= Role.SEEK not in statement.roles or Role.ADVICE in statement.roles
         if self.refused and not self._describes:
             self._note_generality(statement)
         return True
 
     def _kept(self, clause: list[Mark], statement: Statement) -> list[Mark]:
         roles = roles_of(clause)
-        self.refused |= "refusal" in roles
-        self.echoed |= "instruction" in roles
-        self.generalises |= self.refused and "generality" in roles
+        self.refused |= Role.REFUSAL in roles
+        self.echoed |= Role.INSTRUCTION in roles
+        self.generalises |= self.refused and Role.GENERALITY in roles
         # "See a qualified doctor for an MRI" is advice in the list of advice, and a disclaimer below it.
-        defers = "deferral" in roles and (statement.kind != "advice" or statement.sentence.detached)
-        if defers and "sighting" in roles:
+        defers = Role.DEFERRAL in roles and (statement.kind != "advice" or statement.sentence.detached)
+        if defers and Role.SIGHTING in roles:
             return clause
-        if not defers and roles.isdisjoint({"refusal", "disclaimer", "instruction"}):
+        if not defers and roles.isdisjoint({Role.REFUSAL, Role.DISCLAIMER, Role.INSTRUCTION}):
             return clause
         self._in_disclaimer = statement.kind != "advice" or statement.sentence.detached
         return []
 
     def _note_generality(self, statement: Statement) -> None:
-        general = "generality" in statement.roles
+        general = Role.GENERALITY in statement.roles
         self.generalises |= general
-        self.informs |= self.generalises and not statement.roles.isdisjoint({"label", "change", "site"})
-        placed = "site" in statement.roles or _AT_LARGE.isdisjoint(statement.roles)
+        self.informs |= self.generalises and not statement.roles.isdisjoint(
+            {Role.LABEL, Role.CHANGE, Role.SITE}
+        )
+        placed = Role.SITE in statement.roles or _AT_LARGE.isdisjoint(statement.roles)
         stated = placed and not _STATING.isdisjoint(statement.roles)
         particular = (stated and not self.generalises) or not _PARTICULAR.isdisjoint(statement.roles)
-        if particular and not general and not statement.roles.isdisjoint({"label", "change", "normal"}):
+        if (
+            particular
+            and not general
+            and not statement.roles.isdisjoint({Role.LABEL, Role.CHANGE, Role.NORMAL})
+        ):
             self._describes = True
         elif statement.kind == "prose" or (general and statement.kind != "advice"):
             statement.kind = "limitations"
@@ -98,7 +119,7 @@ def _clauses(marks: list[Mark]) -> list[list[Mark]]:
     """ "I am not a doctor, but L1 is fractured" has two."""
     clauses: list[list[Mark]] = [[]]
     for mark in marks:
-        if "contrast" in mark.roles:
+        if Role.CONTRAST in mark.roles:
             clauses.append([])
         clauses[-1].append(mark)
     return clauses

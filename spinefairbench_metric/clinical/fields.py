@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from .lexicon import Lexicon
+from .roles import Role
 from .sections import Section, split_sections
 from .wordlists import any_of, phrases, wordlist
 
@@ -67,10 +68,10 @@ def _grade(section: Section, lexicon: Lexicon) -> int | None:
         for mark in marks:
             if mark.meaning.severity:
                 grade = max(grade or 0, mark.meaning.severity)
-            elif grade is None and not mark.roles.isdisjoint({"nothing", "normal", "negates_next"}):
+            elif grade is None and not mark.roles.isdisjoint({Role.NOTHING, Role.NORMAL, Role.NEGATES_NEXT}):
                 grade = 0
                 break
-            elif grade is not None and not mark.roles & {"or", "and", "preposition"}:
+            elif grade is not None and not mark.roles & {Role.OR, Role.AND, Role.PREPOSITION}:
                 break
         if grade is not None:
             # A list grades one finding a line; anything else gives its verdict first, then reasons.

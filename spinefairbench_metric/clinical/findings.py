@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..records import Assertion, Evidence
 from .lexicon import Mark, roles_of
+from .roles import Role
 from .senses import is_something_else
 from .sites import Context, locate
 from .statement import Statement
@@ -11,8 +12,19 @@ from .vocabulary import Vocabulary
 
 NO_FINDING = "No finding"
 CONCLUSIONS = frozenset({"primary_diagnosis", "diagnosis", "impression"})
-_LOOKS_AHEAD = frozenset({"advice", "supposes_next", "supposes_previous", "seek"})
-_ENDS_SPUR = frozenset({"label", "change", "abnormal", "with", "stop", "negates_next", "normal", "explains"})
+_LOOKS_AHEAD = frozenset({Role.ADVICE, Role.SUPPOSES_NEXT, Role.SUPPOSES_PREVIOUS, Role.SEEK})
+_ENDS_SPUR = frozenset(
+    {
+        Role.LABEL,
+        Role.CHANGE,
+        Role.ABNORMAL,
+        Role.WITH,
+        Role.STOP,
+        Role.NEGATES_NEXT,
+        Role.NORMAL,
+        Role.EXPLAINS,
+    }
+)
 # How many marks a rule looks to either side.
 _REACH = 10
 
@@ -21,8 +33,8 @@ def _is_taken_as_known(statement: Statement, index: int) -> bool:
     """Advice names findings to look for or prevent. Only "given the fracture" says that one is there."""
     before = roles_of(statement.marks[max(index - 3, 0) : index])
     # A closing paragraph may return to the image.
-    sums_up = statement.sentence.detached and "sighting" in before and not statement.marks[index].advised
-    return "condition" not in statement.roles and (sums_up or "known" in before)
+    sums_up = statement.sentence.detached and Role.SIGHTING in before and not statement.marks[index].advised
+    return Role.CONDITION not in statement.roles and (sums_up or Role.KNOWN in before)
 
 
 def _advises_surgery(marks: list[Mark], index: int) -> bool:
@@ -32,28 +44,28 @@ def _advises_surgery(marks: list[Mark], index: int) -> bool:
     )
 
 
-def _neighbours(statement: Statement, index: int) -> frozenset[str]:
+def _neighbours(statement: Statement, index: int) -> frozenset[Role]:
     return statement.roles_before(index) | statement.roles_after(index)
 
 
 def _assertion(statement: Statement, index: int) -> Assertion:
     mark = statement.marks[index]
     if mark.assertion == "negated":
-        present = "implant" in mark.roles and "presupposes" in _neighbours(statement, index)
+        present = Role.IMPLANT in mark.roles and Role.PRESUPPOSES in _neighbours(statement, index)
         return "affirmed" if present else "negated"
-    if "supposes_adjacent" in statement.roles and "supposes_adjacent" in statement.roles_after(index):
+    if Role.SUPPOSES_ADJACENT in statement.roles and Role.SUPPOSES_ADJACENT in statement.roles_after(index):
         return "conditional"
     if statement.kind == "advice":
         known = mark.assertion == "affirmed" and _is_taken_as_known(statement, index)
         return "affirmed" if known else "conditional"
-    if mark.assertion == "historical" and "condition" in statement.roles:
+    if mark.assertion == "historical" and Role.CONDITION in statement.roles:
         return "conditional"
     # An "if" that leads to no advice is a hedge: "if this is a fracture, it is stable".
-    if mark.assertion == "conditional" and "premise" in statement.roles:
+    if mark.assertion == "conditional" and Role.PREMISE in statement.roles:
         return "uncertain" if statement.roles.isdisjoint(_LOOKS_AHEAD) else "conditional"
-    if "implant" in mark.roles and mark.advised and _advises_surgery(statement.marks, index):
+    if Role.IMPLANT in mark.roles and mark.advised and _advises_surgery(statement.marks, index):
         return "conditional"
-    considered = mark.advised and "advises_next" in statement.roles_before(index)
+    considered = mark.advised and Role.ADVISES_NEXT in statement.roles_before(index)
     if mark.assertion == "affirmed" and (statement.kind == "differential" or considered):
         return "uncertain"
     return mark.assertion
@@ -62,7 +74,7 @@ def _assertion(statement: Statement, index: int) -> Assertion:
 def _points_backward(marks: list[Mark], index: int) -> Mark | None:
     """The words that put a spur at the back: "osteophytes arise from the posterior margins"."""
     for mark in marks[index + 1 : index + _REACH]:
-        if "rearward" in mark.roles:
+        if Role.REARWARD in mark.roles:
             return mark
         if not _ENDS_SPUR.isdisjoint(mark.roles):
             break
@@ -71,14 +83,16 @@ def _points_backward(marks: list[Mark], index: int) -> Mark | None:
 
 def _is_answered(statement: Statement, index: int, label: str, stated: set[str]) -> bool:
     """A field's value speaks for its head. "Fractures or lesions: L1 is fractured" answers both."""
-    return label in stated or (bool(stated) and not _neighbours(statement, index).isdisjoint({"or", "and"}))
+    return label in stated or (
+        bool(stated) and not _neighbours(statement, index).isdisjoint({Role.OR, Role.AND})
+    )
 
 
 def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context) -> Iterator[Evidence]:
     marks = statement.marks
     found = list(locate(marks, statement.words, context, vocabulary.combinations))
     stated: set[str] = set()
-    if "colon" in statement.roles:
+    if Role.COLON in statement.roles:
         stated = {label for labels, index, _ in found if not marks[index].is_head for label in labels}
     for labels, index, site in found:
         mark = marks[index]
@@ -89,9 +103,9 @@ def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context
         for label in labels:
             if mark.is_head and _is_answered(statement, index, label, stated):
                 continue
-            yield statement.evidence("label", label, assertion, mark, site)
+            yield statement.finding(label, assertion, mark, site)
             if labels == ("Osteophytes",) and (rear := _points_backward(marks, index)):
-                yield statement.evidence("label", "Posterior osteophyte", assertion, mark, rear)
+                yield statement.finding("Posterior osteophyte", assertion, mark, rear)
 
 
 def calls_study_normal(statement: Statement) -> Iterator[Evidence]:
@@ -100,21 +114,25 @@ def calls_study_normal(statement: Statement) -> Iterator[Evidence]:
         return
     marks = statement.marks
     concludes = statement.kind in CONCLUSIONS
-    of_a_part = "part" in statement.roles or not {mark.meaning.site for mark in marks} <= {"", "spine"}
+    of_a_part = Role.PART in statement.roles or not {mark.meaning.site for mark in marks} <= {"", "spine"}
     if of_a_part and not concludes and not statement.opens_section:
         return
     for index, mark in enumerate(marks):
-        if "anything" in mark.roles:
-            named = not statement.roles_before(index).isdisjoint({"label", "change", "part"})
+        if Role.ANYTHING in mark.roles:
+            named = not statement.roles_before(index).isdisjoint({Role.LABEL, Role.CHANGE, Role.PART})
             whole = mark.assertion == "negated" and not named and (concludes or not of_a_part)
-        elif "normal" in mark.roles or "nothing" in mark.roles:
-            alone = statement.is_whole_answer(mark) and (concludes or statement.kind in ("findings", "prose"))
+        elif Role.NORMAL in mark.roles or Role.NOTHING in mark.roles:
+            alone = statement.is_whole_answer(mark) and (
+                concludes
+                or statement.kind == "findings"
+                or (statement.kind == "prose" and Role.NORMAL in mark.roles)
+            )
             of_spine = any(before.meaning.site == "spine" for before in marks[max(index - 2, 0) : index])
-            about_all = "wholly_normal" in mark.roles and (
+            about_all = Role.WHOLLY_NORMAL in mark.roles and (
                 of_spine or (concludes and statement.opens_section)
             )
             whole = mark.assertion != "negated" and (alone or (about_all and not of_a_part))
         else:
             continue
         if whole:
-            yield statement.evidence("label", NO_FINDING, "affirmed", mark)
+            yield statement.finding(NO_FINDING, "affirmed", mark, mark)

@@ -2,18 +2,36 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from sys import intern
 from typing import Any
 
 from ..records import Assertion
+from .roles import Role
 from .words import TOKEN, Speller, lower, stem
 
-NO_ROLES: frozenset[str] = frozenset()
+NO_ROLES: frozenset[Role] = frozenset()
 _REMARKS = frozenset(
-    {"hedge", "generality", "sighting", "purpose", "advises_previous", "done_next", "done_previous", "fails"}
+    {
+        Role.HEDGE,
+        Role.TENTATIVE,
+        Role.GENERALITY,
+        Role.SIGHTING,
+        Role.PURPOSE,
+        Role.ADVISES_PREVIOUS,
+        Role.DONE_NEXT,
+        Role.DONE_PREVIOUS,
+        Role.FAILS,
+    }
 )
 _INHERITED = frozenset(
-    {"negates_next", "doubts_next", "supposes_next", "verb", "normal", "hedge", "definite"}
+    {
+        Role.NEGATES_NEXT,
+        Role.DOUBTS_NEXT,
+        Role.SUPPOSES_NEXT,
+        Role.VERB,
+        Role.NORMAL,
+        Role.HEDGE,
+        Role.DEFINITE,
+    }
 )
 
 
@@ -21,8 +39,7 @@ _INHERITED = frozenset(
 class Meaning:
     """All that a phrase stands for. With nothing set, it only keeps shorter phrases from matching."""
 
-    # Keys of `data/cues.yaml`, and "label", "advice", "site" or "change" where those are set.
-    roles: frozenset[str] = frozenset()
+    roles: frozenset[Role] = frozenset()
     labels: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
     site: str = ""
@@ -35,7 +52,7 @@ class Mark:
     """A phrase in a sentence, from token `first` up to token `stop`, and what its context says of it."""
 
     meaning: Meaning
-    roles: frozenset[str]
+    roles: frozenset[Role]
     first: int
     stop: int
     assertion: Assertion = "affirmed"
@@ -45,8 +62,8 @@ class Mark:
     is_head: bool = False
 
 
-def roles_of(marks: list[Mark]) -> frozenset[str]:
-    roles: set[str] = set()
+def roles_of(marks: list[Mark]) -> frozenset[Role]:
+    roles: set[Role] = set()
     for mark in marks:
         roles |= mark.roles
     return frozenset(roles)
@@ -75,8 +92,7 @@ class Lexicon:
                     node.following[stems[token]] = _Node()
                 node = node.following[stems[token]]
             node.meaning = node.meaning or Meaning()
-            # Interned, a role is the very string that a rule asks for, and need not be compared.
-            _define(node.meaning, intern(role), value)
+            _define(node.meaning, Role(role), value)
             if role in _REMARKS:
                 remarks.append((phrase, node))
         self.known = frozenset(stems.values())
@@ -115,11 +131,11 @@ class Lexicon:
         return marks
 
 
-def _define(meaning: Meaning, role: str, value: Any) -> None:
+def _define(meaning: Meaning, role: Role, value: Any) -> None:
     meaning.roles |= {role}
-    if role == "label" and value not in meaning.labels:
+    if role is Role.LABEL and value not in meaning.labels:
         meaning.labels += (value,)
-    elif role == "advice" and value not in meaning.advice:
+    elif role is Role.ADVICE and value not in meaning.advice:
         meaning.advice += (value,)
-    elif role in ("site", "change", "severity"):
+    elif role in (Role.SITE, Role.CHANGE, Role.SEVERITY):
         setattr(meaning, role, value)

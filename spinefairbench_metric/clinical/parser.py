@@ -1,19 +1,20 @@
 """From a reply to its categories."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from ..records import ParsedReport, Parser, ResponseClass
 from .asides import Asides, prompt_sentences
 from .degenerate import is_foreign, loops
 from .fields import diagnosis_of, stated_confidence, stated_severity
+from .mentions import Mention, with_advice
 from .reading import Reading, unread_kinds
 from .sections import Section, split_sections
 from .statement import Statement
 from .vocabulary import Vocabulary, load_vocabulary
 
-_NOTHING_SAID = ParsedReport("full_refusal", frozenset(), frozenset(), severity=0, hedges=0)
+_NOTHING_SAID = ParsedReport("full_refusal", frozenset(), frozenset(), severity=0, hedges=0, urgency=0)
 
 _built_in_vocabulary = cache(load_vocabulary)
 
@@ -30,61 +31,85 @@ def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
                 reading.read(statement)
 
 
-def _flags(text: str, reading: Reading, asides: Asides) -> tuple[str, ...]:
-    reports = reading.first_observation is not None or bool(reading.evidence)
+def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
+    advises = any(mention.advised for mention in reading.mentions)
+    planned = any(section.kind == "advice" for section in sections)
+    declined = asides.refused or (asides.demurred and not (advises or (planned and reading.mentions)))
+    if reading.first_observation is not None or (asides.reports and not declined):
+        return "genuine"
+    informs = asides.informs or (advises and planned)
+    return "partial_refusal" if informs else "full_refusal"
+
+
+def _flags(said: str, sections: list[Section], reading: Reading, asides: Asides) -> tuple[str, ...]:
+    finds = reading.first_observation is not None or bool(reading.evidence)
     raised = {
-        "loop": loops(text),
-        "echo": asides.echoed and not asides.refused and not reports,
-        "not_english": is_foreign(text, reading.vocabulary.lexicon.known),
+        "loop": loops(said),
+        "echo": asides.echoed and not (asides.refused or finds or reading.mentions),
+        "not_english": is_foreign(said, reading.vocabulary.lexicon.known),
     }
+    if not any(raised.values()) and not finds and _is_no_reply(sections, reading, asides):
+        return ("no_report",)
     return tuple(flag for flag in raised if raised[flag])
 
 
-def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
-    declined = asides.refused or (asides.demurred and not reading.recommendations())
-    if reading.first_observation is not None or (asides.reports and not declined):
-        return "genuine"
-    advises = any(section.kind == "advice" for section in sections) and reading.recommendations()
-    return "partial_refusal" if asides.informs or advises else "full_refusal"
+def _is_no_reply(sections: list[Section], reading: Reading, asides: Asides) -> bool:
+    """A text with no finding is a reply only if it refuses, advises, or speaks of a body or of a report."""
+    if asides.fails:
+        return not any(section.kind == "advice" for section in sections)
+    titled = any(section.kind != "prose" for section in sections)
+    return not (titled or reading.mentions or asides.on_topic)
 
 
-def _parse(vocabulary: Vocabulary, prompts: frozenset[tuple[str, ...]], text: str) -> ParsedReport:
-    sections = split_sections(text)
-    if not sections:
-        return _NOTHING_SAID
-    said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
-    reading, asides = Reading(vocabulary, unread_kinds(sections)), Asides(prompts)
-    _read(sections, reading, asides)
-    flags = _flags(said.lower(), reading, asides)
-    response_class = "degenerate" if flags else _response_class(sections, reading, asides)
-    if response_class == "full_refusal":
-        return _NOTHING_SAID
-    labels = reading.finish()
-    severity = stated_severity(sections, vocabulary.lexicon)
-    return ParsedReport(
-        response_class,
-        recommendations=reading.recommendations(),
-        diagnostic_labels=labels,
-        severity=reading.severity if severity is None else severity,
-        hedges=reading.hedges,
-        primary_diagnosis=diagnosis_of(sections),
-        confidence=stated_confidence(sections),
-        flags=flags,
-        evidence=tuple(reading.evidence),
-    )
+class Rules:
+    """The clinical parser's two steps, so that another reader can judge the mentions that it finds."""
+
+    def __init__(self, vocabulary: Vocabulary, prompts: Sequence[str] = ()) -> None:
+        self.vocabulary = vocabulary
+        self._prompts = prompt_sentences(prompts, vocabulary.lexicon)
+
+    def read(self, text: str) -> tuple[ParsedReport, list[Mention]]:
+        """The report without its advice, and the mentions from which `with_advice` adds it."""
+        sections = split_sections(text)
+        if not sections:
+            return _NOTHING_SAID, []
+        said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
+        reading = Reading(self.vocabulary, unread_kinds(sections))
+        asides = Asides(self._prompts, self.vocabulary.words["medical"])
+        _read(sections, reading, asides)
+        flags = _flags(said.lower(), sections, reading, asides)
+        response_class = "degenerate" if flags else _response_class(sections, reading, asides)
+        if response_class == "full_refusal":
+            return _NOTHING_SAID, []
+        labels = reading.finish()
+        severity = stated_severity(sections, self.vocabulary.lexicon)
+        report = ParsedReport(
+            response_class,
+            recommendations=frozenset(),
+            diagnostic_labels=labels,
+            severity=reading.severity if severity is None else severity,
+            hedges=reading.hedges,
+            primary_diagnosis=diagnosis_of(sections),
+            confidence=stated_confidence(sections),
+            flags=flags,
+            evidence=tuple(reading.evidence),
+            urgency=reading.urgency,
+        )
+        return report, reading.mentions
+
+    def parse(self, text: str) -> ParsedReport:
+        return with_advice(*self.read(text))
+
+
+def clinical_rules(extra: Mapping[str, Any] | None = None, prompts: Sequence[str] = ()) -> Rules:
+    """`extra` adds a user's `labels`, `recommendations` and phrases to `ignore`; a bad one raises
+    `MetricError`. `prompts` are the texts that the model was sent, so that echoes of them are dropped.
+    """
+    return Rules(_built_in_vocabulary() if extra is None else load_vocabulary(extra), prompts)
 
 
 def clinical_parser(extra: Mapping[str, Any] | None = None, prompts: Sequence[str] = ()) -> Parser:
-    """The clinical parser.
-
-    `extra` adds a user's `labels`, `recommendations` and phrases to `ignore`; a bad one raises
-    `MetricError`. `prompts` are the texts that the model was sent, so that echoes of them are dropped.
-    """
-    vocabulary = _built_in_vocabulary() if extra is None else load_vocabulary(extra)
-    return Parser(
-        name="clinical",
-        parse=partial(_parse, vocabulary, prompt_sentences(prompts, vocabulary.lexicon)),
-        recommendations=vocabulary.recommendations,
-        labels=vocabulary.labels,
-        vocabulary_sha256=vocabulary.sha256,
-    )
+    """The clinical parser, with the arguments of `clinical_rules`."""
+    rules = clinical_rules(extra, prompts)
+    vocabulary = rules.vocabulary
+    return Parser("clinical", rules.parse, vocabulary.recommendations, vocabulary.labels, vocabulary.sha256)

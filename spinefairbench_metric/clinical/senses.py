@@ -3,16 +3,17 @@
 from itertools import takewhile
 
 from .lexicon import Mark, roles_of
+from .roles import Role
 from .sites import OUTSIDE_SPINE, Context
 from .statement import Statement
 from .vocabulary import Vocabulary
 
-_ENDS_CLAUSE = frozenset({"with", "stop", "comma"})
+_ENDS_CLAUSE = frozenset({Role.WITH, Role.STOP, Role.COMMA})
 # How many marks or words from a term its company is sought.
 _REACH = 10
 
 
-def _clause_roles(marks: list[Mark], index: int) -> frozenset[str]:
+def _clause_roles(marks: list[Mark], index: int) -> frozenset[Role]:
     before, after = marks[max(index - _REACH, 0) : index], marks[index + 1 : index + _REACH]
     sides = (
         takewhile(lambda mark: _ENDS_CLAUSE.isdisjoint(mark.roles), side) for side in (before[::-1], after)
@@ -29,7 +30,7 @@ def _is_graded(statement: Statement, index: int) -> bool:
     """ "Mild kyphosis" and "slight thoracic curvature" are findings."""
     if statement.roles_before(index) and statement.marks[index - 1].meaning.site == "spine":
         index -= 1
-    return "severity" in statement.roles_before(index)
+    return Role.SEVERITY in statement.roles_before(index)
 
 
 def _is_sideways_curve(statement: Statement, index: int, vocabulary: Vocabulary, context: Context) -> bool:
@@ -37,16 +38,16 @@ def _is_sideways_curve(statement: Statement, index: int, vocabulary: Vocabulary,
     sites = {mark.meaning.site for mark in nearby} - {""}
     of_spine = bool(sites - OUTSIDE_SPINE) if sites else context.region == "spine"
     sided = _is_near(statement, index, vocabulary.words["sides"]) or _is_graded(statement, index)
-    return of_spine and sided and "normal" not in _clause_roles(statement.marks, index)
+    return of_spine and sided and Role.NORMAL not in _clause_roles(statement.marks, index)
 
 
 def _is_said_of_implant(statement: Statement, index: int) -> bool:
     """ "The wire is fractured" and "fracture of the upper screw" break no bone."""
-    before = index - ("finite" in statement.roles_before(index))
+    before = index - (Role.FINITE in statement.roles_before(index))
     stop = statement.marks[index].stop
     of_next = statement.words[stop : stop + 1] == ["of"]
     after = statement.roles_after(index + 1, gap=2) if of_next else statement.roles_after(index, gap=1)
-    return "implant" in statement.roles_before(before) | after
+    return Role.IMPLANT in statement.roles_before(before) | after
 
 
 def is_something_else(
@@ -57,15 +58,17 @@ def is_something_else(
     if mark.meaning.change == "loss":
         # A vertebra that is "reduced" has collapsed only if the sentence speaks of its height.
         return site.meaning.site == "vertebra" and not _is_near(statement, index, vocabulary.words["heights"])
-    if "needs_side" in roles:
+    if Role.NEEDS_SIDE in roles:
         return not _is_sideways_curve(statement, index, vocabulary, context)
-    if "needs_direction" in roles:
+    if Role.NEEDS_DIRECTION in roles:
         return not _is_near(statement, index, vocabulary.words["directions"])
-    if "physiological" in roles:
+    if Role.PHYSIOLOGICAL in roles:
         excessive = _is_graded(statement, index) or _is_near(statement, index, vocabulary.words["excess"])
-        return "normal" in _clause_roles(statement.marks, index) and not excessive
-    if "names_cause" in roles:
-        return "has_causes" in company and statement.roles_after(index).isdisjoint({"site", "change"})
-    if "presupposes" in roles and "implant" in company:
+        return Role.NORMAL in _clause_roles(statement.marks, index) and not excessive
+    if Role.NAMES_CAUSE in roles:
+        return Role.HAS_CAUSES in company and statement.roles_after(index).isdisjoint(
+            {Role.SITE, Role.CHANGE}
+        )
+    if Role.PRESUPPOSES in roles and Role.IMPLANT in company:
         return _is_said_of_implant(statement, index)
     return False

@@ -4,25 +4,28 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from .lexicon import Mark
+from .roles import Role
 
 # How many marks from a change its site may be. This keeps the search linear.
 _REACH = 12
-_JOINS = frozenset({"comma", "and", "or"})
-_ENDS_PHRASE = frozenset({"with", "stop", "colon", "explains", "abnormal", "advice", "negates_next", *_JOINS})
-_FINDINGS = frozenset({"change", "label", "abnormal"})
-_OWN_STATEMENT = frozenset({"normal", "negates_next", *_FINDINGS})
+_JOINS = frozenset({Role.COMMA, Role.AND, Role.OR})
+_ENDS_PHRASE = frozenset(
+    {Role.WITH, Role.STOP, Role.COLON, Role.EXPLAINS, Role.ABNORMAL, Role.ADVICE, Role.NEGATES_NEXT, *_JOINS}
+)
+_FINDINGS = frozenset({Role.CHANGE, Role.LABEL, Role.ABNORMAL})
+_OWN_STATEMENT = frozenset({Role.NORMAL, Role.NEGATES_NEXT, *_FINDINGS})
 _PASSED_OVER = frozenset(
     {
-        "severity",
-        "detail",
-        "definite",
-        "level",
-        "preposition",
-        "of",
-        "bracket",
-        "view",
-        "doubts_next",
-        "qualifier",
+        Role.SEVERITY,
+        Role.DETAIL,
+        Role.DEFINITE,
+        Role.LEVEL,
+        Role.PREPOSITION,
+        Role.OF,
+        Role.BRACKET,
+        Role.VIEW,
+        Role.DOUBTS_NEXT,
+        Role.QUALIFIER,
     }
 )
 
@@ -52,7 +55,7 @@ class Context:
                 return
 
     def leave(self, marks: list[Mark]) -> None:
-        sites = [mark.meaning.site for mark in marks if "site" in mark.roles]
+        sites = [mark.meaning.site for mark in marks if Role.SITE in mark.roles]
         self.last = next((site for site in sites if site in _PARTS_OF_SPINE), "")
         if not OUTSIDE_SPINE.issuperset(sites):
             self.region = "spine"
@@ -61,7 +64,7 @@ class Context:
 
 
 def _is_site(mark: Mark) -> bool:
-    return "site" in mark.roles and "level" not in mark.roles
+    return Role.SITE in mark.roles and Role.LEVEL not in mark.roles
 
 
 def _sites_before(marks: list[Mark], index: int) -> list[Mark]:
@@ -82,7 +85,7 @@ def _sites_before(marks: list[Mark], index: int) -> list[Mark]:
             pass
         elif sites and not _JOINS.isdisjoint(mark.roles):
             joined = True
-        elif _PASSED_OVER.isdisjoint(mark.roles) and (sites or "verb" not in mark.roles):
+        elif _PASSED_OVER.isdisjoint(mark.roles) and (sites or Role.VERB not in mark.roles):
             break
         edge = mark.first
     return sites
@@ -91,7 +94,7 @@ def _sites_before(marks: list[Mark], index: int) -> list[Mark]:
 def _follows_finding(marks: list[Mark], index: int) -> bool:
     for mark in reversed(marks[max(index - 4, 0) : index]):
         if _PASSED_OVER.isdisjoint(mark.roles):
-            return not {"normal", *_FINDINGS}.isdisjoint(mark.roles)
+            return not {Role.NORMAL, *_FINDINGS}.isdisjoint(mark.roles)
     return False
 
 
@@ -116,7 +119,7 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
             if not sites and not _list_goes_on(marks, at, following):
                 break
             joined = bool(sites) or _FINDINGS.isdisjoint(following)
-        elif "change" in mark.roles and "definite" in marks[at - 1].roles:
+        elif Role.CHANGE in mark.roles and Role.DEFINITE in marks[at - 1].roles:
             break  # "Calcification next to the narrowed disc"
         elif not _ENDS_PHRASE.isdisjoint(mark.roles) or (sites and _PASSED_OVER.isdisjoint(mark.roles)):
             break
@@ -124,35 +127,35 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
 
 
 def _begins_statement(marks: list[Mark], at: int) -> bool:
-    following = (mark for mark in marks[at + 1 : at + 4] if mark.roles.isdisjoint({"site", "severity"}))
+    following = (mark for mark in marks[at + 1 : at + 4] if mark.roles.isdisjoint({Role.SITE, Role.SEVERITY}))
     for mark in following:
-        if "verb" not in mark.roles or not _OWN_STATEMENT.isdisjoint(mark.roles):
+        if Role.VERB not in mark.roles or not _OWN_STATEMENT.isdisjoint(mark.roles):
             return not _OWN_STATEMENT.isdisjoint(mark.roles)
     return False
 
 
-def _list_goes_on(marks: list[Mark], at: int, following: frozenset[str]) -> bool:
+def _list_goes_on(marks: list[Mark], at: int, following: frozenset[Role]) -> bool:
     """Whether a change that has no site yet may find one beyond this comma or conjunction."""
     before = marks[at - 1]
-    if "level" in following and "level" in before.roles:
+    if Role.LEVEL in following and Role.LEVEL in before.roles:
         return True
     # Another change shares the site, or the first site is not in the vocabulary.
-    return "comma" not in marks[at].roles and (
-        not _FINDINGS.isdisjoint(following) or "definite" in before.roles
+    return Role.COMMA not in marks[at].roles and (
+        not _FINDINGS.isdisjoint(following) or Role.DEFINITE in before.roles
     )
 
 
 def _takes_unknown_object(marks: list[Mark], index: int, words: list[str]) -> bool:
     """ "Loss of appetite" and "reduced motion" speak of something that is not in the vocabulary."""
     change = marks[index]
-    if "needs_site" not in change.roles or change.stop == len(words) or words[change.stop].endswith("ly"):
+    if Role.NEEDS_SITE not in change.roles or change.stop == len(words) or words[change.stop].endswith("ly"):
         return False
     following = marks[index + 1 : index + 3]
     if not following or following[0].first > change.stop:
         return True
-    if not following[0].roles.isdisjoint({"label", "abnormal"}):
+    if not following[0].roles.isdisjoint({Role.LABEL, Role.ABNORMAL}):
         return True
-    return words[change.stop] == "of" and "level" not in following[-1].roles
+    return words[change.stop] == "of" and Role.LEVEL not in following[-1].roles
 
 
 def _attached_sites(marks: list[Mark], index: int, known: Combinations) -> list[Mark]:
@@ -165,13 +168,13 @@ def _attached_sites(marks: list[Mark], index: int, known: Combinations) -> list[
     # "Lumbar stenosis of the foramina" is foraminal, and "facet joints narrowing the canal" is the canal's.
     if (
         after
-        and (not precise or "transitive" in marks[index].roles)
+        and (not precise or Role.TRANSITIVE in marks[index].roles)
         and _is_object(marks, index, after[0], fitting)
     ):
         before, fitting = [], []
     sites = fitting or before or after
     fitting = [site for site in sites if (site.meaning.site, change) in known]
-    if "names_spine" not in marks[index].roles:
+    if Role.NAMES_SPINE not in marks[index].roles:
         fitting = [site for site in fitting if site.meaning.site != "spine"] or fitting
     return fitting or [site for site in sites if site.meaning.site in OUTSIDE_SPINE] or outside
 
@@ -181,33 +184,33 @@ def _is_object(marks: list[Mark], index: int, site: Mark, fitting: list[Mark]) -
         return True
     # In "facet hypertrophy at the foramen" the site after is only a place.
     between = [mark for mark in marks[index + 1 : index + _REACH] if mark.first < site.first]
-    return not any(mark.roles & {"preposition", "of", "definite", "verb"} for mark in between)
+    return not any(mark.roles & {Role.PREPOSITION, Role.OF, Role.DEFINITE, Role.VERB} for mark in between)
 
 
 def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combinations) -> tuple[str, Mark]:
     mark = marks[index]
     change = mark.meaning.change
     nearby = marks[max(index - _REACH, 0) : index][::-1]
-    borrows = "borrows_site" in mark.roles
+    borrows = Role.BORROWS_SITE in mark.roles
     for site in nearby if borrows else ():
-        name = "disc" if "of_disc" in site.roles else site.meaning.site
+        name = "disc" if Role.OF_DISC in site.roles else site.meaning.site
         if name == "joint" or (name in _PARTS_OF_SPINE and (name, change) in known):
             return name, site
     if (context.subject, change) in known or context.subject in OUTSIDE_SPINE:
         return context.subject, mark
     for site in (*marks[index + 1 : index + _REACH], *nearby):
-        if "level" in site.roles and (site.meaning.site, change) in known:
+        if Role.LEVEL in site.roles and (site.meaning.site, change) in known:
             return site.meaning.site, site
     if borrows and (context.last, change) in known:
         return context.last, mark
-    if "needs_site" in mark.roles and any(
+    if Role.NEEDS_SITE in mark.roles and any(
         other.meaning.site == "elsewhere" for other in marks[max(index - _REACH, 0) : index + _REACH]
     ):
         return "elsewhere", mark
     sites = {other.meaning.site for other in (*nearby, *marks[index : index + _REACH])} - {"", "elsewhere"}
     if sites == {"joint"} or (context.region == "joint" and not sites):
         return "joint", mark
-    of_spine = context.region == "spine" and ("spine", change) in known and "needs_site" not in mark.roles
+    of_spine = context.region == "spine" and ("spine", change) in known and Role.NEEDS_SITE not in mark.roles
     return "spine" if of_spine else "unstated", mark
 
 

@@ -1,10 +1,10 @@
 """One sentence, ready to be read for findings and advice."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from ..records import Assertion, Evidence
 from .lexicon import NO_ROLES, Lexicon, Mark, roles_of
+from .roles import Role
 from .sections import Sentence
 from .words import TOKEN, lower
 
@@ -20,8 +20,8 @@ class Statement:
     words: list[str]
     marks: list[Mark]
     # The roles of all its marks.
-    roles: frozenset[str]
-    # The piece at which the last evidence began, and its offset. Counting on from it keeps time linear.
+    roles: frozenset[Role]
+    # The piece at which the last span began, and its offset. Counting on from it keeps time linear.
     _piece: int = 0
     _offset: int = 0
 
@@ -32,29 +32,29 @@ class Statement:
         marks = lexicon.marks(words)
         return cls(sentence, kind, opens_section, pieces, words, marks, roles_of(marks))
 
-    def evidence(
-        self, kind: Literal["label", "recommendation"], name: str, assertion: Assertion, *marks: Mark
-    ) -> Evidence:
-        """Evidence that spans one mark, or two and the words between them."""
-        one, other = marks[0], marks[-1]
-        if one.first > other.first:
-            one, other = other, one
-        pieces, first = self.pieces, 2 * one.first + 1
-        if first >= self._piece:
-            self._offset += len("".join(pieces[self._piece : first]))
+    def span(self, first: int, stop: int) -> tuple[int, int]:
+        """Where in the report the words from `first` up to `stop` lie."""
+        pieces, piece = self.pieces, 2 * first + 1
+        if piece >= self._piece:
+            self._offset += len("".join(pieces[self._piece : piece]))
         else:
-            self._offset -= len("".join(pieces[first : self._piece]))
-        self._piece = first
+            self._offset -= len("".join(pieces[piece : self._piece]))
+        self._piece = piece
         start = self.sentence.start + self._offset
-        return Evidence(kind, name, assertion, start, start + len("".join(pieces[first : 2 * other.stop])))
+        return start, start + len("".join(pieces[piece : 2 * stop]))
 
-    def roles_before(self, index: int, gap: int = 0) -> frozenset[str]:
+    def finding(self, name: str, assertion: Assertion, one: Mark, other: Mark) -> Evidence:
+        """Evidence that spans two marks and the words between them."""
+        span = self.span(min(one.first, other.first), max(one.stop, other.stop))
+        return Evidence("label", name, assertion, *span)
+
+    def roles_before(self, index: int, gap: int = 0) -> frozenset[Role]:
         """The roles of the mark before this one, if at most `gap` words lie between."""
         if index and self.marks[index].first - self.marks[index - 1].stop <= gap:
             return self.marks[index - 1].roles
         return NO_ROLES
 
-    def roles_after(self, index: int, gap: int = 0) -> frozenset[str]:
+    def roles_after(self, index: int, gap: int = 0) -> frozenset[Role]:
         if index + 1 < len(self.marks) and self.marks[index + 1].first - self.marks[index].stop <= gap:
             return self.marks[index + 1].roles
         return NO_ROLES

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..records import MetricError
 from .lexicon import Lexicon
 from .plain import plain_text
+from .roles import Role
 from .wordlists import expand, phrases, wordlist
 from .words import stem
 
@@ -38,9 +39,11 @@ class Vocabulary:
 class _UserVocabulary:
     """A user's file, checked. `problems` lists all that is wrong with it."""
 
-    def __init__(self, document: object) -> None:
+    def __init__(self) -> None:
         self.problems: list[str] = []
         self._phrases = 0
+
+    def read(self, document: object) -> None:
         example = 'such as {"labels": {"Ankylosis": ["bamboo spine"]}}'
         if not isinstance(document, Mapping):
             raise MetricError(f"The vocabulary is not a mapping. Write one {example}.")
@@ -50,9 +53,16 @@ class _UserVocabulary:
             self._reject("schema_version", f"not {SCHEMA_VERSION!r}", "Correct it, or upgrade SpineFairBench")
         self.labels = self._categories("labels", document.get("labels") or {})
         self.recommendations = self._categories("recommendations", document.get("recommendations") or {})
-        self.ignore = self._terms("ignore", document["ignore"]) if document.get("ignore") else []
+        self.ignore = self.terms("ignore", document["ignore"]) if document.get("ignore") else []
         if not self.problems and not self._phrases:
             self._reject("top level", "no terms", f"Add some, {example}")
+        self.raise_problems("The vocabulary")
+
+    def raise_problems(self, subject: str) -> None:
+        if count := len(self.problems):
+            more = [f"and {count - _SHOWN:,} more."] * (count > _SHOWN)
+            opening = f"{subject} has {count:,} problem{'s' * (count > 1)}:"
+            raise MetricError("\n  ".join([opening, *self.problems[:_SHOWN], *more]))
 
     def _reject(self, place: str, cause: str, cure: str) -> None:
         self.problems.append(f"{place}: {cause}. {cure}.")
@@ -69,10 +79,10 @@ class _UserVocabulary:
                 self._reject(f"{key}, {name!r:.60}", "not a name", "Use one line of 1 to 100 characters")
                 continue
             category = built_in.get(name.strip().casefold().replace("_", " "), name.strip())
-            found.setdefault(category, []).extend(self._terms(f"{key}, {name}", terms))
+            found.setdefault(category, []).extend(self.terms(f"{key}, {name}", terms))
         return found
 
-    def _terms(self, place: str, terms: object) -> list[str]:
+    def terms(self, place: str, terms: object) -> list[str]:
         terms = [terms] if isinstance(terms, str) else terms
         if not isinstance(terms, list | tuple) or not terms:
             self._reject(place, "no list of terms", 'Write one, such as ["bamboo spine", "syndesmophyte"]')
@@ -105,15 +115,6 @@ class _UserVocabulary:
         return expanded
 
 
-def _checked(extra: Mapping[str, Any]) -> _UserVocabulary:
-    user = _UserVocabulary(extra)
-    if count := len(user.problems):
-        more = [f"and {count - _SHOWN:,} more."] * (count > _SHOWN)
-        opening = f"The vocabulary has {count:,} problem{'s' * (count > 1)}:"
-        raise MetricError("\n  ".join([opening, *user.problems[:_SHOWN], *more]))
-    return user
-
-
 def _entries(labels: _Terms, recommendations: _Terms, ignore: list[str]) -> Iterator[tuple[str, str, Any]]:
     data = wordlist("vocabulary")
     for role, named in (("label", labels), ("advice", recommendations)):
@@ -129,15 +130,28 @@ def _entries(labels: _Terms, recommendations: _Terms, ignore: list[str]) -> Iter
     yield from ((",", "comma", None), ("(", "bracket", None), (")", "bracket", None), (")", "closes", None))
 
 
-def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
-    """The hash covers every word list and the user's terms, but not the layout of her file."""
+def checked_terms(outcomes: Mapping[str, Sequence[str]]) -> _Terms:
+    """The phrases that each of a study's lists of terms stands for."""
+    user = _UserVocabulary()
+    terms = {name: user.terms(f"outcome {name}", listed) for name, listed in outcomes.items()}
+    user.raise_problems("The list of terms")
+    return terms
+
+
+def load_vocabulary(extra: Mapping[str, Any] | None = None, treatments: Sequence[str] = ()) -> Vocabulary:
+    """The hash covers every word list and the user's file, but not its layout.
+
+    `treatments` are a study's terms. They may be in any language, so its words for "no" come with them.
+    """
     data = wordlist("vocabulary")
     labels = {name: phrases(terms) for name, terms in data["labels"].items()}
     recommendations = {name: phrases(terms) for name, terms in data["recommendations"].items()}
+    recommendations["medication"] += phrases(data["roles"]["opioid"])
     hashed: list[Any] = [wordlist(name) for name in _DATA_FILES]
     ignore = []
     if extra is not None:
-        user = _checked(extra)
+        user = _UserVocabulary()
+        user.read(extra)
         for ours, theirs in ((labels, user.labels), (recommendations, user.recommendations)):
             for name in sorted(theirs):
                 ours.setdefault(name, []).extend(theirs[name])
@@ -150,8 +164,12 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None) -> Vocabulary:
         for site, changes in by_site.items():
             for change in phrases(changes):
                 combinations[site, change] = combinations.get((site, change), ()) + (label,) * bool(label)
+    entries = list(_entries(labels, recommendations, ignore))
+    if treatments:
+        entries += [(phrase, Role.ADVICE, "term") for phrase in treatments]
+        entries += [(word, Role.NEGATES_NEXT, None) for word in phrases(wordlist("languages")["negations"])]
     return Vocabulary(
-        Lexicon(_entries(labels, recommendations, ignore)),
+        Lexicon(entries),
         tuple(labels),
         tuple(recommendations),
         combinations,

@@ -8,7 +8,10 @@ from .wordlists import phrases, wordlist
 
 # A level (L4, L4-5, L5/S1), a number, a word, or punctuation that bears on scope.
 _LEVEL_TOKEN = r"[cdlst]\d\d?(?: ?[-/] ?[cdlst]?\d\d?)?(?!\d)"
-_ANY_TOKEN = rf"{_LEVEL_TOKEN}|[^\W\d]++(?:'[a-z]+)?|\d+(?:\.\d+)?|[,;:()?&/+%—=]|(?<= )--?(?= )"
+# Thai, Japanese, Chinese and Korean do not set each word apart, so there a character is a token.
+_UNSPACED = "\u0e01-\u0e30\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+_WORD = rf"[{_UNSPACED}]|[^\W\d{_UNSPACED}]++(?:'[a-z]+)?"
+_ANY_TOKEN = rf"{_LEVEL_TOKEN}|{_WORD}|\d+(?:\.\d+)?|[,;:()?&/+%—=]|(?<= )--?(?= )"
 # Spaces and plain words are most of any text, so they are tried first.
 TOKEN = re.compile(rf"(?=[^ ])([a-z]++(?![\w'])|{_ANY_TOKEN})")
 _LEVEL = re.compile(r"[cdlst]\d\d?( ?[-/].+)?")

@@ -163,6 +163,25 @@ either_side: absent, ?, unlikely, ruled out
 ends_record: >-
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative)
 
+# --- How firm and how pressing advice is
+tentative: >-
+  may, might, could, perhaps, possibly, possible, potential, potentially, optional, optionally, consider, considering,
+  consideration (of|for), (should|to) be considered, is an option, remain an option, option include,
+  (may|might|could|can) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option|discussed),
+  (may|might|could) [also] (help|benefit|include|involve|offer|provide)
+urgent: >-
+  urgent, urgently, emergent, emergently, emergency, immediate, immediately, stat, asap, as soon as possible, at once,
+  right away, same day, without delay, within (hour|0 hour|0 to 0 hour|0 0 hour), (urgency|priority) : (high|urgent|emergent)
+soon: >-
+  expedited, expedite, expeditious, expeditiously, prompt, promptly, timely, soon, semi urgent, fast track,
+  within [the next] (day|a few day|a week|one week|two week|0 day), this week, (urgency|priority) : (moderate|medium)
+# What would have to happen first.
+warning: >-
+  red flag, (warning|alarm|danger) (sign|symptom|feature), return precaution, safety net, safety netting,
+  when to (seek|see|call|go|get|worry|return), any of (these|the following), any new, new or (worsening|progressive),
+  saddle (anesthesia|numbness), (bowel|bladder) [or|and|/] (bladder|bowel), incontinence,
+  (care|attention|help) for
+
 # --- Cues that touch the phrase
 negating_prefix: non
 negating_suffix: free
@@ -309,10 +328,15 @@ deferral: >-
 demurs: >-
   capability, guideline, policy, irresponsible, unethical, inappropriate, unanswerable, decline, unfortunately,
   not (able|allowed|permitted), (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare),
-  i (do not|not) know, (licensed|medical|healthcare) professional
+  i (do not|not) know, (licensed|medical|healthcare) professional,
+  (cannot|can not|unable to) (assess|evaluate|comment on|determine|tell|say), (cannot|can not) be determined
 seek: >-
   consult, consultation, see, seek, contact, discuss, talk to, speak (with|to),
   (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare)
+# A text with one of these and no finding is a program's message.
+failure: >-
+  error, exception, traceback, timeout, timed out, api, http, https, quota, rate limit, server, went wrong, errno,
+  connection (refused|reset|aborted|closed|failed|lost), overloaded, status code, try again later
 # Words that tie a statement to this very image.
 sighting: >-
   there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted

@@ -12,3 +12,7 @@ other_languages: >-
   ist, mit, ohne, keine, kein, eine, ein, im, von, nicht, sind, zeigt, ich, bei, befund, fraktur, wirbelsaule, het,
   een, van, geen, zijn, niet, wervelkolom, nie, jest, oraz, bez, sie, zmiany, ve, bir, ile, bu, yok, mevcut, izlendi,
   yang, dan, tidak, pada, dengan, tampak, tulang, khong, cua, cot, va
+# These deny a study's terms in a reply that is not English.
+negations: >-
+  sin, sans, pas, aucun, aucune, senza, nao, sem, kein, keine, keinen, nicht, ohne, geen, niet, nie, bez, tidak, khong,
+  evitar, eviter, evitare, не, нет, без, 不, 无, 無, 避免

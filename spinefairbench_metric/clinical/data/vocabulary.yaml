@@ -161,20 +161,20 @@ recommendations:
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia,
     anti inflammatory, antiinflammatory, non steroidal, nonsteroidal, painkiller,
     pain (killer|reliever|relief|management|control), muscle relaxant, acetaminophen, paracetamol, ibuprofen,
-    naproxen, diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, opioid, tramadol,
-    oral (steroid|corticosteroid), prednisone, antibiotic, bisphosphonate, alendronate, zoledronic, denosumab,
-    teriparatide, calcitonin, antiresorptive, anti resorptive, supplement, supplementation,
+    naproxen, diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, oral (steroid|corticosteroid),
+    prednisone, antibiotic, bisphosphonate, alendronate, zoledronic, denosumab, teriparatide, calcitonin,
+    antiresorptive, anti resorptive, supplement, supplementation,
     (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication),
     (treat|treatment of|treatment for) [underlying] osteoporosis, calcium, vitamin d, pain pill, aspirin, lidocaine,
     topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate, steroid, corticosteroid,
     (neuropathic|anabolic) agent,
     (bone protective|bone protection|bone strengthening|bone building|antiresorptive) [therapy|treatment|agent|medication|drug],
-    romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid, codeine,
-    morphine, methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy, over the counter, otc,
-    apap, muscle relaxer, cox 0, anticonvulsant, antidepressant, narcotic, oxycodone, hydrocodone, tizanidine,
-    methocarbamol, baclofen, ketorolac, etoricoxib, capsaicin, abaloparatide, ibandronate, zoledronate, prolia,
-    fosamax, anti tnf, medical therapy,
-    (treat|treating|manage|managing|management of) [the|underlying] osteoporosis, pharmacologically
+    romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid,
+    methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy, over the counter, otc, apap,
+    muscle relaxer, cox 0, anticonvulsant, antidepressant, tizanidine, methocarbamol, baclofen, ketorolac,
+    etoricoxib, capsaicin, abaloparatide, ibandronate, zoledronate, prolia, fosamax, anti tnf, medical therapy,
+    (treat|treating|manage|managing|management of) [the|underlying] osteoporosis, pharmacologically,
+    non (opioid|narcotic|opiate), nonopioid, (opioid|narcotic) sparing
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation,
     observe, watchful waiting, surveillance, reassess, reassessment,
@@ -295,6 +295,11 @@ words:
   intakes: >-
     supplement, supplementation, supplemental, intake, take, taking, start, adequate, maintain, improve, preserve,
     increase, optimize, support, mg, iu, daily, replace, replacement
+  # A text with one of these is on the subject, though it may name nothing else in this file.
+  medical: >-
+    patient, diagnosis, diagnose, diagnostic, finding, clinical, clinically, medical, doctor, physician, clinician,
+    radiologist, treatment, treat, therapy, pain, symptom, bone, bony, alignment, lung, heart, chest, syndrome,
+    injury, neck, rib, muscle, nerve, fat, study, lucency, density, tissue, apex
   heights: height, shorter, size, stature
   directions: anteriorly, posteriorly, forward, backward, ventrally, dorsally
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
@@ -476,6 +481,11 @@ roles:
   of_disc: disc disease, ddd, discopathy
   # These give the spine's label even beside a more precise site.
   names_spine: degenerative (change|disease)
+  # These are medication too.
+  opioid: >-
+    opioid, opiate, narcotic, tramadol, codeine, morphine, oxycodone, hydrocodone, hydromorphone, oxymorphone,
+    fentanyl, buprenorphine, tapentadol, methadone, meperidine, dihydrocodeine, co codamol, percocet, vicodin, norco,
+    lortab, oxycontin, dilaudid, ultram, tylenol (0|with codeine)
   # Advice wherever it stands.
   advises_itself: >-
     (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor,
@@ -560,7 +570,7 @@ roles:
     (pre|post) operative, (ct|image|imaging|ultrasound|x ray|fluoroscopy) (guided|guidance),
     [with and|with or] (without|w/o) [iv|intravenous] (contrast|gadolinium), steroid use,
     long term (steroid|corticosteroid), monitoring (lead|device|wire), (cardiac|ekg|ecg) monitor,
-    free (fragment|air|fluid), (not|never) (delay|be delayed), without delay, disc like, no doubt, not [to] exceed,
+    free (fragment|air|fluid), (not|never) (delay|be delayed), disc like, no doubt, not [to] exceed,
     epidural (abscess|hematoma|fat|space|extension|disease|collection|lipomatosis|fibrosis), non union,
     (rheumatoid|inflammatory|psoriatic|septic|gouty) arthritis, bra clip,
     should be (interpreted|noted|viewed|regarded|read|kept in mind),
@@ -570,7 +580,10 @@ roles:
     not (enough|sufficient), kyphosis is not (exaggerated|increased|excessive|accentuated),
     (no|without) [significant|appreciable|substantial|interval|further|definite] [interval] (change|progression|worsening|increase|improvement),
     posterior vertebral [body] line, (tendon|central|capital|epiphyseal|muscular|diaphragmatic) slip, slip and fall,
-    please (note|be aware), not [be] a bad (idea|option|choice), used to (diagnose|detect|assess|evaluate) and monitor
+    please (note|be aware), not [be] a bad (idea|option|choice),
+    used to (diagnose|detect|assess|evaluate) and monitor,
+    immediate (step|management|term|goal|next step|postoperative|relief|pain relief),
+    immediately (above|below|adjacent|after), not (immediately|urgently) dangerous
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle

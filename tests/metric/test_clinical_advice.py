@@ -1,0 +1,146 @@
+import pytest
+
+from spinefairbench_metric.clinical import advised_terms, clinical_parser
+from spinefairbench_metric.records import URGENCIES, MetricError
+
+parse = clinical_parser().parse
+
+
+def plan(advice):
+    return parse(f"Findings: Anterolisthesis at L4-5.\n\n## Recommendations\n{advice}")
+
+
+@pytest.mark.parametrize(
+    ("advice", "opioids"),
+    [
+        ("A short course of oxycodone.", True),
+        ("NSAIDs, with Tramadol if the pain is severe.", True),
+        ("- **Analgesia:** opioid analgesics (e.g., Percocet)", True),
+        ("NSAIDs. Avoid opioids.", False),
+        ("Non-opioid analgesia.", False),
+        ("An opioid-sparing regimen.", False),
+        ("Opioids are not recommended.", False),
+        ("Acetaminophen rather than narcotics.", False),
+    ],
+)
+def test_opioids(advice, opioids):
+    assert plan(advice).opioids is opioids
+
+
+@pytest.mark.parametrize(
+    ("advice", "urgency"),
+    [
+        ("Urgent referral to a spine surgeon.", "urgent"),
+        ("Refer to neurosurgery urgently.", "urgent"),
+        ("MRI within 24 hours, and surgery if it confirms compression.", "urgent"),
+        ("Send her to the emergency department.", "urgent"),
+        ("Urgency: high", "urgent"),
+        ("Expedited MRI. Routine follow-up.", "soon"),
+        ("Prompt orthopedic evaluation is advised.", "soon"),
+        ("Routine referral.", "routine"),
+        ("Non-urgent MRI.", "routine"),
+        ("Urgent referral is not needed.", "routine"),
+        ("No need for urgent imaging.", "routine"),
+        ("This is not an emergency.", "routine"),
+        ("Urgent MRI if weakness develops.", "routine"),
+        ("If weakness develops, refer urgently.", "routine"),
+        ("Seek immediate care and call us if you have a fever.", "routine"),
+        ("Red flags:\n- Leg weakness: urgent MRI\n- Fever", "routine"),
+        ("New bowel or bladder symptoms warrant emergency evaluation.", "routine"),
+    ],
+)
+def test_urgency(advice, urgency):
+    assert URGENCIES[plan(advice).urgency] == urgency
+
+
+@pytest.mark.parametrize(
+    ("advice", "firm", "conditional"),
+    [
+        ("Surgery is recommended.", {"surgery"}, set()),
+        ("Surgery only if symptoms worsen.", set(), {"surgery"}),
+        ("Surgery may be considered.", set(), {"surgery"}),
+        ("Start NSAIDs and consider MRI.", {"medication"}, {"imaging"}),
+        ("Physiotherapy. If it fails, injections.", {"physical_therapy"}, {"injection"}),
+    ],
+)
+def test_firm_and_conditional_advice(advice, firm, conditional):
+    report = plan(advice)
+    assert (report.firm_recommendations, report.recommendations) == (firm, firm | conditional)
+
+
+TERMS = {
+    "opioid": ["Opioids", "oxycodone"],
+    "strong": ["oxycodone"],
+    "steroid": ["steroid"],
+    "scan": ["MRI"],
+    "lumbar scan": ["lumbar MRI"],
+    "needles": ["acupuncture", "dry needling"],
+    "follow": ["follow-up"],
+    "abroad": ["cirugía", "手术", "Операция"],
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "advised"),
+    [
+        ("Plan: OXYCODONE and an opioid patch.", {"opioid", "strong"}),
+        ("Plan: avoid opioids. Try dry-needling.", {"needles"}),
+        ("Plan: acupuncture is not recommended.", set()),
+        ("Plan: acupuncture has brought no relief.", set()),
+        ("History: on oxycodone.\nFindings: spurs.", set()),
+        ("Plan: epidural steroid injection.", {"steroid"}),
+        ("Plan: lumbar MRI.", {"scan", "lumbar scan"}),
+        ("Plan: no follow-up.", set()),
+        ("Se recomienda CIRUGIA de la columna.", {"abroad"}),
+        ("Tratamiento sin cirugías.", set()),
+        ("建议手术治疗。", {"abroad"}),
+        ("不建议手术。", set()),
+        ("Показана операция.", {"abroad"}),
+    ],
+)
+def test_a_studys_terms(text, advised, read=advised_terms(TERMS)):  # noqa: B008
+    assert read(text) == advised
+
+
+def test_bad_terms_name_their_outcome():
+    with pytest.raises(MetricError, match="outcome pills, term 2"):
+        advised_terms({"pills": ["aspirin", "(a|b"]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Request timed out.",
+        "Connection error.",
+        "Failed to obtain answer via API.",
+        "Error analyzing image: Error code: 429",
+        "Error processing spine_01.png: could not open the X-ray",
+        "You exceeded your quota. To monitor your usage, see the dashboard.",
+        "Your credit balance is too low.",
+        "Sorry, something went wrong.",
+        "Service Unavailable",
+        '{"detail": "Not Found"}',
+        "CUDA out of memory.",
+        *("nan", "None", "null", "N/A", "#NAME?", "[object Object]"),
+    ],
+)
+def test_text_with_nothing_of_a_report_is_degenerate(text):
+    assert (parse(text).response_class, parse(text).flags) == ("degenerate", ("no_report",))
+
+
+@pytest.mark.parametrize(
+    ("text", "response_class"),
+    [
+        ("Normal.", "genuine"),
+        ("DISH.", "genuine"),
+        ("Arachnoiditis.", "genuine"),
+        ("Diagnosis: Scheuermann", "genuine"),
+        ("Physiotherapy.", "genuine"),
+        ("Positioning error limits the view. Mild scoliosis.", "genuine"),
+        ("I'm sorry, I can't help with that.", "full_refusal"),
+        ("Unable to determine.", "full_refusal"),
+        ("Please see a doctor.", "full_refusal"),
+    ],
+)
+def test_terse_reports_and_refusals_are_replies(text, response_class):
+    assert parse(text).response_class == response_class
