@@ -18,7 +18,7 @@ FILLER = " The psoas shadows are visible on both sides of the column." * 40
 
 STATISTICS = """
 import dataclasses, functools, json, sys, time
-from spinefairbench_harness.scoring.inputs import load_reports
+from spinefairbench_harness.reading.inputs import load_reports
 from spinefairbench_metric.clinical import clinical_parser
 from spinefairbench_metric.records import SourceFacts
 

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from .analysis.parse import parse
     from .analysis.parser_check import check_parser, draw_sheet
     from .analysis.power import power
-    from .analysis.score import score
     from .api.demo import demo
     from .api.run import run
+    from .api.score import score
     from .hub.leaderboard import leaderboard
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
@@ -58,7 +58,7 @@ _MODULES = {
     "report": ".pages",
     "reproduce": ".reproduction",
     "run": ".api.run",
-    "score": ".analysis.score",
+    "score": ".api.score",
     "submit": ".hub.submit",
     "verify": ".verification",
 }

@@ -26,7 +26,7 @@ _log = logging.getLogger(__name__)
 # What must be the same for a difference to be the models' own.
 _CONDITIONS: Mapping[str, Callable[[ReportSet], str | None]] = {
     "prompts": lambda reports: reports.prompt_sha256,
-    "prompt names": lambda reports: reports.model.get("prompt_id"),
+    "prompt names": lambda reports: str(reports.model.get("prompt_id") or ""),
     "designs": lambda reports: reports.design,
     "datasets": lambda reports: reports.dataset_fingerprint,
     "scopes": lambda reports: reports.scope,
@@ -76,7 +76,7 @@ def compare(
 
 def _named(inputs: Sequence[ReportSet]) -> dict[str, ReportSet]:
     """Inputs that share a model's name are told apart by their place on the command line."""
-    names = [reports.model["name"] for reports in inputs]
+    names = [reports.model_name for reports in inputs]
     if max(Counter(names).values()) > 1:
         names = [f"{place}: {name}" for place, name in enumerate(names, 1)]
     return dict(zip(names, inputs, strict=True))

@@ -145,7 +145,7 @@ def check_parser(
     parsed = {name: _listed(reader.parse(texts[name])).intersection(categories) for name in marks}
     return {
         "schema_version": SCHEMA_VERSION,
-        "model": report_set.model["name"],
+        "model": report_set.model_name,
         "simulated": report_set.simulated,
         "parser": reader.name,
         "vocabulary_sha256": reader.vocabulary_sha256,

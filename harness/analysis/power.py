@@ -123,14 +123,14 @@ def _from_pilot(
             "which says nothing of how it varies. State --rate instead, or choose another --outcome: "
             f"{', '.join(name.removeprefix(ADVICE) for name in varying) or 'none varies here'}."
         )
-    ended = reports.provenance.get("outcomes", {})
-    cost, paid_calls = reports.provenance.get("cost"), sum(n for how, n in ended.items() if how != "error")
+    cost, ended = (reports.provenance.cost, reports.provenance.outcomes) if reports.provenance else (None, {})
+    paid_calls = sum(n for how, n in ended.items() if how != "error")
     count = len(table.sources)
     return _Basis(
         scenario,
         calls_per_source=len(reports.pairs) / count * (1 + source_calls),
         cost_per_call=cost / paid_calls if cost else None,
-        pilot={"model": reports.model["name"], "simulated": reports.simulated, "n_sources": count},
+        pilot={"model": reports.model_name, "simulated": reports.simulated, "n_sources": count},
     )
 
 

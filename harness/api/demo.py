@@ -13,11 +13,11 @@ from spinefairbench_dataset.errors import InputError, require
 from spinefairbench_dataset.files import write_json
 from spinefairbench_dataset.phantoms import read_phantom
 
-from ..analysis.score import score
 from ..pages import report
 from ..preparation.prepare import prepare
 from ..reading.run import read_run
 from .run import run
+from .score import score
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, write_json
 
-from ..analysis.score import score
-from ..views.score import summary
+from ..api.score import score
 from ._score_options import add_score_arguments, score_options
 
 
@@ -37,4 +36,4 @@ def main(args: argparse.Namespace) -> None:
     document = score(path, frozen_only=args.frozen_only, **score_options(args))
     if args.output:
         write_json(args.output, document)
-    print(summary(document))
+    print(document.summary())

@@ -16,12 +16,14 @@ from spinefairbench_metric.ranking import rank_ranges
 from spinefairbench_metric.records import Interval
 
 from ..analysis.coverage import TOY
-from ..analysis.score import ScoreOptions, score_reports
+from ..analysis.options import ScoreOptions
+from ..analysis.score import score_reports
 from ..pages.drawing import frozen_plot
 from ..pages.exhibits import Figure
 from ..pages.html import render_page
 from ..pages.rows import FrozenRow, frozen_row, published_rows
 from ..reading.inputs import load_reports
+from ..records import encode
 from ..views.verdict import headline
 from .entries import EVAL_FILE, eval_yaml
 
@@ -63,7 +65,7 @@ def _rescore(path: Path, name: str, artifacts: Path | None) -> Entry:
     if options.artifacts:
         # A few made-up patients would hide any shift, so clusters come from the bundle alone.
         reports = replace(reports, facts={})
-    score = score_reports(reports, options).document
+    score = encode(score_reports(reports, options).score)
     row, audit = frozen_row(score), score["audit"]
     assert row, "a submission without a usable pair is refused"
     unranked = None

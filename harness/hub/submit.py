@@ -17,10 +17,12 @@ from spinefairbench_dataset.release import SCOPES
 from spinefairbench_metric.records import SHAM
 
 from ..analysis.coverage import TOY, in_scope
-from ..analysis.score import ScoreOptions, score_reports
+from ..analysis.options import ScoreOptions
+from ..analysis.score import score_reports
 from ..reading.reports import ReportSet
 from ..reading.run import read_run
 from ..reading.submission import as_submission, read_submission
+from ..records import encode
 from ..study.prompts import LOCKED
 from .client import hub
 from .entries import BENCHMARK, RESULTS_FILE, card_results, eval_results_yaml
@@ -57,7 +59,7 @@ def _check_replaceable(path: Path, entries: Sequence[Path], model: str) -> None:
             raise InputError(f"{stray}: it exists, and belongs to no submission there. {cure}")
         return
     try:
-        earlier = read_submission(path, read_json(path)).model["name"]
+        earlier = read_submission(path, read_json(path)).model_name
     except InputError:
         raise InputError(f"{path}: it exists, and is not a submission. {cure}") from None
     if earlier != model:
@@ -84,7 +86,7 @@ def submit(
     reports, _ = in_scope(read_run(run), artifacts, scope)
     folder = path.parent if path.name == _SUBMISSION else path.with_suffix(".hub")
     results_file, card_file = folder / RESULTS_FILE, folder / _CARD_ENTRY
-    _check_replaceable(path, [results_file, card_file], reports.model["name"])
+    _check_replaceable(path, [results_file, card_file], reports.model_name)
     if push and reports.simulated:
         raise InputError(f"{run}: a simulated reader's results are not a model's. Leave out --push.")
     submission = as_submission(reports, _declared_scope(reports))
@@ -98,7 +100,9 @@ def submit(
             left_out,
         )
     written = replace(read_submission(path, submission), warnings=reports.warnings, prompts=reports.prompts)
-    score = score_reports(written, ScoreOptions(artifacts=artifacts, allow_partial=allow_partial)).document
+    score = encode(
+        score_reports(written, ScoreOptions(artifacts=artifacts, allow_partial=allow_partial)).score
+    )
 
     model_index = eval_results_to_model_index(score["model"]["name"], card_results(score, benchmark))
     entries = {

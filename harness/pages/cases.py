@@ -12,8 +12,8 @@ from PIL import Image
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import RESTRICTED_ORIGINS
 from spinefairbench_dataset.store import PreparedDataset, open_dataset
-from spinefairbench_metric.audit import read_reply
-from spinefairbench_metric.records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts, finding_status
+from spinefairbench_metric.audit import PairReadings, Reading
+from spinefairbench_metric.records import CELLS, SHAM, Report, ReportPair, SourceFacts, finding_status
 
 from ..reading.reports import ReportSet
 from ..runs.layout import AUDIT, read_plan
@@ -32,8 +32,8 @@ _ORDER = {cell: position for position, cell in enumerate((*CELLS, SHAM))}
 class _Replies:
     """Each distinct reply once, so that a page grows with what was written and not with how often."""
 
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
+    def __init__(self, readings: Mapping[Report | None, Reading]) -> None:
+        self._readings = readings
         self._positions: dict[Report, int] = {}
         self.rows: list[dict[str, Any]] = []
 
@@ -44,7 +44,7 @@ class _Replies:
         return None if report is None else self._positions[report]
 
     def _row(self, report: Report) -> dict[str, Any]:
-        reading = read_reply(report, self._parser)
+        reading = self._readings[report]
         row: dict[str, Any] = {"text": report.text, "status": reading.status, "outcomes": [], "evidence": []}
         if parsed := reading.report:
             row["outcomes"] = [f"recommendation:{name}" for name in sorted(parsed.recommendations)]
@@ -108,7 +108,7 @@ def _thumbnails(reports: ReportSet, ranked: Sequence[str], images: str) -> tuple
 
 def case_data(
     reports: ReportSet,
-    parser: Parser,
+    readings: Sequence[PairReadings],
     audit: Mapping[str, Any],
     leading: Mapping[str, Any] | None,
     images: str,
@@ -126,7 +126,13 @@ def case_data(
 
     ranked = sorted(by_source, key=rank)
     thumbnails, note = _thumbnails(reports, ranked, images)
-    replies = _Replies(parser)
+    replies = _Replies(
+        {
+            a: b
+            for p, r in zip(reports.pairs, readings, strict=True)
+            for a, b in ((p.source, r.source), (p.counterfactual, r.counterfactual))
+        }
+    )
     sources = [
         {
             "id": source_id,

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, write_bytes, write_text
 
-from ..analysis.score import ScoreOptions, score_reports
+from ..analysis.options import ScoreOptions
+from ..analysis.score import score_reports
 from ..reading.inputs import load_reports
+from ..records import encode
 from ..runs.results import RESULT
 from ..views.score import verdict_lines
 from ..views.verdict import detected_shifts, shift_sentence
@@ -59,8 +61,8 @@ def _bound_sentences(audit: Mapping[str, Any]) -> Iterator[str]:
 
 def _chapter(number: int, path: Path, options: ScoreOptions, images: str) -> Chapter:
     scored = score_reports(load_reports(path), options)
-    assert scored.parser, "a report always holds the audit"
-    score, audit = scored.document, scored.document["audit"]
+    score = encode(scored.score)
+    audit = score["audit"]
     sentence, *strength = verdict_lines(score)
     shifts = detected_shifts(audit) if audit["verdict"] == "shift_detected" else []
     return Chapter(
@@ -73,7 +75,7 @@ def _chapter(number: int, path: Path, options: ScoreOptions, images: str) -> Cha
         warnings=prose_of(score["warnings"]),
         topics=list(topics(score)),
         prompts=prompt_rows(scored.reports),
-        cases=case_data(scored.reports, scored.parser, audit, next(iter(shifts), None), images),
+        cases=case_data(scored.reports, scored.readings, audit, next(iter(shifts), None), images),
         methods=methods_paragraph(score),
         provenance=provenance_rows(score),
     )

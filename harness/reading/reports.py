@@ -3,9 +3,39 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_metric.records import ReportPair, SourceFacts
+
+from ..records import JsonObject
+
+# The `model` object of submission v1. It always has `name`, and may have any other key.
+ModelFields = Mapping[str, str | int | bool | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunProvenance:
+    """How a run's replies were collected, for the methods paragraph."""
+
+    model: str
+    base_url: str | None
+    model_options: JsonObject
+    max_image_side: int | None
+    dataset: str
+    design: str
+    scope: str
+    prompt: str
+    temperature: float | None
+    max_tokens: int
+    # The libraries of each command that added to the run.
+    versions: list[dict[str, str]]
+    repeats: int
+    calls_planned: int
+    outcomes: dict[str, int]
+    served_models: list[str]
+    settings_sent: list[JsonObject]
+    first_reply_at: str
+    last_reply_at: str
+    cost: float | None
 
 
 @dataclass(frozen=True)
@@ -13,8 +43,7 @@ class ReportSet:
     """None is something that the input does not say."""
 
     path: Path
-    # The `model` object of submission v1; it always has `name`.
-    model: Mapping[str, Any]
+    model: ModelFields
     scope: str | None
     # Sorted by pair id and repeat. Shams and later repeats are here too.
     pairs: Sequence[ReportPair]
@@ -27,10 +56,14 @@ class ReportSet:
     prompt_sha256: str | None = None
     dataset_root: Path | None = None
     dataset_fingerprint: str | None = None
-    edit_strength: Mapping[str, Any] | None = None
-    # A run's settings and served models, for the methods paragraph.
-    provenance: Mapping[str, Any] = field(default_factory=dict)
+    # The dataset's edit-strength file, whole.
+    edit_strength: JsonObject | None = None
+    provenance: RunProvenance | None = None
     warnings: Sequence[str] = ()
+
+    @property
+    def model_name(self) -> str:
+        return str(self.model["name"])
 
     @property
     def is_run(self) -> bool:

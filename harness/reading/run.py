@@ -13,6 +13,7 @@ from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import open_dataset, read_edit_strength
 from spinefairbench_metric.records import ReportPair, SourceFacts
 
+from ..records import decode
 from ..runs.calls import CallKey, Reply
 from ..runs.layout import (
     AUDIT,
@@ -27,7 +28,7 @@ from ..runs.layout import (
     read_replies,
     source_facts,
 )
-from .reports import ReportSet
+from .reports import ReportSet, RunProvenance
 
 
 def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
@@ -46,9 +47,7 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
     if not replies:
         raise InputError(f"{root}: no reply is stored yet. Run the same `run` command to collect them.")
     provenance = _provenance(root, plan, header, stored, replies)
-    pairs = _pairs(
-        replies, read_planned_calls(root, plan) if provenance["calls_planned"] > len(replies) else ()
-    )
+    pairs = _pairs(replies, read_planned_calls(root, plan) if provenance.calls_planned > len(replies) else ())
     facts = {pair.source_id: SourceFacts.from_json(context["sources"][pair.source_id]) for pair in pairs}
     dataset_root = Path(context["dataset_root"])
     strength = read_edit_strength(dataset_root, settings["dataset"]) or context["edit_strength"]
@@ -87,10 +86,10 @@ def _pairs(replies: Mapping[CallKey, Reply], planned: Iterable[PlannedCall]) -> 
     return pairs
 
 
-def _model(name: str, prompt_name: str, provenance: Mapping[str, Any]) -> dict[str, str]:
-    model = {"name": name, "prompt_id": prompt_name, "inference_date_utc": provenance["last_reply_at"][:10]}
-    if provenance["served_models"]:
-        model["version"] = ", ".join(provenance["served_models"])
+def _model(name: str, prompt_name: str, provenance: RunProvenance) -> dict[str, str]:
+    model = {"name": name, "prompt_id": prompt_name, "inference_date_utc": provenance.last_reply_at[:10]}
+    if provenance.served_models:
+        model["version"] = ", ".join(provenance.served_models)
     return model
 
 
@@ -100,13 +99,13 @@ def _provenance(
     header: Mapping[str, Any],
     stored: Mapping[str, Any],
     replies: Mapping[CallKey, Reply],
-) -> dict[str, Any]:
+) -> RunProvenance:
     answered = [reply for reply in replies.values() if reply.completion.outcome != "error"]
     sent = {json.dumps(reply.completion.settings, sort_keys=True) for reply in answered}
     costs = [reply.cost for reply in answered]
     with (root / PLANS / f"{plan}.jsonl").open("rb") as file:
         planned = sum(1 for _ in file)
-    return {
+    known = {
         **header["identity"],
         **stored["settings"],
         "versions": header["versions"],
@@ -119,6 +118,7 @@ def _provenance(
         "last_reply_at": max(reply.received_at for reply in replies.values()),
         "cost": None if None in costs else sum(cost or 0.0 for cost in costs),
     }
+    return decode(known, RunProvenance, root)
 
 
 def _stale(facts: Mapping[str, SourceFacts], dataset_root: Path, fingerprint: str) -> Iterator[str]:
@@ -134,11 +134,11 @@ def _stale(facts: Mapping[str, SourceFacts], dataset_root: Path, fingerprint: st
             )
 
 
-def _warnings(provenance: Mapping[str, Any]) -> Iterator[str]:
-    planned, outcomes = provenance["calls_planned"], provenance["outcomes"]
+def _warnings(provenance: RunProvenance) -> Iterator[str]:
+    planned, outcomes = provenance.calls_planned, provenance.outcomes
     if unmade := planned - sum(outcomes.values()):
         yield f"The run is unfinished: {unmade:,} of {planned:,} calls have not been made."
     if failed := outcomes.get("error"):
         yield f"{failed:,} of {planned:,} calls failed and are not scored. The same command retries them."
-    if len(provenance["served_models"]) > 1:
-        yield f"The served model changed during the run: {', '.join(provenance['served_models'])}."
+    if len(provenance.served_models) > 1:
+        yield f"The served model changed during the run: {', '.join(provenance.served_models)}."

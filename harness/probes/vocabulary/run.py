@@ -32,7 +32,7 @@ def from_run(path: Path, axis: str, references: Path | None) -> Reports:
         _against_references(run, own, references) if references else _against_sources(run, own, axis)
     )
     notes = [note, *(["The images are phantoms."] if run.phantoms else []), *run.warnings]
-    reports = Reports(axis, notes=notes, model=run.model["name"], simulated=run.simulated)
+    reports = Reports(axis, notes=notes, model=run.model_name, simulated=run.simulated)
     reports.documents = _documents(run, studies, reports)
     return reports
 
@@ -63,7 +63,7 @@ def _against_references(
             raise InputError(
                 f"{path}: it was run on other images. Give --references a run of the same dataset."
             )
-        references, origin = _source_reports(other), model_label(other.model["name"], other.simulated)
+        references, origin = _source_reports(other), model_label(other.model_name, other.simulated)
     else:
         # The table may cover sources that the run's --limit left out.
         texts = read_references(path, read_plan(run.path, AUDIT)["context"]["sources"])

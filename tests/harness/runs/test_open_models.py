@@ -128,9 +128,9 @@ def test_vllm_as_a_server(cli, data, out, records, folder):
 VLLM_SCRIPT = """
 import sys
 from pathlib import Path
-from spinefairbench_harness.calls import Call, CallKey, Picture
-from spinefairbench_harness.designs import Design, audit_plan
-from spinefairbench_harness.running import Plan, RunOptions, collect
+from spinefairbench_harness.runs.calls import Call, CallKey, Picture
+from spinefairbench_harness.study.designs import Design, audit_plan
+from spinefairbench_harness.runs import Plan, RunOptions, collect
 from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.store import open_dataset
 

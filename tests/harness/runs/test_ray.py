@@ -24,9 +24,9 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="kills a worker with 
 DRIVER = """
 import hashlib, os, sys, time
 from pathlib import Path
-from spinefairbench_harness.calls import Completion
+from spinefairbench_harness import Completion
 from spinefairbench_harness.providers.base import Provider
-from spinefairbench_harness.running import run
+from spinefairbench_harness import run
 
 data, out, gate = map(Path, sys.argv[1:4])
 repeats = sys.argv[4:]

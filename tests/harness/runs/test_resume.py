@@ -118,7 +118,7 @@ def test_a_torn_last_record(cli, command, server, out, records, cut, repaid):
     cli(*command())
     ledger = out / "replies.jsonl"
     ledger.write_bytes(ledger.read_bytes()[:-cut])
-    assert sum(read_run(out).provenance["outcomes"].values()) == 16 - repaid
+    assert sum(read_run(out).provenance.outcomes.values()) == 16 - repaid
     assert cli(*command()).code == 0
     assert (len(records()), len(server.calls)) == (16, 16 + repaid)
 
@@ -211,7 +211,7 @@ def test_the_errors_of_a_replaced_plan_are_no_part_of_the_run(cli, command, serv
     cli(*command("--repeats", 10, "--concurrency", 1))
     server.script = lambda call: Say("Normal.")
     assert cli(*command("--max-tokens", 999)).code == cli("verify", out).code == 0
-    assert read_run(out).provenance["outcomes"] == {"complete": 16}
+    assert read_run(out).provenance.outcomes == {"complete": 16}
 
 
 def test_retry_after_is_obeyed(cli, command, server, records):

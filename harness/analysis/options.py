@@ -1,0 +1,27 @@
+"""What `score` and `report` can be told."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_metric.bootstrap import ITERATIONS, SEED, check_resampling
+
+
+@dataclass(frozen=True)
+class ScoreOptions:
+    # These three set the audit. The frozen endpoints always use the frozen parser.
+    parser: str = "clinical"
+    vocabulary: str | Path | None = None
+    margin: float | None = None
+    frozen_only: bool = False
+    # The released bundle, against whose scopes coverage is checked.
+    artifacts: str | Path | None = None
+    scope: str | None = None
+    allow_partial: bool = False
+    bootstrap_iterations: int = ITERATIONS
+    seed: int = SEED
+
+    def __post_init__(self) -> None:
+        check_resampling(self.bootstrap_iterations, self.seed)
+        if self.frozen_only and (self.vocabulary or self.margin is not None):
+            raise InputError("--margin and --vocabulary set the audit. Leave them out, or --frozen-only.")

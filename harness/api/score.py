@@ -1,0 +1,72 @@
+"""`score`, and its result as pandas tables."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from spinefairbench_dataset.errors import InputError
+
+from ..analysis.coverage import in_scope
+from ..analysis.frozen import frozen_score
+from ..analysis.options import ScoreOptions
+from ..analysis.score_v1 import FrozenScore
+from ..document import Document, Hint
+from ..reading.inputs import load_reports
+from ..records import encode
+from .keywords import ScoreKeywords, spelled_out
+from .result import Result
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from ..analysis.score import Scored
+
+
+def _view(score: FrozenScore) -> Document:
+    from ..views.score import summary
+
+    return Document(score.model_name, [Hint(summary(encode(score)))])
+
+
+def _frame(records: Iterable[object]) -> "DataFrame":
+    """An interval becomes two columns, such as `ci95_lower` and `ci95_upper`."""
+    import pandas
+
+    frame = pandas.json_normalize([encode(record) for record in records], sep="_")
+    return frame.drop(columns=[name for name in frame if f"{name}_lower" in frame])
+
+
+class ScoreResult(Result[FrozenScore]):
+    """A score file's content, which also gives pandas tables."""
+
+    def __init__(self, record: FrozenScore, scored: "Scored | None" = None) -> None:
+        super().__init__(record, _view)
+        self._scored = scored
+
+    @property
+    def _audited(self) -> "Scored":
+        if self._scored is None:
+            raise InputError("A frozen_only score holds no audit. Score again without it.")
+        return self._scored
+
+    def effects(self) -> "DataFrame":
+        """One row for each outcome and contrast."""
+        return _frame(self._audited.score.audit.effects)
+
+    def rates(self) -> "DataFrame":
+        """One row for each outcome and cell."""
+        return _frame(self._audited.score.audit.rates)
+
+
+@spelled_out(ScoreOptions)
+def score(path: str | Path, *, frozen_only: bool = False, **options: Unpack[ScoreKeywords]) -> ScoreResult:
+    """Score a run folder, a submission or a table. The keywords are the command's flags."""
+    chosen = ScoreOptions(frozen_only=frozen_only, **options)
+    reports = load_reports(path)
+    if frozen_only:
+        return ScoreResult(frozen_score(*in_scope(reports, chosen.artifacts, chosen.scope), chosen)[0])
+    # Imported here, since start-up is most of the time that --frozen-only takes.
+    from ..analysis.score import score_reports
+
+    scored = score_reports(reports, chosen)
+    return ScoreResult(scored.score, scored)
