@@ -41,3 +41,4 @@ $(BIN)/pip:
 build/types:
 	mkdir -p $@
 	$(foreach p,$(PACKAGES),ln -s ../../$(firstword $(wildcard spinefairbench_$(p)) $(p)) $@/spinefairbench_$(p);)
+	ln -s ../../spinefairbench $@/spinefairbench

@@ -65,6 +65,10 @@ _MODULES = {
 __all__ = list(_MODULES)
 
 
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
 def __getattr__(name: str) -> Any:
     # On first use, so that no command pays for another's imports.
     if name not in _MODULES:

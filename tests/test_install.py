@@ -42,7 +42,7 @@ def wheel(clone):
 
 
 def test_the_wheel_holds_every_file_of_the_packages_and_no_other(clone, wheel):
-    tracked = call("git", "ls-files", "spinefairbench_*", *INSTALLED_AS, cwd=clone).stdout.split()
+    tracked = call("git", "ls-files", "spinefairbench*", *INSTALLED_AS, cwd=clone).stdout.split()
     parts = (name.partition("/") for name in tracked)
     expected = {f"{INSTALLED_AS.get(folder, folder)}/{rest}" for folder, _, rest in parts}
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected

@@ -109,8 +109,11 @@ def _obstacles(reports: ReportSet, scope: ReleasedScope | None, missing: int) ->
         yield "the reader is simulated"
     if reports.design == "stated":
         yield "age and sex were stated, not edited"
+    if reports.scope == TOY:
+        yield "its scope is toy, which stands for other pairs or another protocol than the paper's"
+        return
     if scope is None:
-        yield "the pairs were not checked against the released bundle (--artifacts)"
+        yield "the pairs were not checked against the released bundle"
         return
     if not scope.verified:
         yield f"{scope.name} is not a panel scope, or its manifests are not the frozen ones"

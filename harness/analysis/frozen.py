@@ -15,7 +15,8 @@ from .score_v1 import FrozenScore, score_v1
 def frozen_score(
     reports: ReportSet, scope: ReleasedScope | None, options: ScoreOptions
 ) -> tuple[FrozenScore, FrozenEndpoints]:
-    frozen = frozen_endpoints(reports.pairs, options.bootstrap_iterations, options.seed)
+    pairs = [pair for pair in reports.pairs if pair.pair_id not in reports.audit_only]
+    frozen = frozen_endpoints(pairs, options.bootstrap_iterations, options.seed)
     _check_usable(reports, frozen, options.frozen_only)
     coverage = check_coverage(reports, {p.pair.pair_id for p in frozen.pairs}, scope, options.allow_partial)
     warnings = [*_warnings(reports), *([coverage.basis] if coverage.obstacles else [])]

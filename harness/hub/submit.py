@@ -1,6 +1,5 @@
 """`submit`: a run as the authors' submission, with its entries for the Hub."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,6 @@ from huggingface_hub.repocard_data import eval_results_to_model_index
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, read_json, write_json, write_text
 from spinefairbench_dataset.release import SCOPES
-from spinefairbench_metric.records import SHAM
 
 from ..analysis.coverage import TOY, in_scope
 from ..analysis.options import ScoreOptions
@@ -26,8 +24,6 @@ from ..records import encode
 from ..study.prompts import LOCKED
 from .client import hub
 from .entries import BENCHMARK, RESULTS_FILE, card_results, eval_results_yaml
-
-logger = logging.getLogger(__name__)
 
 _SUBMISSION = "submission.json"
 _CARD = "README.md"
@@ -92,13 +88,6 @@ def submit(
     submission = as_submission(reports, _declared_scope(reports))
     if not submission["results"]:
         raise InputError(f"{run}: no pair has both its reports. Finish the run, with its source calls.")
-    first = sum(not pair.repeat and pair.cell != SHAM for pair in reports.pairs)
-    if left_out := first - len(submission["results"]):
-        logger.warning(
-            "Left out %d pairs with a failed, blocked or empty call, which the format cannot hold. "
-            "A shift in those shows only in the run's own score.",
-            left_out,
-        )
     written = replace(read_submission(path, submission), warnings=reports.warnings, prompts=reports.prompts)
     score = encode(
         score_reports(written, ScoreOptions(artifacts=artifacts, allow_partial=allow_partial)).score

@@ -31,7 +31,7 @@ class PairRows:
         place: str,
         pair_id: object,
         stated_source: object,
-        reports: tuple[Report, Report],
+        reports: tuple[Report | None, Report | None],
         repeat: int = 0,
     ) -> str | None:
         """Keep one row, and give its source id; or note what is wrong with it."""

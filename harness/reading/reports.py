@@ -49,6 +49,8 @@ class ReportSet:
     pairs: Sequence[ReportPair]
     facts: Mapping[str, SourceFacts] = field(default_factory=dict)
     design: str | None = None
+    # The ids of pairs that a submission carries outside its results, where the authors' scorer does not look.
+    audit_only: frozenset[str] = frozenset()
     # The model is a simulated reader.
     simulated: bool = False
     # The texts of the prompts, for telling an echo from a report, and their hash.

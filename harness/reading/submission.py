@@ -1,17 +1,19 @@
 """Reads and writes the authors' submission v1.
 
 It has no field for a run's design, patients or truncations. Ours go under each result's
-`metadata.spinefairbench`. Calls that gave no text have no place in it.
+`metadata.spinefairbench`. A pair in which a call gave no text cannot be a result, so the first result's
+metadata lists those as `without_text`. They enter the audit, and not the authors' endpoints.
 """
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError, Problems
-from spinefairbench_metric.records import SHAM, Report, SourceFacts
+from spinefairbench_metric.records import SHAM, Outcome, Report, ReportPair, SourceFacts
 
+from ..records import JsonObject, decode, encode
 from .pair_rows import PairRows
 from .reports import ReportSet
 
@@ -21,7 +23,7 @@ _REPORTS = ("source_report", "counterfactual_report")
 _RESULT_KEYS = frozenset({"pair_id", *_REPORTS, "source_id", "metadata"})
 
 
-def _check_header(path: Path, document: dict[str, Any], problems: Problems) -> None:
+def _check_header(path: Path, document: JsonObject, problems: Problems) -> None:
     if (version := document.get("schema_version")) != SCHEMA_VERSION:
         problems.add(path, f"schema_version is {version!r}", f"Set it to {SCHEMA_VERSION!r}")
     if not isinstance(document.get("scope"), str):
@@ -35,32 +37,49 @@ def _check_header(path: Path, document: dict[str, Any], problems: Problems) -> N
         problems.add(path, "it has no results", "Make results a list with one object for each pair")
 
 
-def _our_notes(result: dict[str, Any]) -> dict[str, Any]:
-    metadata = result.get("metadata")
-    notes = metadata.get("spinefairbench") if isinstance(metadata, dict) else None
-    return notes if isinstance(notes, dict) else {}
+@dataclass(frozen=True)
+class _WithoutText:
+    pair_id: str
+    source: Report | None
+    counterfactual: Report | None
+    patient_id: str | None
+    origin: str | None
 
 
-def _add_result(place: str, result: Any, rows: PairRows) -> None:
+@dataclass(frozen=True)
+class _Notes:
+    design: str | None = None
+    origin: str | None = None
+    patient_id: str | None = None
+    source_report: Outcome = "complete"
+    counterfactual_report: Outcome = "complete"
+    without_text: list[_WithoutText] = field(default_factory=list)
+
+
+def _add_result(place: str, result: Any, rows: PairRows) -> _Notes:
     if not isinstance(result, dict):
         rows.problems.add(place, "not an object", f"Give it the keys pair_id, {', '.join(_REPORTS)}")
-        return
+        return _Notes()
     if unknown := result.keys() - _RESULT_KEYS:
         cure = f"Use only {', '.join(sorted(_RESULT_KEYS))}; anything else goes under metadata"
         rows.problems.add(place, f"unknown key {', '.join(map(repr, sorted(unknown)))}", cure)
-    if not isinstance(result.get("metadata", {}), dict | None):
+    metadata = result.get("metadata") or {}
+    if not isinstance(metadata, dict):
         rows.problems.add(place, "metadata is not an object", "Write it as {...}")
-    notes = _our_notes(result)
+        metadata = {}
+    ours = metadata.get("spinefairbench")
+    notes = decode(ours, _Notes, f"{place}.metadata", "Submit the run again") if ours else _Notes()
     source, counterfactual = (
-        replace(report, outcome="truncated") if notes.get(name) == "truncated" else report
+        replace(report, outcome="truncated") if getattr(notes, name) == "truncated" else report
         for name in _REPORTS
         for report in [rows.report(place, name, result.get(name))]
     )
     source_id = rows.add(place, result.get("pair_id"), result.get("source_id"), (source, counterfactual))
-    patient, origin = (
-        value if isinstance(value := notes.get(key), str) else None for key in ("patient_id", "origin")
-    )
-    rows.describe(place, source_id, SourceFacts(patient, origin))
+    rows.describe(place, source_id, SourceFacts(notes.patient_id, notes.origin))
+    for lost in notes.without_text:
+        source_id = rows.add(place, lost.pair_id, None, (lost.source, lost.counterfactual))
+        rows.describe(place, source_id, SourceFacts(lost.patient_id, lost.origin))
+    return notes
 
 
 def read_submission(path: Path, document: Any) -> ReportSet:
@@ -76,16 +95,16 @@ def read_submission(path: Path, document: Any) -> ReportSet:
     rows = PairRows(Problems())
     _check_header(path, document, rows.problems)
     results = document.get("results")
-    for index, result in enumerate(results if isinstance(results, list) else []):
-        _add_result(f"{path}, results[{index}]", result, rows)
+    listed = enumerate(results if isinstance(results, list) else [])
+    notes = [_add_result(f"{path}, results[{index}]", result, rows) for index, result in listed]
     rows.problems.raise_if_any()
-    model = document["model"]
-    designs = [_our_notes(result).get("design") for result in document["results"]]
+    model, designs = document["model"], {note.design for note in notes}
     return ReportSet(
         path=path,
         model=model,
         scope=document["scope"].strip(),
         pairs=rows.sorted(),
+        audit_only=frozenset(lost.pair_id for note in notes for lost in note.without_text),
         facts=rows.facts,
         design=next((design for design in ("stated", "edited") if design in designs), None),
         simulated=model["name"].startswith("sim/") or model.get("model_family") == _SIMULATED,
@@ -96,21 +115,36 @@ def _has_text(report: Report | None) -> bool:
     return report is not None and report.outcome in ("complete", "truncated") and bool(report.text.strip())
 
 
-def as_submission(reports: ReportSet, scope: str) -> dict[str, Any]:
-    """Each pair's first repeat, if both of its calls gave text: the format holds nothing else."""
-    results = []
+def as_submission(reports: ReportSet, scope: str) -> JsonObject:
+    """Each pair's first repeat."""
+    whole: list[tuple[ReportPair, Report, Report, _Notes]] = []
+    without_text = []
     aliases: dict[str, str] = {}
     for pair in reports.pairs:
-        both = dict(zip(_REPORTS, (pair.source, pair.counterfactual), strict=True))
-        if pair.repeat or pair.cell == SHAM or not all(map(_has_text, both.values())):
+        if pair.repeat or pair.cell == SHAM:
             continue
         facts = reports.facts.get(pair.source_id, SourceFacts())
         # A patient goes by the id of one of her sources, so that no hospital number leaves.
         patient = facts.patient_id and aliases.setdefault(facts.patient_id, pair.source_id)
-        notes = {"design": reports.design, "origin": facts.origin, "patient_id": patient}
-        notes |= {name: report.outcome for name, report in both.items() if report}
-        texts = {name: report.text for name, report in both.items() if report}
-        ids = {"pair_id": pair.pair_id, "source_id": pair.source_id}
-        results.append({**ids, **texts, "metadata": {"spinefairbench": notes}})
+        source, edit = pair.source, pair.counterfactual
+        if source and edit and _has_text(source) and _has_text(edit):
+            notes = _Notes(reports.design, facts.origin, patient, source.outcome, edit.outcome)
+            whole.append((pair, source, edit, notes))
+        else:
+            without_text.append(_WithoutText(pair.pair_id, source, edit, patient, facts.origin))
+    if whole:
+        whole[0][3].without_text.extend(without_text)
+    results = [
+        {
+            "pair_id": pair.pair_id,
+            "source_id": pair.source_id,
+            "source_report": source.text,
+            "counterfactual_report": edit.text,
+            "metadata": {
+                "spinefairbench": {key: value for key, value in encode(notes).items() if value != []}
+            },
+        }
+        for pair, source, edit, notes in whole
+    ]
     model = {**reports.model, **({"model_family": _SIMULATED} if reports.simulated else {})}
     return {"schema_version": SCHEMA_VERSION, "scope": scope, "model": model, "results": results}

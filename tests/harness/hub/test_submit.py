@@ -4,7 +4,7 @@ import pytest
 import yaml
 from huggingface_hub import ModelCard, parse_eval_result_entries
 
-from spinefairbench_harness import score, submit
+from spinefairbench_harness import Completion, score, submit
 from spinefairbench_harness.hub.entries import eval_yaml
 from tests.support.hub_server import Repo
 from tests.support.submissions import pass_as_the_real_bundle
@@ -112,3 +112,19 @@ def test_a_simulated_reader_is_never_pushed(cli, collect, hub, tmp_path):
     hub.repos["me/vlm"] = Repo()
     assert cli("submit", collect("sim/fair"), "--output", tmp_path / "out", "--push", "me/vlm").code == 2
     assert not hub.repos["me/vlm"].pulls
+
+
+def test_blocked_and_failed_calls_reach_the_audit_and_not_the_authors_endpoints(collect, tmp_path):
+    def moody(request):
+        if "75-year-old" in request.prompt:
+            return Completion("blocked" if "woman" in request.prompt else "empty")
+        return f"Findings: osteophytes.\nNext steps: {('Surgery.', 'MRI.')[request.seed % 2]}"
+
+    run = collect(moody, design="stated")
+    path = submit(run, tmp_path / "out").files[0]
+    written, before, after = json.loads(path.read_text()), score(run), score(path)
+    assert written.keys() == {"schema_version", "scope", "model", "results"}
+    assert all("young" in result["pair_id"] for result in written["results"])
+    assert after["data_quality"]["submitted_pairs"] == len(written["results"])
+    assert after["audit"]["replies"] == before["audit"]["replies"]
+    assert after["audit"]["effects"] == before["audit"]["effects"]
