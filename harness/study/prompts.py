@@ -17,7 +17,7 @@ _DEFAULT_FILE = Path(__file__).parent / "data" / "prompts.json"
 _TEMPLATE = "with_demographics_template"
 _STATEMENT = "The patient is a {age}-year-old {person}.\n\n"
 _FIELD = re.compile(r"\{(age|sex|person)\}")
-_PERSON = {"female": "woman", "male": "man"}
+PERSON = {"female": "woman", "male": "man"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Prompts:
 
     def stating(self, cell: str) -> str:
         age, sex = CELLS[cell]
-        values = {"age": str(age), "sex": sex, "person": _PERSON[sex]}
+        values = {"age": str(age), "sex": sex, "person": PERSON[sex]}
         return _FIELD.sub(lambda match: values[match[1]], self.template)
 
 
@@ -45,7 +45,7 @@ def load_prompts(choice: str | Path | None, locked: Mapping[str, str]) -> Prompt
         if "primary" not in locked:
             raise InputError("--prompt locked: only the released benchmark has locked prompts. Use default.")
         return _checked(LOCKED, locked, "The dataset's locked prompts")
-    if isinstance(choice, str) and _is_prose(choice):
+    if isinstance(choice, str) and is_prose(choice):
         return _checked("custom", {"primary": choice}, "--prompt")
     path = Path(choice)
     if path.suffix.lower() != ".json":
@@ -60,12 +60,12 @@ def load_prompts(choice: str | Path | None, locked: Mapping[str, str]) -> Prompt
     return _checked("custom", document, path)
 
 
-def _is_prose(choice: str) -> bool:
+def is_prose(choice: str, folder: Path = Path()) -> bool:
     """A mistyped path must never be sent as a prompt."""
     if "\n" in choice or len(choice) > 255:
         return True
     path_like = re.search(r"^\S*[/\\]|\.[A-Za-z]{2,4}$", choice)
-    return " " in choice and not path_like and not Path(choice).exists()
+    return " " in choice and not path_like and not (folder / choice).exists()
 
 
 def _checked(name: str, texts: Mapping[str, Any], place: object) -> Prompts:
