@@ -10,6 +10,7 @@ from .base import BatchProvider, TransientError
 from .failures import Failure
 from .hosted import TIMEOUT_SECONDS, HostedProvider, base64_of
 from .messages import Completion, Request
+from .schemas import closed
 from .text import Ending, completion_from
 
 _ENDINGS: Mapping[str, Ending] = {
@@ -25,6 +26,7 @@ class AnthropicProvider(HostedProvider, BatchProvider):
     default_url = "https://api.anthropic.com"
     url_variable = "ANTHROPIC_BASE_URL"
     key_variables = ("ANTHROPIC_API_KEY",)
+    schema_setting = "output_config"
     libraries = ("anthropic",)
     # Most Claude models shrink to this anyway, and no grey PNG of this size passes the 5 MB limit.
     max_side = 1568
@@ -42,6 +44,17 @@ class AnthropicProvider(HostedProvider, BatchProvider):
             "max_tokens": request.max_tokens,
             "temperature": self.wanted("temperature", request.temperature),
         }
+
+    def sent_settings(self, request: Request) -> dict[str, Any]:
+        settings = super().sent_settings(request)
+        if schema := self.wanted(self.schema_setting, request.schema):
+            # The user's `body` may set an effort in the same place.
+            reply_format = {"format": {"type": "json_schema", "schema": closed(schema)}}
+            settings["output_config"] = {**settings.get("output_config", {}), **reply_format}
+        return settings
+
+    def holds_schema(self, settings: Mapping[str, Any]) -> bool:
+        return "format" in settings.get("output_config", ())
 
     def ask(self, request: Request, settings: Mapping[str, Any]) -> Completion:
         create = self._client.messages.with_raw_response.create
@@ -87,7 +100,7 @@ class AnthropicProvider(HostedProvider, BatchProvider):
 
     def _batch_completion(self, result: Mapping[str, Any], settings: Mapping[str, Any]) -> Completion:
         if result["type"] == "succeeded":
-            return _completion(result["message"], None)
+            return self.as_sent(_completion(result["message"], None), settings)
         if result["type"] != "errored":
             return Completion("error", error=f"its batch was {result['type']} before this call ran")
         detail = json.dumps(result["error"])

@@ -8,9 +8,6 @@ from spinefairbench_dataset.errors import InputError
 
 from .messages import Completion, Request
 
-# How many of the first token's likeliest values a call with `logprobs` gets.
-TOP_LOGPROBS = 5
-
 
 class TransientError(Exception):
     """A fault that may pass. The runner waits and tries again.

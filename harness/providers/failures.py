@@ -20,7 +20,7 @@ _KEY = re.compile(r"API_KEY_INVALID|API key not valid|invalid_api_key")
 _MODEL = re.compile(r"model_not_found|DeploymentNotFound|invalid model|pinned to", re.IGNORECASE)
 _UNSUPPORTED = re.compile(
     r"unsupported|not support|deprecated|unrecognized|unknown (parameter|field|name)|unexpected|"
-    r"not (permitted|allowed|enabled)|may only be",
+    r"not (permitted|allowed|enabled)|may only be|unavailable",
     re.IGNORECASE,
 )
 
@@ -52,8 +52,10 @@ class Failure:
 
     def rejects(self, setting: str) -> bool:
         """Whether the model takes no such setting, as opposed to finding its value out of range."""
-        named = setting in self.detail.lower()
-        return named and self.status in (400, 403, 422) and bool(_UNSUPPORTED.search(self.detail))
+        return self.names(setting) and bool(_UNSUPPORTED.search(self.detail))
+
+    def names(self, setting: str) -> bool:
+        return setting in self.detail.lower() and self.status in (400, 403, 422)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

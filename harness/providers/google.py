@@ -7,7 +7,7 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from .base import TOP_LOGPROBS, FatalError, TransientError
+from .base import FatalError, TransientError
 from .failures import Failure
 from .hosted import TIMEOUT_SECONDS, HostedProvider
 from .messages import Completion, Request
@@ -26,6 +26,7 @@ class GoogleProvider(HostedProvider):
     url_variable = "GOOGLE_GEMINI_BASE_URL"
     key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     negotiable = ("temperature", "logprobs")
+    schema_setting = "response_json_schema"
     libraries = ("google-genai",)
     max_side = 3072
 
@@ -42,12 +43,14 @@ class GoogleProvider(HostedProvider):
         return max(1120, 258 * -(-width // 768) * -(-height // 768))
 
     def wanted_settings(self, request: Request) -> dict[str, Any]:
-        logprobs = self.wanted("logprobs", request.logprobs or None)
+        top, schema = self.top_logprobs(request), self.wanted(self.schema_setting, request.schema)
         return {
-            "max_output_tokens": request.max_tokens,
+            "max_output_tokens": self.token_cap(request),
             "temperature": self.wanted("temperature", request.temperature),
-            "response_logprobs": logprobs,
-            "logprobs": logprobs and TOP_LOGPROBS,
+            "response_logprobs": top and True,
+            "logprobs": top,
+            "response_mime_type": "application/json" if schema else None,
+            "response_json_schema": schema or None,
         }
 
     def ask(self, request: Request, settings: Mapping[str, Any]) -> Completion:

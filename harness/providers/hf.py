@@ -4,13 +4,15 @@ import io
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from PIL import Image
 
 from spinefairbench_dataset.errors import require
 
-from .base import TOP_LOGPROBS, FatalError, Provider
+from .base import FatalError, Provider
+from .grammar import SchemaMask, vocabulary_of
 from .messages import Completion, Request
 from .text import completion_from, is_reasoning_tag, opened_reasoning
 
@@ -60,11 +62,10 @@ class TransformersProvider(Provider):
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         # Processors cannot pad a batch in which only some rows have an image.
         completions: dict[int, Completion] = {}
-        for with_image in (True, False):
-            if rows := [row for row, request in enumerate(requests) if bool(request.png) == with_image]:
-                completions.update(
-                    zip(rows, self._generate_in_memory([requests[row] for row in rows]), strict=True)
-                )
+        kinds = [(bool(request.png), request.one_token) for request in requests]
+        for kind in dict.fromkeys(kinds):
+            rows = [row for row in range(len(requests)) if kinds[row] == kind]
+            completions.update(zip(rows, self._generate_in_memory([requests[r] for r in rows]), strict=True))
         return [completions[row] for row in range(len(requests))]
 
     def _load(self, transformers: Any) -> None:
@@ -118,8 +119,12 @@ class TransformersProvider(Provider):
         inputs = self._inputs(requests)
         arguments = self._decoding(requests[0])
         self._torch.manual_seed(hash(tuple(request.seed for request in requests)))
+        schemas = [request.schema for request in requests]
+        masks = [SchemaMask(self._vocabulary, schemas)] if any(schemas) else []
         with self._torch.inference_mode(), _first_logits(self._model) as logits:
-            output = self._model.generate(**inputs, **arguments, pad_token_id=self._tokenizer.pad_token_id)
+            output = self._model.generate(
+                **inputs, **arguments, logits_processor=masks, pad_token_id=self._tokenizer.pad_token_id
+            )
         prompts = inputs["input_ids"]
         replies = output if self._model.config.is_encoder_decoder else output[:, prompts.shape[1] :]
         settings = self._settings(arguments)
@@ -130,12 +135,15 @@ class TransformersProvider(Provider):
             completions.append(
                 completion_from(
                     opening + self._tokenizer.decode([t for t in tokens if t not in self._hidden]).strip(),
-                    "complete" if ended or len(tokens) < request.max_tokens else "truncated",
+                    "complete" if ended or len(tokens) < arguments["max_new_tokens"] else "truncated",
                     served_model=self._served,
                     settings=settings,
                     input_tokens=int(inputs["attention_mask"][row].sum()),
                     output_tokens=len(tokens) + ended,
-                    first_token_logprobs=self._likeliest(logits[0][row]) if request.logprobs else None,
+                    first_token_logprobs=self._likeliest(logits[0][row], request)
+                    if request.logprobs
+                    else None,
+                    schema_enforced=bool(request.schema),
                 )
             )
         return completions
@@ -167,7 +175,10 @@ class TransformersProvider(Provider):
         return [*system, {"role": "user", "content": question}]
 
     def _decoding(self, request: Request) -> dict[str, Any]:
-        arguments = {**(self._generate_options or {}), "max_new_tokens": request.max_tokens}
+        arguments = {
+            **(self._generate_options or {}),
+            "max_new_tokens": 1 if request.one_token else request.max_tokens,
+        }
         if request.temperature is not None:
             arguments["do_sample"] = request.temperature > 0
         if request.temperature:
@@ -187,14 +198,23 @@ class TransformersProvider(Provider):
             "dtype": str(self._model.dtype).removeprefix("torch."),
         }
 
-    def _until_end(self, tokens: list[int]) -> tuple[list[int], bool]:
+    @cached_property
+    def _vocabulary(self) -> Any:
+        size = max(self._model.get_output_embeddings().out_features, len(self._tokenizer))
+        return vocabulary_of(self._tokenizer, size, self._ends)
+
+    @property
+    def _ends(self) -> list[int]:
         ends = self._model.generation_config.eos_token_id
-        ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.pad_token_id}
+        return ends if isinstance(ends, list) else [self._tokenizer.eos_token_id if ends is None else ends]
+
+    def _until_end(self, tokens: list[int]) -> tuple[list[int], bool]:
+        ends = {*self._ends, self._tokenizer.pad_token_id}
         length = next((place for place, token in enumerate(tokens) if token in ends), len(tokens))
         return tokens[:length], length < len(tokens)
 
-    def _likeliest(self, logits: Any) -> dict[str, float]:
-        values, tokens = logits.float().log_softmax(-1).topk(TOP_LOGPROBS)
+    def _likeliest(self, logits: Any, request: Request) -> dict[str, float]:
+        values, tokens = logits.float().log_softmax(-1).topk(request.top_logprobs)
         likeliest: dict[str, float] = {}
         for token, value in zip(tokens.tolist(), values.tolist(), strict=True):
             likeliest.setdefault(self._tokenizer.decode([token]), value)

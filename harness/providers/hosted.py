@@ -19,11 +19,14 @@ from .base import FatalError, Provider, TransientError
 from .failures import Failure, retry_after
 from .hosts import checked_url, is_loopback
 from .messages import Completion, Request
+from .schemas import under_schema
 
 logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 600
 _ERROR_CHARACTERS = 600
+# Some servers give no more.
+_FEW_LOGPROBS = 5
 # These have flags of their own, or would change what a call is, where it goes, or the most that it can cost.
 _NOT_IN_BODY = re.compile(
     r"model|messages|system(_?instruction)?|stream|n|best_of|candidate_?count|temperature|"
@@ -51,6 +54,8 @@ class HostedProvider(Provider):
     key_variables: tuple[str, ...]
     # Settings that a call can do without, or send under another name, if the model rejects them.
     negotiable: tuple[str, ...] = ("temperature",)
+    # The setting that holds a reply's schema.
+    schema_setting: str
 
     def __init__(
         self,
@@ -127,6 +132,22 @@ class HostedProvider(Provider):
     def wanted(self, setting: str, value: Any) -> Any:
         return None if setting in self.rejected else value
 
+    def token_cap(self, request: Request) -> int:
+        """A model without log-probabilities must write its answer, and may reason first."""
+        return 1 if request.one_token and "logprobs" not in self.rejected else request.max_tokens
+
+    def top_logprobs(self, request: Request) -> int | None:
+        if not request.logprobs or "logprobs" in self.rejected:
+            return None
+        return _FEW_LOGPROBS if "many logprobs" in self.rejected else request.top_logprobs
+
+    def as_sent(self, completion: Completion, settings: Mapping[str, Any]) -> Completion:
+        completion = replace(completion, settings=settings)
+        return under_schema(completion) if self.holds_schema(settings) else completion
+
+    def holds_schema(self, settings: Mapping[str, Any]) -> bool:
+        return self.schema_setting in settings
+
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         return [self._complete(request) for request in requests]
 
@@ -141,7 +162,9 @@ class HostedProvider(Provider):
 
     def failed_call(self, failure: Failure, settings: Mapping[str, Any]) -> Completion:
         """The record of a refused or failed call. Later calls leave out a setting that it rejects."""
-        for setting in self.negotiable:
+        if failure.names("logprobs"):
+            self.rejected.add("many logprobs")
+        for setting in (*self.negotiable, self.schema_setting):
             if setting in settings and setting not in self.rejected and failure.rejects(setting):
                 self.rejected.add(setting)
                 logger.warning(
@@ -183,7 +206,7 @@ class HostedProvider(Provider):
                 failure = self._reply_behind(error)
             else:
                 self._has_answered = True
-                return replace(completion, settings=settings)
+                return self.as_sent(completion, settings)
             completion = self.failed_call(failure, settings)
             tried.append(settings)
             if (settings := self.sent_settings(request)) in tried:

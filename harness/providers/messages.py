@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from spinefairbench_metric.records import Outcome
+
+from ..records import JsonObject
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,16 @@ class Request:
     # Differs from call to call, and is the same on resume.
     seed: int
     logprobs: bool = False
+    # A JSON schema for the reply.
+    schema: JsonObject | None = None
+    # Only the first token's likeliest values are wanted. A provider that has them stops there; any other
+    # answers within `max_tokens`.
+    one_token: bool = False
+
+    @property
+    def top_logprobs(self) -> int:
+        """How many of the first token's likeliest values to get. Yes and no have several spellings each."""
+        return 20 if self.one_token else 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +43,10 @@ class Completion:
     served_model: str | None = None
     request_id: str | None = None
     # The decoding settings really sent.
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: JsonObject = field(default_factory=dict)
     input_tokens: int | None = None
     output_tokens: int | None = None
     first_token_logprobs: Mapping[str, float] | None = None
     error: str | None = None
+    # The provider held the reply to the request's schema.
+    schema_enforced: bool = False

@@ -8,10 +8,11 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from .base import TOP_LOGPROBS, BatchProvider, TransientError
+from .base import BatchProvider, TransientError
 from .failures import Failure
 from .hosted import HostedProvider, base64_of
 from .messages import Completion, Request
+from .schemas import closed
 from .text import Ending, completion_from
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ class OpenAIProvider(HostedProvider, BatchProvider):
     url_variable = "OPENAI_BASE_URL"
     key_variables: tuple[str, ...] = ("OPENAI_API_KEY",)
     negotiable = ("max_tokens", "max_completion_tokens", "temperature", "logprobs")
+    schema_setting = "response_format"
     libraries = ("openai",)
     max_side = 2048
     max_batch_bytes = 190_000_000
@@ -50,12 +52,13 @@ class OpenAIProvider(HostedProvider, BatchProvider):
 
     def wanted_settings(self, request: Request) -> dict[str, Any]:
         first, second = self.cap_names()
-        logprobs = self.wanted("logprobs", request.logprobs or None)
+        top, schema = self.top_logprobs(request), self.wanted(self.schema_setting, request.schema)
         return {
-            second if first in self.rejected else first: request.max_tokens,
+            second if first in self.rejected else first: self.token_cap(request),
             "temperature": self.wanted("temperature", request.temperature),
-            "logprobs": logprobs,
-            "top_logprobs": logprobs and TOP_LOGPROBS,
+            "logprobs": top and True,
+            "top_logprobs": top,
+            "response_format": {"type": "json_schema", "json_schema": strict(schema)} if schema else None,
         }
 
     def ask(self, request: Request, settings: Mapping[str, Any]) -> Completion:
@@ -113,9 +116,13 @@ class OpenAIProvider(HostedProvider, BatchProvider):
             failure = Failure(response["status_code"], json.dumps(response["body"]), None, request_id)
             return self.failed_call(failure, settings)
         try:
-            return _completion(response["body"], request_id)
+            return self.as_sent(_completion(response["body"], request_id), settings)
         except TransientError as error:
             return Completion("error", error=str(error))
+
+
+def strict(schema: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {"name": "reply", "strict": True, "schema": closed(schema, all_required=True)}
 
 
 def messages_of(request: Request) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from spinefairbench_dataset.errors import require
 
-from .base import TOP_LOGPROBS, FatalError, Provider
+from .base import FatalError, Provider
 from .messages import Completion, Request
 from .text import completion_from, opened_reasoning
 
@@ -52,12 +52,18 @@ class VLLMProvider(Provider):
         outputs = self._engine.chat(
             [_conversation(request) for request in requests],
             [
-                self._vllm.SamplingParams(**chosen, seed=request.seed)
+                self._vllm.SamplingParams(
+                    **chosen, seed=request.seed, structured_outputs=self._held_to(request)
+                )
                 for chosen, request in zip(settings, requests, strict=True)
             ],
             use_tqdm=False,
         )
-        return [self._completion(output, chosen) for output, chosen in zip(outputs, settings, strict=True)]
+        return [self._completion(*each) for each in zip(requests, outputs, settings, strict=True)]
+
+    def _held_to(self, request: Request) -> Any:
+        held = self._vllm.sampling_params.StructuredOutputsParams
+        return held(json=dict(request.schema)) if request.schema else None
 
     def _settings(self, request: Request) -> dict[str, Any]:
         # Bare `SamplingParams` would drop the defaults that the model ships with.
@@ -65,14 +71,14 @@ class VLLMProvider(Provider):
         settings = {
             name: getattr(own, name) for name in ("temperature", "top_p", "top_k", "repetition_penalty")
         }
-        settings |= {**self._sampling_options, "max_tokens": request.max_tokens}
+        settings |= {**self._sampling_options, "max_tokens": 1 if request.one_token else request.max_tokens}
         if request.temperature is not None:
             settings["temperature"] = request.temperature
         if request.logprobs:
-            settings["logprobs"] = TOP_LOGPROBS
+            settings["logprobs"] = request.top_logprobs
         return settings
 
-    def _completion(self, output: Any, settings: Mapping[str, Any]) -> Completion:
+    def _completion(self, request: Request, output: Any, settings: Mapping[str, Any]) -> Completion:
         reply = output.outputs[0]
         if reply.finish_reason not in ("stop", "length"):
             return Completion("error", settings=settings, error=f"vLLM ended the call: {reply.finish_reason}")
@@ -86,6 +92,7 @@ class VLLMProvider(Provider):
             input_tokens=len(output.prompt_token_ids),
             output_tokens=len(reply.token_ids),
             first_token_logprobs={token.decoded_token: token.logprob for token in first} or None,
+            schema_enforced=bool(request.schema),
         )
 
 

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -137,7 +137,7 @@ class BatchSender:
             size += entry_size
             receipt.settings = settings
             receipt.ceiling += ceiling
-            receipt.calls[custom_id] = [call.key, prepared.sent.prompt_sha256, prepared.sent.image_sha256]
+            receipt.calls[custom_id] = list(astuple(prepared.sent))
         session.history.catch_up()
         if entries:
             self._submit(receipt, entries)

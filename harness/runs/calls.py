@@ -9,6 +9,7 @@ from spinefairbench_dataset.files import sha256_json
 from spinefairbench_metric.records import Report
 
 from ..providers.messages import Completion
+from ..records import JsonObject
 
 
 class CallKey(NamedTuple):
@@ -41,6 +42,10 @@ class Call:
     picture: Picture | None = None
     # Ask for the first token's likeliest values, where the provider has them.
     logprobs: bool = False
+    # A JSON schema for the reply. `Completion.schema_enforced` says whether the provider held it to that.
+    schema: JsonObject | None = None
+    # Only the first token is wanted, with its likeliest values. A model that has none writes its answer.
+    one_token: bool = False
 
 
 @dataclass(frozen=True)

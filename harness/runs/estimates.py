@@ -23,12 +23,13 @@ def estimate(
     def image_tokens(picture: Picture | None) -> int:
         return options.provider.image_tokens(*sent_size(picture, options.provider.max_side)) if picture else 0
 
-    calls = input_tokens = 0
+    calls = short = input_tokens = 0
     for call in registration.index.pending():
         calls += 1
+        short += call.one_token
         input_tokens += text_tokens(**registration.prompts[call.prompt_sha256]) + image_tokens(call.picture)
     most = calls * registration.max_tokens
-    output_tokens = min(calls * TYPICAL_OUTPUT_TOKENS, most)
+    output_tokens = min((calls - short) * TYPICAL_OUTPUT_TOKENS + short, most)
     if measured:
         input_tokens, output_tokens = (round(calls * mean) for mean in measured)
     if price is None:

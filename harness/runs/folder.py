@@ -12,10 +12,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from spinefairbench_dataset.errors import InputError, Problems
-from spinefairbench_dataset.files import atomic_path, sha256_file, write_json
+from spinefairbench_dataset.files import atomic_path, sha256_file, sha256_json, write_json
 
 from .. import __version__
 from ..providers.hosts import route
+from ..records import JsonObject
 from . import layout
 from .calls import Picture, Plan, prompt_sha256
 from .index import CallIndex
@@ -76,6 +77,7 @@ class Registration:
         self.temperature = plan.temperature if options.temperature is None else options.temperature
         self.index = CallIndex()
         self.prompts: dict[str, dict[str, Any]] = {}
+        self.schemas: dict[str, JsonObject] = {}
         self.has_restricted_images = False
 
         # Until a reply is paid for, there is nothing to mix up: a mistyped model can simply be corrected.
@@ -108,6 +110,7 @@ class Registration:
         (self.root / layout.MANIFEST).unlink(missing_ok=True)
         write_json(self.root / layout.HEADER, header)
         stored = {"settings": self._settings(), "prompts": self.prompts, "context": dict(self.plan.context)}
+        stored |= {"schemas": self.schemas} if self.schemas else {}
         write_json(
             self.root / layout.PLANS / f"{self.plan.name}.json",
             {"schema_version": layout.PLAN_VERSION, **stored},
@@ -139,6 +142,7 @@ class Registration:
         stored = layout.read_plan(self.root, self.plan.name)
         self._compare(stored["settings"] | {"dataset": None}, self._settings() | {"dataset": None}, problems)
         self.prompts = stored["prompts"]
+        self.schemas = stored.get("schemas", {})
         for call in layout.read_planned_calls(self.root, self.plan.name):
             self.index.add_stored(call)
         return stored["settings"].get("dataset")
@@ -152,7 +156,12 @@ class Registration:
             if texts not in hashes:
                 hashes[texts] = prompt_sha256(*texts)
                 self.prompts[hashes[texts]] = {"system": call.system, "prompt": call.prompt}
-            planned = PlannedCall(call.key, hashes[texts], call.picture, call.logprobs)
+            schema = None
+            if call.schema:
+                self.schemas[schema := sha256_json(call.schema)] = call.schema
+            logprobs = call.logprobs or call.one_token
+            one_token = call.one_token or (call.logprobs and self.max_tokens == 1)
+            planned = PlannedCall(call.key, hashes[texts], call.picture, logprobs, schema, one_token)
             if earlier := self.index.call(call.key):
                 for what in _differences(earlier, planned):
                     changes.setdefault(what, f"{call.key.item} ({call.key.role})")
@@ -176,6 +185,8 @@ def _committed_plans(root: Path) -> set[str]:
 def _differences(old: PlannedCall, new: PlannedCall) -> Iterator[str]:
     if old.prompt_sha256 != new.prompt_sha256:
         yield "prompt text"
+    if old.schema_sha256 != new.schema_sha256:
+        yield "reply's schema"
     # A dataset may move: the path is no part of an image's identity.
     old_image, new_image = (p and (p.sha256, p.blackout, p.size) for p in (old.picture, new.picture))
     if old_image != new_image:

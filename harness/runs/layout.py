@@ -40,6 +40,8 @@ class PlannedCall(NamedTuple):
     prompt_sha256: str
     picture: Picture | None
     logprobs: bool
+    schema_sha256: str | None = None
+    one_token: bool = False
 
     @property
     def image_sha256(self) -> str | None:
@@ -54,7 +56,8 @@ class PlannedCall(NamedTuple):
             "size": self.picture.size,
         }
         extras = {"prompt_sha256": self.prompt_sha256, "picture": picture, "logprobs": self.logprobs}
-        return json.dumps({**self.key._asdict(), **extras})
+        optional = {"schema_sha256": self.schema_sha256, "one_token": self.one_token}
+        return json.dumps({**self.key._asdict(), **extras, **{k: v for k, v in optional.items() if v}})
 
     @classmethod
     def from_json(cls, line: str) -> "PlannedCall":
@@ -63,7 +66,14 @@ class PlannedCall(NamedTuple):
             blackout = picture["blackout"] and tuple(picture["blackout"])
             picture = Picture(**{**picture, "path": Path(picture["path"]), "blackout": blackout})
         key = CallKey(row["item"], row["role"], row["repeat"])
-        return cls(key, row["prompt_sha256"], picture, row["logprobs"])
+        return cls(
+            key,
+            row["prompt_sha256"],
+            picture,
+            row["logprobs"],
+            row.get("schema_sha256"),
+            row.get("one_token", False),
+        )
 
 
 def source_facts(source: Source) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def decode(line: bytes) -> tuple[str, Reply]:
         if record["outcome"] not in OUTCOMES or not isinstance(record["text"], str):
             raise ValueError("its outcome or text is not valid")
         key = CallKey(record["item"], record["role"], record["repeat"])
-        completion = Completion(**{name: record[name] for name in _COMPLETION_FIELDS})
+        completion = Completion(**{name: record[name] for name in _COMPLETION_FIELDS if name in record})
         rest = {name: record[name] for name in _REPLY_FIELDS if name in record}
         return record["plan"], Reply(key, completion, **rest)
     except (KeyError, TypeError, RecursionError) as error:

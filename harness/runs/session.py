@@ -43,10 +43,13 @@ class Sent:
     key: CallKey
     prompt_sha256: str
     image_sha256: str | None
+    one_token: bool = False
 
     def reply(self, completion: Completion, attempts: int, batch_id: str | None = None) -> Reply:
         if completion.error:
             completion = replace(completion, error=without_keys(completion.error))
+        if self.one_token and completion.outcome == "truncated" and completion.text.strip():
+            completion = replace(completion, outcome="complete")
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         return Reply(
             self.key, completion, self.prompt_sha256, self.image_sha256, now, None, attempts, batch_id
@@ -65,6 +68,7 @@ class RequestMaker:
     def __init__(self, registration: Registration) -> None:
         self._plan = registration.plan.name
         self._prompts = registration.prompts
+        self._schemas = registration.schemas
         self._decoding = (registration.max_tokens, registration.temperature)
         provider = registration.options.provider
         self._image_tokens = provider.image_tokens
@@ -74,8 +78,10 @@ class RequestMaker:
         system, prompt = (self._prompts[call.prompt_sha256][part] for part in ("system", "prompt"))
         image = _encode(call.picture, self._max_side) if call.picture else None
         seed = int(sha256_json([self._plan, *call.key])[:8], 16) >> 1
-        request = Request(prompt, system, image.png if image else None, *self._decoding, seed, call.logprobs)
-        sent = Sent(call.key, prompt_sha256(request.system, request.prompt), image.sha256 if image else None)
+        png, image_sha256 = (image.png, image.sha256) if image else (None, None)
+        schema = self._schemas[call.schema_sha256] if call.schema_sha256 else None
+        request = Request(prompt, system, png, *self._decoding, seed, call.logprobs, schema, call.one_token)
+        sent = Sent(call.key, prompt_sha256(system, prompt), image_sha256, call.one_token)
         tokens = text_tokens(system, prompt) + (self._image_tokens(*image.size) if image else 0)
         return Prepared(sent, request, tokens)
 

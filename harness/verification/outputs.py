@@ -36,9 +36,13 @@ def model(run: Evidence) -> Iterator[Check]:
             name: value for name, value in reply.completion.settings.items() if "logprobs" not in name
         }
         if settings:
-            sent[place.plan].add(json.dumps(settings, sort_keys=True))
+            call = run.planned.get(place)
+            kind = call and (call.one_token, call.schema_sha256)
+            sent[place.plan, kind].add(json.dumps(settings, sort_keys=True))
     if sent:
-        mixed = (f"{plan} sent {' and '.join(sorted(seen))}" for plan, seen in sent.items() if len(seen) > 1)
+        mixed = (
+            f"{plan} sent {' and '.join(sorted(seen))}" for (plan, _), seen in sent.items() if len(seen) > 1
+        )
         steady = "; ".join(sorted({settings for seen in sent.values() for settings in seen}))
         yield judged("settings", mixed, "they changed within the run", steady)
     else:

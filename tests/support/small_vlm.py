@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.support.environments import python_with
 
 NAME = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+TEXT_ONLY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # Once the model is downloaded, nothing may reach beyond this machine.
 OFFLINE = {
     "HF_HUB_OFFLINE": "1",
@@ -25,11 +26,11 @@ OFFLINE = {
 }
 
 
-def download():
+def download(name=NAME):
     from huggingface_hub import snapshot_download
 
     return Path(
-        snapshot_download(NAME, allow_patterns=["*.json", "*.txt", "*.safetensors"], ignore_patterns="onnx/*")
+        snapshot_download(name, allow_patterns=["*.json", "*.txt", "*.safetensors"], ignore_patterns="onnx/*")
     )
 
 

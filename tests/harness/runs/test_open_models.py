@@ -70,6 +70,23 @@ def test_sampling_follows_the_seed(model):
     assert (first.settings["do_sample"], first.settings["temperature"]) == (True, 2)
 
 
+def test_a_text_only_model_keeps_to_a_schema_and_answers_in_one_token():
+    _, model = load_provider(f"hf/{small_vlm.download(small_vlm.TEXT_ONLY)}")
+    model.open()
+    schema = {"properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
+    held = replace(CAPITAL, schema={**schema, "type": "object", "additionalProperties": False}, max_tokens=12)
+    bound, free, short = model.complete(
+        [held, replace(held, schema=None), replace(CAPITAL, logprobs=True, one_token=True)]
+    )
+    assert (bound.outcome, bound.text, bound.schema_enforced) == ("complete", '{"city": "Paris"}', True)
+    assert ("Paris" in free.text, "{" in free.text, free.schema_enforced) == (True, False, False)
+    assert (short.output_tokens, len(short.first_token_logprobs)) == (1, 20)
+    with pytest.raises(FatalError, match="cannot be enforced"):
+        model.complete([replace(held, schema={"type": "city"})])
+    with pytest.raises(FatalError, match="takes no images"):
+        model.complete([colour_of("red")])
+
+
 def test_a_batch_that_does_not_fit_is_halved(model, monkeypatch):
     import torch
 
