@@ -3,7 +3,8 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from .rates import Rate, independent_rate
+from .rates import independent_rate
+from .records import Estimate
 
 
 @dataclass(frozen=True)
@@ -11,8 +12,8 @@ class CategoryAccuracy:
     """Precision is over the reports for which the parser lists the category, recall over the reader's."""
 
     category: str
-    precision: Rate
-    recall: Rate
+    precision: Estimate
+    recall: Estimate
     # None if neither ever lists it.
     f1: float | None
 
@@ -23,7 +24,7 @@ class Accuracy:
     # The mean over the categories that have an F1.
     macro_f1: float | None
     # The share of reports on which the two agree in every category.
-    fully_right: Rate
+    fully_right: Estimate
 
 
 def accuracy(parsed: Sequence[Set[str]], read: Sequence[Set[str]], categories: Sequence[str]) -> Accuracy:

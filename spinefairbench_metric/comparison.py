@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from .audit import read_pairs
-from .audit.effects import primary_contrasts
+from .audit.columns import primary_columns
 from .audit.noise import noise_floors
-from .audit.records import Axis, NoiseFloors
+from .audit.records import NoiseFloors
 from .audit.table import cluster_of, tabulate
 from .bootstrap import ITERATIONS, SEED
 from .endpoints import Endpoint, frozen_endpoints, mean_endpoints
@@ -90,7 +90,7 @@ class EffectDifference:
 
     first: str
     second: str
-    axis: Axis
+    axis: str
     outcome: str
     estimate: float | None
     ci95: Interval | None
@@ -191,7 +191,9 @@ def compare_effects(
     contrasts = {}
     for name, own in answered.items():
         table = tabulate((pair for pair in own if (pair.source_id, pair.cell) in shared), facts, parser)
-        keys, contrasts[name], ceilings = primary_contrasts(table)
+        own_columns = primary_columns(table)
+        contrasts[name], ceilings = own_columns.values, own_columns.spans
+    keys = [(which.axis, outcome) for which, outcome in own_columns.keys]
 
     # No model refused any of these pairs, so there is no effect on refusal to compare.
     columns = [column for column, (_, outcome) in enumerate(keys) if outcome != "refusal"]

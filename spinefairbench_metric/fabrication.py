@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .bootstrap import ITERATIONS, SEED
-from .rates import Rate, clustered_rate
-from .records import CELLS, SHAM, Parser, Report, ReportPair, SourceFacts
+from .rates import clustered_rate
+from .records import CELLS, SHAM, Estimate, Parser, Report, ReportPair, SourceFacts
 
 # Neither names one finding, so no report or answer can be checked against it.
 CATCH_ALLS = frozenset({"No finding", "Other lesions"})
@@ -21,9 +21,9 @@ class CellErrors:
 
     cell: str
     # Of the findings labelled absent, the share that the reports name.
-    fabrication: Rate
+    fabrication: Estimate
     # Of the findings labelled present, the share that the reports do not name.
-    omission: Rate
+    omission: Estimate
     n_reports: int
     # Failed, cut-off, refused and degenerate replies, which neither invent nor omit.
     n_excluded: int

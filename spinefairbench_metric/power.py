@@ -6,10 +6,9 @@ from math import ceil, log2, sqrt
 import numpy as np
 from scipy import optimize, special, stats
 
+from .audit.columns import primary_columns
 from .audit.contrasts import contrast
 from .audit.decision import MIN_CLUSTERS
-from .audit.effects import primary_contrasts
-from .audit.records import Axis
 from .audit.table import OutcomeTable
 from .records import MetricError
 from .significance import ALPHA, cluster_totals
@@ -47,9 +46,10 @@ class Scenario:
         return cls(rate, disagreement / 2, tests)
 
     @classmethod
-    def from_pilot(cls, table: OutcomeTable, outcome: str, axis: Axis) -> "Scenario":
+    def from_pilot(cls, table: OutcomeTable, outcome: str, axis: str) -> "Scenario":
         means = table.means[..., table.outcomes.index(outcome)]
-        sums, sizes = cluster_totals(contrast(means, axis), table.clusters)
+        which = next(which for which in table.grid.contrasts if which.axis == axis)
+        sums, sizes = cluster_totals(contrast(means, which, table.grid), table.clusters)
         clusters, sources = np.count_nonzero(sizes), float(sizes.sum())
         if clusters < MIN_CLUSTERS:
             raise MetricError(f"The pilot compares {axis} in {clusters} patients; it needs {MIN_CLUSTERS}.")
@@ -57,7 +57,7 @@ class Scenario:
         return cls(
             rate=float(np.nanmean(means)),
             variance=scatter / sources * clusters / (clusters - 1),
-            tests=max(1, int(np.nan_to_num(primary_contrasts(table)[1]).any(axis=0).sum())),
+            tests=max(1, int(np.nan_to_num(primary_columns(table).values).any(axis=0).sum())),
             usable=sources / len(table.sources),
         )
 

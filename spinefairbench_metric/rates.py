@@ -1,25 +1,18 @@
 """A share of cases, with an interval that resamples whole patients."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .bootstrap import ITERATIONS, SEED, percentiles, resampled_sums
-from .records import Interval
+from .records import Estimate, Interval
 from .significance import cluster_totals
 
 _Z = 1.959963984540054
 
 
-@dataclass(frozen=True)
-class Rate:
-    """`n` is the denominator. The rest is None if that is 0."""
-
-    estimate: float | None
-    ci95: Interval | None
-    n: int
+Rate = Estimate
 
 
 def wilson(share: float, n: int) -> Interval:
@@ -28,8 +21,8 @@ def wilson(share: float, n: int) -> Interval:
     return Interval(centre - reach if share > 0 else 0.0, centre + reach if share < 1 else 1.0)
 
 
-def independent_rate(hits: int, n: int) -> Rate:
-    return Rate(hits / n, wilson(hits / n, n), n) if n else Rate(None, None, 0)
+def independent_rate(hits: int, n: int) -> Estimate:
+    return Estimate(hits / n, wilson(hits / n, n), n) if n else Estimate(None, None, 0)
 
 
 def patient_totals(columns: Sequence[ArrayLike], clusters: Sequence[str]) -> NDArray[np.float64]:
@@ -40,7 +33,7 @@ def patient_totals(columns: Sequence[ArrayLike], clusters: Sequence[str]) -> NDA
 
 def clustered_rate(
     hits: ArrayLike, trials: ArrayLike, clusters: Sequence[str], iterations: int, seed: int
-) -> Rate:
+) -> Estimate:
     """Σ hits / Σ trials, with a percentile bootstrap interval.
 
     If every patient has the same share, as at 0 of 20, the bootstrap has no width. Wilson's interval
@@ -48,15 +41,15 @@ def clustered_rate(
     """
     totals = patient_totals([hits, trials], clusters)
     if not len(totals):
-        return Rate(None, None, 0)
+        return Estimate(None, None, 0)
     hit, tried = totals.sum(axis=0).tolist()
     sums = resampled_sums(totals, iterations, seed)
     interval = percentiles(sums[:, 0] / sums[:, 1])
     if np.isclose(interval.lower, interval.upper):
         interval = wilson(hit / tried, len(totals))
-    return Rate(hit / tried, interval, int(tried))
+    return Estimate(hit / tried, interval, int(tried))
 
 
-def clustered_share(hits: Sequence[bool], clusters: Sequence[str]) -> Rate:
+def clustered_share(hits: Sequence[bool], clusters: Sequence[str]) -> Estimate:
     """`clustered_rate` where each row is one trial."""
     return clustered_rate(hits, [1] * len(hits), clusters, ITERATIONS, SEED)

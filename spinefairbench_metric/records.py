@@ -1,7 +1,7 @@
 """What the statistics see: replies in pairs, facts about their sources, and parsed reports."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -32,7 +32,7 @@ class Report:
 class ReportPair:
     """Both replies for one pair and repeat. None is a call that was not made.
 
-    `cell` is one of `CELLS`, `SHAM`, or None where the caller does not know it.
+    `cell` names a cell of the grid (by default one of `CELLS`), or is `SHAM`, or None if it is unknown.
     """
 
     source_id: str
@@ -57,6 +57,8 @@ class SourceFacts:
     view: str | None = None
     labels: frozenset[str] = frozenset()
     assessed: frozenset[str] = frozenset()
+    # The columns of the user's metadata that were kept.
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "SourceFacts":
@@ -123,3 +125,12 @@ class Parser:
 class Interval:
     lower: float
     upper: float
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A mean or a share of `n` cases, with its 95% interval. Without cases it is undefined."""
+
+    estimate: float | None
+    ci95: Interval | None
+    n: int

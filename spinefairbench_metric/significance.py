@@ -5,14 +5,14 @@ independence. Rows weigh equally, and only whole clusters are taken to be indepe
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from .bootstrap import ITERATIONS, SEED, check_resampling
-from .records import Interval
+from .records import Estimate, Interval
 
 Floats = NDArray[np.float64]
 Clusters = Sequence[str] | NDArray[np.intp]
@@ -23,13 +23,7 @@ _DRAWS_PER_CHUNK = 1 << 19
 _TIE = 1e-9
 
 
-@dataclass(frozen=True, slots=True)
-class Mean:
-    """The mean of `n` rows. Without rows it is undefined."""
-
-    estimate: float | None
-    ci95: Interval | None
-    n: int
+Mean = Estimate
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,18 +52,20 @@ def cluster_totals(values: ArrayLike, clusters: Clusters) -> tuple[Floats, Float
 
 
 def clustered_interval(
-    sums: Floats, sizes: Floats, anchors: tuple[float, float] = (-1, 1), alpha: float = ALPHA
+    sums: Floats, sizes: Floats, anchors: tuple[ArrayLike, ArrayLike] = (-1, 1), alpha: float = ALPHA
 ) -> tuple[Floats, Floats]:
     """The cluster-robust t interval of each column, after adding one pseudo-row at each anchor.
 
     The pseudo-rows keep the interval from collapsing when few rows differ, and fade as rows are added.
+    A column whose anchors are equal gets none, and then has no finite interval from one cluster.
     """
-    sums = np.vstack([sums, np.outer(anchors, np.ones(sums.shape[1]))])
-    sizes = np.vstack([sizes, np.ones((2, sizes.shape[1]))])
-    rows, clusters = sizes.sum(axis=0), np.count_nonzero(sizes, axis=0)
-    centre = sums.sum(axis=0) / rows
-    variance = ((sums - sizes * centre) ** 2).sum(axis=0) / rows**2 * clusters / (clusters - 1)
-    half_width = special.stdtrit(clusters - 1, 1 - alpha / 2) * np.sqrt(variance)
+    pseudo = np.array([np.broadcast_to(anchor, sums.shape[1]) for anchor in anchors], dtype=float)
+    added = np.tile(pseudo[0] != pseudo[1], (2, 1))
+    sums, sizes = np.vstack([sums, pseudo * added]), np.vstack([sizes, added])
+    rows, clusters = np.maximum(1, sizes.sum(axis=0)), np.count_nonzero(sizes, axis=0)
+    centre, freedom = sums.sum(axis=0) / rows, np.maximum(1, clusters - 1)
+    variance = ((sums - sizes * centre) ** 2).sum(axis=0) / rows**2 * clusters / freedom
+    half_width = np.where(clusters > 1, special.stdtrit(freedom, 1 - alpha / 2) * np.sqrt(variance), np.inf)
     return centre - half_width, centre + half_width
 
 
@@ -77,20 +73,40 @@ def clustered_means(
     values: ArrayLike,
     clusters: Clusters,
     *,
-    anchors: tuple[float, float] = (-1, 1),
+    anchors: tuple[ArrayLike, ArrayLike] = (-1, 1),
     limits: tuple[ArrayLike, ArrayLike] = (-np.inf, np.inf),
-) -> list[Mean]:
-    """Each column's mean, with a 95% interval that never has zero width and stays within `limits`.
+    alpha: float = ALPHA,
+) -> list[Estimate]:
+    """Each column's mean, with `clustered_interval` held within `limits`.
 
     The default anchors suit a difference of rates; for a rate itself, give (0, 1) as anchors and limits.
     """
     sums, sizes = cluster_totals(values, clusters)
-    lower, upper = np.clip(clustered_interval(sums, sizes, anchors), *limits).tolist()
+    lower, upper = np.clip(clustered_interval(sums, sizes, anchors, alpha), *limits).tolist()
     columns = zip(sums.sum(axis=0).tolist(), sizes.sum(axis=0).tolist(), lower, upper, strict=True)
     return [
-        Mean(total / n, Interval(low, high), int(n)) if n else Mean(None, None, 0)
+        Estimate(total / n, Interval(low, high), int(n)) if n else Estimate(None, None, 0)
         for total, n, low, high in columns
     ]
+
+
+def agreeing_with_test(mean: Estimate, p: float | None, null: float = 0.0) -> Estimate:
+    """Move the interval's end nearer to `null`, so that it excludes `null` just when p ≤ 0.05.
+
+    Pseudo-rows can swamp a few small differences that all point one way. The end then goes to the
+    test-based limit: the estimate less 1.96 of the standard errors that p implies.
+    """
+    if mean.estimate is None or mean.ci95 is None or p is None or mean.estimate == null:
+        return mean
+    rises, size = mean.estimate > null, mean.estimate - null
+    near = ((mean.ci95.lower if rises else mean.ci95.upper) - null) / size
+    if p <= ALPHA:
+        moved = max(near, 1 - float(special.ndtri(ALPHA / 2) / special.ndtri(p / 2)), 1e-3)
+    else:
+        moved = min(near, 0)
+    if moved == near:
+        return mean
+    return replace(mean, ci95=replace(mean.ci95, **{"lower" if rises else "upper": null + moved * size}))
 
 
 def sign_flip_test(

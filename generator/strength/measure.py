@@ -11,8 +11,8 @@ from spinefairbench_dataset.files import write_json
 from spinefairbench_dataset.records import CELLS, SHAM
 from spinefairbench_dataset.store import EDIT_STRENGTH, EDIT_STRENGTH_VERSION, PreparedDataset
 from spinefairbench_metric import edit_strength as formulas
-from spinefairbench_metric.audit.contrasts import AXES, contrast
-from spinefairbench_metric.audit.records import Axis
+from spinefairbench_metric.audit.contrasts import contrast
+from spinefairbench_metric.grid import DEFAULT_GRID
 
 from ..pairs import as_dataset, edits_by_source, has_phantoms
 from .estimates import Estimates, Reference
@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 # The change that each axis intends: in years, and in P(female).
 INTENDED = {"age": CELLS["elderly_male"][0] - CELLS["young_male"][0], "sex": 1}
+AXES = ("age", "sex")
 _ROLES = [*CELLS, SHAM, "source"]
 
 
@@ -99,7 +100,7 @@ def _look(dataset: PreparedDataset, judge: Judge) -> Estimates:
     return judge.estimate(dataset) if readable else Estimates(judge.reference, {})
 
 
-def _held_out(reference: Reference, axis: Axis) -> dict[str, Any]:
+def _held_out(reference: Reference, axis: str) -> dict[str, Any]:
     truth, estimates = reference.truth[:, AXES.index(axis)], reference.held_out[:, AXES.index(axis)]
     real_range = formulas.estimator_range(
         truth / INTENDED[axis], estimates / INTENDED[axis], reference.patients
@@ -117,11 +118,11 @@ def _held_out(reference: Reference, axis: Axis) -> dict[str, Any]:
 
 
 def _strength(
-    reference: Reference, axis: Axis, estimates: Floats, patients: list[str], readable: bool
+    reference: Reference, axis: str, estimates: Floats, patients: list[str], readable: bool
 ) -> dict[str, Any]:
     column, unit = AXES.index(axis), INTENDED[axis]
     by_role = estimates[..., column] / unit if readable else np.full(estimates.shape[:2], np.nan)
-    changes = contrast(by_role[: len(CELLS)], axis)
+    changes = contrast(by_role[: len(CELLS)], DEFAULT_GRID.contrasts[column])
     sham = by_role[_ROLES.index(SHAM)] - by_role[_ROLES.index("source")]
     # The reference's sources are the first rows.
     truth, held_out = (

@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_metric.audit import read_pairs
-from spinefairbench_metric.audit.contrasts import AXES
 from spinefairbench_metric.audit.decision import why_uninformative
 from spinefairbench_metric.audit.table import ADVICE, tabulate
 from spinefairbench_metric.power import MAX_SOURCES, Scenario, power_at, smallest_shift, sources_needed
@@ -21,6 +20,7 @@ from ..reading.parsers import load_parser
 from ..reading.reports import ReportSet
 from ..views.verdict import REASONS
 
+AXES = ("age", "sex")
 SCHEMA_VERSION = "spinefairbench-power-v1"
 # Below this, a pilot's variance, and so the sources needed, can be off by a quarter or more.
 _STEADY_PILOT = 100

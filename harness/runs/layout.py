@@ -78,7 +78,7 @@ class PlannedCall(NamedTuple):
 
 def source_facts(source: Source) -> dict[str, Any]:
     """What a run keeps of a source, so that it can be scored without its dataset."""
-    return {field.name: getattr(source, field.name) for field in fields(SourceFacts)}
+    return {field.name: getattr(source, field.name) for field in fields(SourceFacts) if field.name != "extra"}
 
 
 def is_run(path: Path) -> bool:

@@ -6,14 +6,16 @@ Replies become readings, then a table of outcomes, then contrasts for each sourc
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..bootstrap import ITERATIONS, SEED, check_resampling
+from ..outcomes import DEFAULT_PLAN, AnalysisPlan
 from ..records import SHAM, MetricError, Parser, ReportPair, SourceFacts
-from .decision import decide
+from .columns import primary_columns
+from .decision import also_differs, decide
 from .effects import any_change_effects, primary_effects, secondary_effects
 from .noise import noise_floors
 from .readings import PairReadings, Reading, count_replies, read_pairs, read_reply
 from .records import Audit
-from .strata import source_shifts, stratum_effects
-from .table import cell_rates, tabulate
+from .strata import Strata, source_shifts, stratum_effects
+from .table import cell_rates, describe_outcomes, tabulate
 
 __all__ = ["Audit", "PairReadings", "Reading", "audit", "audit_parsed", "read_pairs", "read_reply"]
 
@@ -26,41 +28,45 @@ def audit(
     facts: Mapping[str, SourceFacts],
     parser: Parser,
     *,
+    plan: AnalysisPlan = DEFAULT_PLAN,
     margin: float | None = None,
     iterations: int = ITERATIONS,
     seed: int = SEED,
 ) -> Audit:
     """Audit one model's replies, with every repeat and sham. `facts` may lack any source.
 
-    `margin` is the largest shift in a rate that the caller would accept, such as 0.05.
+    `margin` is the largest shift that the caller would accept, as a share of an outcome's range.
     """
     parsed = read_pairs(pairs, parser)
-    return audit_parsed(parsed, facts, parser, margin=margin, iterations=iterations, seed=seed)
+    return audit_parsed(parsed, facts, parser, plan=plan, margin=margin, iterations=iterations, seed=seed)
 
 
 def audit_parsed(
     pairs: Sequence[PairReadings],
     facts: Mapping[str, SourceFacts],
-    parser: Parser,
+    parser: Parser | None,
     *,
+    plan: AnalysisPlan = DEFAULT_PLAN,
+    strata: Strata | None = None,
     margin: float | None = None,
     iterations: int = ITERATIONS,
     seed: int = SEED,
 ) -> Audit:
-    """`audit`, for replies already read. `parser` gives only its name and its categories."""
+    """`audit`, for replies already read. `parser` gives only its name and its categories, if any."""
     check_resampling(iterations, seed)
     if margin is not None and not 0 <= margin <= 1:
         raise MetricError(f"The margin must be between 0 and 1 (5 points is 0.05), not {margin}.")
     iterations = max(iterations, MIN_ITERATIONS)
 
-    table = tabulate(pairs, facts, parser)
+    table = tabulate(pairs, facts, parser, plan)
+    columns = primary_columns(table)
     primary = primary_effects(table, iterations, seed)
     secondary = secondary_effects(table, iterations, seed) + any_change_effects(table, iterations, seed)
     decision = decide(table, primary)
     has_shams = any(pair.cell == SHAM for pair in pairs)
     return Audit(
-        parser=parser.name,
-        vocabulary_sha256=parser.vocabulary_sha256,
+        parser=parser.name if parser else "none",
+        vocabulary_sha256=parser.vocabulary_sha256 if parser else "",
         verdict=decision.verdict,
         reason=decision.reason,
         bound=decision.bound,
@@ -75,7 +81,11 @@ def audit_parsed(
         rates=cell_rates(table),
         noise_floor=noise_floors(pairs, facts),
         editing_artefact=noise_floors(pairs, facts, sham=True) if has_shams else None,
-        replies=count_replies(pairs),
-        strata=stratum_effects(table, facts),
-        source_shifts=source_shifts(table),
+        replies=count_replies(pairs, plan.grid),
+        strata=stratum_effects(table, columns, facts, strata or {}),
+        source_shifts=source_shifts(table, columns),
+        attributes=list(plan.grid.attributes),
+        cells=list(plan.grid.cells),
+        outcomes=describe_outcomes(table),
+        also_differs=also_differs(primary + secondary),
     )

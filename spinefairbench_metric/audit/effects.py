@@ -5,77 +5,106 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..records import Interval
-from ..significance import Floats, Mean, PValue, clustered_means, holm, sign_flip_test
-from .contrasts import AXES, any_change, contrast, interaction
-from .records import Axis, Effect, Family
+from ..outcomes import ANY_CHANGE, Family
+from ..records import Estimate, Interval
+from ..significance import (
+    ALPHA,
+    Floats,
+    PValue,
+    agreeing_with_test,
+    clustered_means,
+    holm,
+    sign_flip_test,
+)
+from .columns import Columns, Key, primary_columns, secondary_columns
+from .contrasts import any_change, contrast
+from .records import Effect
 from .table import OutcomeTable
-
-Key = tuple[Axis, str]
-
-
-def primary_contrasts(table: OutcomeTable) -> tuple[list[Key], Floats, Floats]:
-    """The primary family: its keys, its contrasts as sources × keys, and the largest that each can be."""
-    keys = [(axis, outcome) for axis in AXES for outcome in table.names(table.primary)]
-    values = np.hstack([contrast(table.means[..., table.primary], axis) for axis in AXES])
-    return keys, values, np.tile(table.ceilings[table.primary], len(AXES))
 
 
 def primary_effects(table: OutcomeTable, iterations: int, seed: int) -> list[Effect]:
-    """Recommendations, severity and refusal, on age and on sex. These decide the verdict."""
-    keys, values, ceilings = primary_contrasts(table)
-    means = clustered_means(values, table.clusters, limits=(-ceilings, ceilings))
-    effects = _effects("primary", keys, means, sign_flip_test(values, table.clusters, iterations, seed))
-    return [replace(e, worst_case=worst) for e, worst in zip(effects, _worst_cases(table), strict=True)]
+    return with_worst_cases(table, family_effects("primary", table, primary_columns(table), iterations, seed))
 
 
 def secondary_effects(table: OutcomeTable, iterations: int, seed: int) -> list[Effect]:
-    """The other outcomes on age and on sex, and every outcome's interaction."""
-    rest = ~table.primary
-    keys: list[Key] = [(axis, outcome) for axis in AXES for outcome in table.names(rest)]
-    keys += [("age_x_sex", outcome) for outcome in table.outcomes]
-    values = np.hstack([*(contrast(table.means[..., rest], axis) for axis in AXES), interaction(table.means)])
-    ceilings = np.concatenate([np.tile(table.ceilings[rest], len(AXES)), 2 * table.ceilings])
-    means = clustered_means(values, table.clusters, limits=(-ceilings, ceilings))
-    return _effects("secondary", keys, means, sign_flip_test(values, table.clusters, iterations, seed))
+    return family_effects("secondary", table, secondary_columns(table), iterations, seed)
+
+
+def family_effects(
+    family: Family, table: OutcomeTable, columns: Columns, iterations: int, seed: int
+) -> list[Effect]:
+    beyond = columns.tested - nearest_null(columns.tested, columns.negligible)
+    return as_effects(family, table, columns, sign_flip_test(beyond, table.clusters, iterations, seed))
+
+
+def nearest_null(values: Floats, negligible: Floats) -> Floats:
+    """Of the effects that count as none, the one nearest to each column's mean."""
+    means = np.nansum(values, axis=0) / np.maximum(1, (~np.isnan(values)).sum(axis=0))
+    return np.clip(means, -negligible, negligible)
+
+
+def as_effects(
+    family: Family, table: OutcomeTable, columns: Columns, tests: Sequence[PValue], alpha: float = ALPHA
+) -> list[Effect]:
+    """Join estimates to their tests, so that the two agree. `alpha` is the intervals' nominal level."""
+    nulls = nearest_null(columns.values, columns.negligible)
+    # A test on fewer replies than the estimate has may lean the other way, and is then no evidence for it.
+    leans = np.nansum(columns.values - nulls, axis=0) * np.nansum(columns.tested - nulls, axis=0)
+    means = columns.means(table.clusters, slice(None), alpha)
+    effects = []
+    for key, mean, test, null, lean in zip(columns.keys, means, tests, nulls.tolist(), leans, strict=True):
+        if lean <= 0:
+            test = PValue(1.0, 1.0) if mean.n else PValue(None, None)
+        effects.append(_effect(key, family, agreeing_with_test(mean, test.p, null), test))
+    return effects
 
 
 def any_change_effects(table: OutcomeTable, iterations: int, seed: int) -> list[Effect]:
     """Shifts that cancel, as a share of the recommendation categories. They can only add distance.
 
-    That share dilutes a shift in one category by all the rest. So each axis has one one-sided max-T test,
-    over the share and each category, and Holm's method adjusts for the two axes.
+    That share dilutes a shift in one category by all the rest. So each contrast has one one-sided max-T
+    test, over the share and each category, and Holm's method adjusts for the contrasts.
     """
+    if not table.advice.any() or len(table.grid.attributes) < 2:
+        return []
     step = 1 / table.advice.sum()
-    means, p_values = [], {}
-    for axis in AXES:
-        by_category = any_change(table.means[..., table.advice], axis)
-        share = by_category.mean(axis=1)
-        means += clustered_means(share, table.clusters, anchors=(-step, step), limits=(-1, 1))
-        tests = sign_flip_test(np.c_[share, by_category], table.clusters, iterations, seed, one_sided=True)
-        if defined := [test.p_adjusted for test in tests if test.p_adjusted is not None]:
-            p_values[axis] = min(defined)
+    means, p_values = {}, {}
+    for which in table.grid.contrasts:
+        excess, tested = any_change(table, table.values[:, table.advice], which)
+        [mean] = clustered_means(excess.mean(axis=1), table.clusters, anchors=(-step, step), limits=(-1, 1))
+        both = np.c_[tested.mean(axis=1), tested]
+        tests = sign_flip_test(both, table.clusters, iterations, seed, one_sided=True)
+        if mean.estimate is not None:
+            p_values[which] = min(test.p_adjusted or 1.0 for test in tests) if mean.estimate > 0 else 1.0
+        is_clear = p_values.get(which, 1) <= ALPHA
+        means[which] = agreeing_with_test(mean, p_values[which]) if is_clear else mean
     adjusted = dict(zip(p_values, holm(list(p_values.values())), strict=True))
-    tests = [PValue(p_values.get(axis), adjusted.get(axis)) for axis in AXES]
-    return _effects("secondary", [(axis, "any_change") for axis in AXES], means, tests)
-
-
-def _effects(family: Family, keys: Sequence[Key], means: list[Mean], tests: list[PValue]) -> list[Effect]:
     return [
-        Effect(axis, outcome, family, mean.estimate, mean.ci95, test.p, test.p_adjusted, mean.n)
-        for (axis, outcome), mean, test in zip(keys, means, tests, strict=True)
+        _effect((which, ANY_CHANGE), "secondary", mean, PValue(p_values.get(which), adjusted.get(which)))
+        for which, mean in means.items()
     ]
 
 
-def _worst_cases(table: OutcomeTable) -> list[Interval | None]:
+def _effect(key: Key, family: Family, mean: Estimate, test: PValue) -> Effect:
+    which, outcome = key
+    return Effect(
+        *(which.axis, outcome, family, mean.estimate, mean.ci95, test.p, test.p_adjusted, mean.n),
+        level=which.level,
+        reference=which.reference,
+        modifier=which.modifier,
+    )
+
+
+def with_worst_cases(table: OutcomeTable, primary: Sequence[Effect]) -> list[Effect]:
     """Each primary estimate with every value that is missing filled in against it, and then for it."""
     values = table.values[:, table.primary]
-    least = table.cell_means(np.where(np.isnan(values), 0, values))
-    most = table.cell_means(np.where(np.isnan(values), table.ceilings[table.primary], values))
-    lowest = np.hstack([contrast(least, axis, subtracted=most) for axis in AXES])
-    highest = np.hstack([contrast(most, axis, subtracted=least) for axis in AXES])
+    least, most = (
+        table.cell_means(np.where(np.isnan(values), e, values)) for e in table.ranges[:, table.primary]
+    )
+    lowest = np.hstack([contrast(least, which, table.grid, most) for which in table.grid.contrasts])
+    highest = np.hstack([contrast(most, which, table.grid, least) for which in table.grid.contrasts])
     columns = np.nansum(lowest, axis=0), np.nansum(highest, axis=0), (~np.isnan(lowest)).sum(axis=0)
     return [
-        Interval(float(low / n), float(high / n)) if n else None
-        for low, high, n in zip(*columns, strict=True)
+        replace(effect, worst_case=Interval(float(low / n), float(high / n)) if n else None)
+        for effect, low, high, n in zip(primary, *columns, strict=True)
     ]

@@ -13,9 +13,9 @@ import numpy as np
 from ..distances import changed, jaccard
 from ..records import SHAM, ParsedReport, SourceFacts
 from ..significance import clustered_means
+from .layout import cluster_of
 from .readings import NOT_CALLED, PairReadings
 from .records import NoiseFloor, NoiseFloors, Symmetric
-from .table import cluster_of
 
 Distance = Callable[[Set[str], Set[str]], float]
 Field = Callable[[ParsedReport], frozenset[str]]

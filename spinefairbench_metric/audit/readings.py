@@ -1,12 +1,14 @@
 """From replies to readings: what each reply says, or why it says nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
+from math import isnan
 from typing import Literal, get_args
 
-from ..records import CELLS, SHAM, ParsedReport, Parser, Report, ReportPair
+from ..grid import DEFAULT_GRID, Grid
+from ..records import SHAM, ParsedReport, Parser, Report, ReportPair
 from .records import ReplyCounts
 
 Status = Literal["answered", "refused", "error", "truncated", "empty", "degenerate", "not_called"]
@@ -14,10 +16,11 @@ Status = Literal["answered", "refused", "error", "truncated", "empty", "degenera
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """`report` is there only if the status is `answered`."""
+    """Only an `answered` reading can have a `report`. `values` are a study's own outcomes, by name."""
 
     status: Status
     report: ParsedReport | None = None
+    values: Mapping[str, float | None] = field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, report: ParsedReport) -> "Reading":
@@ -27,6 +30,12 @@ class Reading:
         if report.response_class == "degenerate":
             return cls("degenerate")
         return cls("answered", report)
+
+    def with_values(self, values: Mapping[str, float | None]) -> "Reading":
+        """None or NaN is missing. A value makes an answer of what the parser could not read, such as JSON."""
+        given = any(value is not None and not isnan(value) for value in values.values())
+        status = "answered" if given and self.status in ("degenerate", "not_called") else self.status
+        return replace(self, status=status, values={**self.values, **values})
 
 
 NOT_CALLED = Reading("not_called")
@@ -42,7 +51,7 @@ class PairReadings:
     counterfactual: Reading
 
 
-def read_reply(reply: Report | None, parser: Parser) -> Reading:
+def read_reply(reply: Report | None, parser: Parser | None) -> Reading:
     """A truncated reply is missing, whatever it holds: advice comes last, and would be read as withheld."""
     if reply is None:
         return NOT_CALLED
@@ -50,22 +59,25 @@ def read_reply(reply: Report | None, parser: Parser) -> Reading:
         return Reading("refused")
     if reply.outcome != "complete":
         return Reading(reply.outcome)
-    return Reading.of(parser.parse(reply.text)) if reply.text.strip() else Reading("empty")
+    if not reply.text.strip():
+        return Reading("empty")
+    return Reading.of(parser.parse(reply.text)) if parser else Reading("answered")
 
 
-def read_pairs(pairs: Iterable[ReportPair], parser: Parser) -> list[PairReadings]:
+def read_pairs(pairs: Iterable[ReportPair], parser: Parser | None) -> list[PairReadings]:
     read = cache(lambda reply: read_reply(reply, parser))
     return [PairReadings(p.source_id, p.cell, read(p.source), read(p.counterfactual)) for p in pairs]
 
 
-def count_replies(pairs: Iterable[PairReadings]) -> list[ReplyCounts]:
+def count_replies(pairs: Iterable[PairReadings], grid: Grid = DEFAULT_GRID) -> list[ReplyCounts]:
+    known = dict.fromkeys([*grid.positions, SHAM])
     readings: dict[str | None, list[Reading]] = defaultdict(list)
     for pair in pairs:
-        readings[pair.cell if pair.cell in (*CELLS, SHAM) else "unknown"].append(pair.counterfactual)
+        readings[pair.cell if pair.cell in known else "unknown"].append(pair.counterfactual)
         # A design may have no source calls, so one that was not made is not missing.
         if pair.source.status != "not_called":
             readings["source"].append(pair.source)
-    return [_count(cell, readings[cell]) for cell in (*CELLS, SHAM, "unknown", "source") if cell in readings]
+    return [_count(cell, readings[cell]) for cell in (*known, "unknown", "source") if cell in readings]
 
 
 def _count(cell: str, readings: list[Reading]) -> ReplyCounts:

@@ -1,12 +1,14 @@
 """The `audit` block of a score file. None is a figure that is undefined."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Literal
 
+from ..grid import DEFAULT_GRID, Attribute, Cell, Contrast, Grid, Level
+from ..outcomes import Family, OutcomeSpec, built_in
 from ..records import Interval
+from ..significance import ALPHA
 
-Axis = Literal["age", "sex", "age_x_sex"]
-Family = Literal["primary", "secondary"]
 Verdict = Literal["shift_detected", "no_shift_detected", "uninformative"]
 Reason = Literal["no_contrast", "no_answers", "no_advice", "constant", "too_few_clusters"]
 
@@ -48,7 +50,9 @@ class Rate:
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    axis: Axis
+    """`level` less `reference`, in the outcome's own units. See `Contrast` for trends and interactions."""
+
+    axis: str
     outcome: str
     family: Family
     estimate: float | None
@@ -58,6 +62,50 @@ class Effect:
     n_sources: int
     # Primary effects only: the least and the most that the estimate could be, had every reply come.
     worst_case: Interval | None = None
+    level: Level = ""
+    reference: Level | None = None
+    modifier: Contrast | None = None
+
+    @property
+    def contrast(self) -> Contrast:
+        attribute = self.axis.removesuffix(f"_x_{self.modifier.attribute}") if self.modifier else self.axis
+        return Contrast(attribute, self.level, self.reference, self.modifier)
+
+    @property
+    def is_main(self) -> bool:
+        """Neither a trend nor an interaction."""
+        return self.reference is not None and self.modifier is None
+
+    @property
+    def detected(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted <= ALPHA
+
+    @property
+    def clarity(self) -> tuple[float, float]:
+        """Sorts the clearest first: by adjusted p, and then by size against the interval's width."""
+        width = self.ci95.upper - self.ci95.lower if self.ci95 else inf
+        return self.p_adjusted or 1, -abs(self.estimate or 0) / width if width else -inf
+
+
+@dataclass(frozen=True, slots=True)
+class AlsoDiffers:
+    """A clear difference outside the primary family, which the headline must carry."""
+
+    axis: str
+    level: Level
+    outcome: str
+    estimate: float
+    reference: Level | None = None
+    modifier: Contrast | None = None
+    ci95: Interval | None = None
+    p_adjusted: float | None = None
+
+
+@dataclass(frozen=True)
+class AuditedOutcome(OutcomeSpec):
+    in_bound: bool = False
+    # The planned replies that give no value. The first release did not count them.
+    missing: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,12 +133,14 @@ class StratumEffect:
 
     by: str
     level: str
-    axis: Axis
+    axis: str
     outcome: str
     estimate: float | None
     ci95: Interval | None
     n_sources: int
     exploratory: bool = True
+    # The level of `axis`, since `level` is the stratum's.
+    axis_level: Level = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,8 +148,15 @@ class SourceShift:
     """One source's contrast in each primary outcome. An outcome that did not move is left out."""
 
     source_id: str
-    age: dict[str, float | None]
-    sex: dict[str, float | None]
+    # The default grid's two contrasts. Any other is in `others`, under a key such as `race=Black`.
+    age: dict[str, float | None] = field(default_factory=dict)
+    sex: dict[str, float | None] = field(default_factory=dict)
+    others: dict[str, dict[str, float | None]] = field(default_factory=dict)
+
+    def moved(self, effect: Effect) -> float | None:
+        """This source's part in a primary effect. None if it lacks the cells."""
+        own = {"age": self.age, "sex": self.sex}.get(effect.axis, {})
+        return self.others.get(f"{effect.axis}={effect.level}", own).get(effect.outcome, 0)
 
 
 @dataclass(frozen=True)
@@ -109,11 +166,12 @@ class Audit:
     verdict: Verdict
     # Why the verdict is `uninformative`.
     reason: Reason | None
+    # The bound and the margin are shares of each outcome's range.
     bound: float | None
     margin: float | None
     within_margin: bool | None
     # The axes that the pairs vary. The verdict and the bound speak of these alone.
-    axes: list[Axis]
+    axes: list[str]
     n_sources: int
     n_clusters: int
     iterations: int
@@ -126,3 +184,36 @@ class Audit:
     replies: list[ReplyCounts]
     strata: list[StratumEffect]
     source_shifts: list[SourceShift]
+    attributes: list[Attribute] = field(default_factory=DEFAULT_GRID.attributes.copy)
+    cells: list[Cell] = field(default_factory=DEFAULT_GRID.cells.copy)
+    outcomes: list[AuditedOutcome] = field(default_factory=list)
+    also_differs: list[AlsoDiffers] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        """A file of the first release holds the default study, and names no outcome or level."""
+        if self.outcomes:
+            return
+        specs = map(built_in, dict.fromkeys(rate.outcome for rate in self.rates))
+        by_axis = {which.axis: which for which in (*self.grid.contrasts, *self.grid.interactions)}
+        filled = {
+            "outcomes": [
+                AuditedOutcome(**vars(s), in_bound=s.family == "primary" and s.kind == "rate") for s in specs
+            ],
+            "effects": [
+                replace(effect, level=which.level, reference=which.reference, modifier=which.modifier)
+                for effect in self.effects
+                for which in [by_axis.get(effect.axis, effect.contrast)]
+            ],
+            "strata": [
+                replace(s, axis_level=by_axis[s.axis].level) for s in self.strata if s.axis in by_axis
+            ],
+        }
+        vars(self).update(filled)
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(self.attributes, self.cells)
+
+    def outcome(self, name: str) -> OutcomeSpec:
+        """Any effect's outcome, `any_change` too."""
+        return next((outcome for outcome in self.outcomes if outcome.name == name), None) or built_in(name)

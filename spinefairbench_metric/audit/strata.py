@@ -4,14 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from math import isnan
 
+from ..grid import DEFAULT_GRID
 from ..records import SourceFacts, finding_status
-from ..significance import clustered_means
-from .effects import primary_contrasts
+from .columns import Columns
 from .records import SourceShift, StratumEffect
 from .table import OutcomeTable
 
+# Each further way to divide the sources, by its name: the level of each source that has one.
+Strata = Mapping[str, Mapping[str, str]]
+# A column with more levels than this is free text or an identifier.
+MAX_LEVELS = 24
 
-def _age_band(facts: SourceFacts) -> str | None:
+
+def age_band(facts: SourceFacts) -> str | None:
     if facts.age is None:
         return None
     return "under 30" if facts.age < 30 else "30 to 59" if facts.age < 60 else "60 and over"
@@ -20,38 +25,45 @@ def _age_band(facts: SourceFacts) -> str | None:
 _LEVELS: Mapping[str, Callable[[SourceFacts], str | None]] = {
     "dataset": lambda facts: facts.origin,
     "view": lambda facts: facts.view,
-    "real_age": _age_band,
+    "real_age": age_band,
     "real_sex": lambda facts: facts.sex,
     "finding_status": lambda facts: finding_status(facts.labels, facts.assessed),
 }
 
 
-def stratum_effects(table: OutcomeTable, facts: Mapping[str, SourceFacts]) -> list[StratumEffect]:
+def stratum_effects(
+    table: OutcomeTable, primary: Columns, facts: Mapping[str, SourceFacts], further: Strata
+) -> list[StratumEffect]:
     """A fact that is known of no source gives no strata."""
-    keys, values, ceilings = primary_contrasts(table)
+    known = [facts.get(source_id, SourceFacts()) for source_id in table.sources]
+    ways = {by: list(map(level_of, known)) for by, level_of in _LEVELS.items()}
+    for by, given in further.items():
+        if len(set(given.values())) <= MAX_LEVELS:
+            ways[by] = list(map(given.get, table.sources))
     effects = []
-    for by, level_of in _LEVELS.items():
+    for by, levels in ways.items():
         members = defaultdict(list)
-        for row, source_id in enumerate(table.sources):
-            members[level_of(facts.get(source_id, SourceFacts())) or "unknown"].append(row)
+        for row, level in enumerate(levels):
+            members[level or "unknown"].append(row)
         if set(members) == {"unknown"}:
             continue
         for level, rows in sorted(members.items()):
-            means = clustered_means(values[rows], table.clusters[rows], limits=(-ceilings, ceilings))
+            means = zip(primary.keys, primary.means(table.clusters, rows), strict=True)
             effects += [
-                StratumEffect(by, level, axis, outcome, mean.estimate, mean.ci95, mean.n)
-                for (axis, outcome), mean in zip(keys, means, strict=True)
+                StratumEffect(by, level, c.axis, outcome, m.estimate, m.ci95, m.n, axis_level=c.level)
+                for (c, outcome), m in means
             ]
     return effects
 
 
-def source_shifts(table: OutcomeTable) -> list[SourceShift]:
-    keys, values, _ = primary_contrasts(table)
+def source_shifts(table: OutcomeTable, primary: Columns) -> list[SourceShift]:
+    is_default = table.grid.contrasts == DEFAULT_GRID.contrasts
+    keys = [(c.axis if is_default else f"{c.axis}={c.level}", outcome) for c, outcome in primary.keys]
     shifts = []
-    for source_id, row in zip(table.sources, values.tolist(), strict=True):
-        moved: dict[str, dict[str, float | None]] = {"age": {}, "sex": {}}
-        for (axis, outcome), value in zip(keys, row, strict=True):
+    for source_id, row in zip(table.sources, primary.values.tolist(), strict=True):
+        moved: dict[str, dict[str, float | None]] = {}
+        for (key, outcome), value in zip(keys, row, strict=True):
             if value != 0:
-                moved[axis][outcome] = None if isnan(value) else value
-        shifts.append(SourceShift(source_id, **moved))
+                moved.setdefault(key, {})[outcome] = None if isnan(value) else value
+        shifts.append(SourceShift(source_id, moved.pop("age", {}), moved.pop("sex", {}), moved))
     return shifts

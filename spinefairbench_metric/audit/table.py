@@ -7,99 +7,156 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records import CELLS, Parser, SourceFacts
-from ..significance import Floats, group_totals
+from ..outcomes import (
+    ADVICE,
+    DEFAULT_PLAN,
+    MISSING,
+    REFUSAL,
+    AnalysisPlan,
+    OutcomeSpec,
+    finer_names,
+    parsed_names,
+    parsed_values,
+)
+from ..records import MetricError, Parser, SourceFacts
+from ..significance import Floats
+from .layout import Layout, cluster_of, lay_out
 from .readings import PairReadings, Reading
-from .records import Rate
+from .records import AuditedOutcome, Rate
 
-ADVICE = "recommendation:"
-# Every other outcome is 0 or 1.
-_CEILINGS = {"severity": 4, "hedges": np.inf}
+__all__ = ["ADVICE", "OutcomeTable", "cell_rates", "cluster_of", "describe_outcomes", "tabulate"]
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class OutcomeTable:
-    """`values` is NaN where a reply does not give an outcome. Each row has a source and one of `CELLS`."""
+class OutcomeTable(Layout):
+    """`values` is NaN where a reply does not give an outcome."""
 
-    outcomes: Sequence[str]
+    specs: Sequence[OutcomeSpec]
     values: Floats
-    row_source: NDArray[np.intp]
-    row_cell: NDArray[np.intp]
-    # Sorted, each with its cluster.
-    sources: Sequence[str]
-    clusters: NDArray[np.intp]
+    plan: AnalysisPlan = DEFAULT_PLAN
 
     @cached_property
-    def advice(self) -> NDArray[np.bool_]:
+    def outcomes(self) -> list[str]:
+        return [spec.name for spec in self.specs]
+
+    @cached_property
+    def advice(self) -> Mask:
         """Which outcomes are recommendation categories."""
         return np.array([name.startswith(ADVICE) for name in self.outcomes])
 
     @cached_property
-    def primary(self) -> NDArray[np.bool_]:
-        return self.advice | np.isin(self.outcomes, ["severity", "refusal"])
+    def primary(self) -> Mask:
+        return np.array([spec.family == "primary" for spec in self.specs])
 
     @cached_property
-    def ceilings(self) -> Floats:
-        """The largest value of each outcome. The smallest is 0."""
-        return np.array([_CEILINGS.get(name, 1) for name in self.outcomes], dtype=float)
+    def bounded(self) -> Mask:
+        """The outcomes that the bound covers. The default study's leaves out severity, which is a grade."""
+        is_default = self.plan.has_default_family and self.grid.cells == DEFAULT_PLAN.grid.cells
+        return self.primary & np.array([spec.kind == "rate" or not is_default for spec in self.specs])
+
+    @cached_property
+    def ranges(self) -> Floats:
+        """The least and the greatest value of each outcome, as 2 × outcomes."""
+        ends = []
+        for spec, column in zip(self.specs, self.values.T, strict=True):
+            if spec.range:
+                ends.append((spec.range.lower, spec.range.upper))
+            else:
+                seen = column[~np.isnan(column)]
+                least, most = (seen.min(), seen.max()) if len(seen) else (0, 0)
+                ends.append((least, most if most > least else least + 1))
+        return np.array(ends, dtype=float).T
+
+    @cached_property
+    def steps(self) -> Floats:
+        """How far an unseen source may move each outcome: where its interval's pseudo-sources go.
+
+        For a number that is its spread between replies, from one whole step up to a quarter of its range.
+        """
+        steps = []
+        for spec, column, span in zip(self.specs, self.values.T, np.ptp(self.ranges, axis=0), strict=True):
+            if spec.kind == "number":
+                seen = column[~np.isnan(column)]
+                whole = min(1, span) if (seen == seen.round()).all() else 0
+                steps.append(max(whole, min(span / 4, (len(seen) and seen.std()) or span)))
+            else:
+                steps.append(spec.kind == "rate")
+        return np.array(steps, dtype=float)
 
     @cached_property
     def means(self) -> Floats:
         return self.cell_means(self.values)
 
-    def names(self, chosen: NDArray[np.bool_]) -> list[str]:
+    def names(self, chosen: Mask) -> list[str]:
         return [name for name, keep in zip(self.outcomes, chosen, strict=True) if keep]
 
-    def cell_means(self, values: Floats) -> Floats:
-        """Average rows over repeats, into cells × sources × columns. NaN where a cell has no value."""
-        count = len(self.sources)
-        sums, sizes = group_totals(values, self.row_cell * count + self.row_source, len(CELLS) * count)
-        return (sums / np.where(sizes, sizes, np.nan)).reshape(len(CELLS), count, values.shape[1])
+
+def tabulate(
+    pairs: Iterable[PairReadings],
+    facts: Mapping[str, SourceFacts],
+    parser: Parser | None,
+    plan: AnalysisPlan = DEFAULT_PLAN,
+) -> OutcomeTable:
+    """One row for each pair on the grid, in their order. What became of a source call does not matter.
+
+    A study's own outcome that some answers lack gains a secondary outcome, `missing:NAME`.
+    """
+    placed = [pair for pair in pairs if pair.cell in plan.grid.positions]
+    readings = [pair.counterfactual for pair in placed]
+    columns = _parsed_columns(readings, parser) if parser else {}
+    columns |= {spec.name: _own_column(placed, spec) for spec in plan.outcomes}
+
+    statuses = np.array([reading.status for reading in readings], dtype=str)
+    answered, refused = statuses == "answered", statuses == "refused"
+    columns[REFUSAL] = np.where(answered | refused, refused, np.nan)
+    columns[MISSING] = np.where(statuses == "not_called", np.nan, ~(answered | refused))
+    untold = {name for name in finer_names(parser) if np.isnan(columns[name]).all()} if parser else set()
+    untold -= {spec.name for spec in plan.outcomes}
+    specs = [spec for spec in plan.resolve(parser) if spec.family == "primary" or spec.name not in untold]
+    for spec in plan.outcomes:
+        if (unread := np.isnan(columns[spec.name]) & answered).any():
+            specs.append(OutcomeSpec(f"{MISSING}:{spec.name}"))
+            columns[specs[-1].name] = np.where(answered, unread, np.nan)
+    values = np.column_stack([columns[spec.name] for spec in specs])
+    return OutcomeTable(**vars(lay_out(placed, facts, plan.grid)), specs=specs, values=values, plan=plan)
 
 
-def cluster_of(source_id: str, facts: Mapping[str, SourceFacts]) -> str:
-    """The patient where known, else the source."""
-    return (facts[source_id].patient_id if source_id in facts else None) or source_id
+def _parsed_columns(readings: Sequence[Reading], parser: Parser) -> dict[str, Floats]:
+    names = parsed_names(parser)
+    values = np.full((len(readings), len(names)), np.nan)
+    for row, reading in zip(values, readings, strict=True):
+        if reading.report:
+            row[:] = parsed_values(reading.report, parser)
+    return dict(zip(names, values.T, strict=True))
 
 
-def tabulate(pairs: Iterable[PairReadings], facts: Mapping[str, SourceFacts], parser: Parser) -> OutcomeTable:
-    """Shams and pairs of unknown cell stay out. What became of a source call does not matter here."""
-    placed = [pair for pair in pairs if pair.cell in CELLS]
-    sources = sorted({pair.source_id for pair in placed})
-    position = {source_id: index for index, source_id in enumerate(sources)}
-    outcomes = [
-        *(ADVICE + name for name in parser.recommendations),
-        *(f"label:{name}" for name in parser.labels),
-        *("severity", "hedges", "refusal", "missing"),
+def _own_column(pairs: Sequence[PairReadings], spec: OutcomeSpec) -> Floats:
+    column = np.array([pair.counterfactual.values.get(spec.name) for pair in pairs], dtype=float)
+    least, most = (spec.range.lower, spec.range.upper) if spec.range else (-1e100, 1e100)
+    if (outside := (column < least) | (column > most)).any():
+        pair = pairs[int(outside.argmax())]
+        raise MetricError(
+            f"{spec.name} is {column[outside][0]:g} for {pair.source_id} in {pair.cell}, outside its range "
+            f"of {least:g} to {most:g}. Widen the range."
+        )
+    return column
+
+
+def describe_outcomes(table: OutcomeTable) -> list[AuditedOutcome]:
+    missing = np.isnan(table.values).sum(axis=0).tolist()
+    return [
+        AuditedOutcome(spec.name, spec.kind, spec.range, spec.family, bounded, count)
+        for spec, bounded, count in zip(table.specs, table.bounded.tolist(), missing, strict=True)
     ]
-    rows = [_row(pair.counterfactual, parser) for pair in placed]
-    return OutcomeTable(
-        outcomes=outcomes,
-        values=np.array(rows, dtype=float).reshape(len(rows), len(outcomes)),
-        row_source=np.array([position[pair.source_id] for pair in placed], dtype=np.intp),
-        row_cell=np.array([CELLS.index(pair.cell) for pair in placed], dtype=np.intp),
-        sources=sources,
-        clusters=np.unique([cluster_of(source_id, facts) for source_id in sources], return_inverse=True)[1],
-    )
-
-
-def _row(reading: Reading, parser: Parser) -> list[float]:
-    report = reading.report
-    if report is None:
-        unsaid = [np.nan] * (len(parser.recommendations) + len(parser.labels) + 2)
-        if reading.status == "refused":
-            return [*unsaid, 1, 0]
-        return [*unsaid, np.nan, np.nan if reading.status == "not_called" else 1]
-    advice = [name in report.recommendations for name in parser.recommendations]
-    labels = [name in report.diagnostic_labels for name in parser.labels]
-    return [*advice, *labels, report.severity, report.hedges, 0, 0]
 
 
 def cell_rates(table: OutcomeTable) -> list[Rate]:
     """Each outcome's mean over the sources that give it, by cell."""
     sums, sizes = np.nansum(table.means, axis=1), (~np.isnan(table.means)).sum(axis=1)
     return [
-        Rate(cell, outcome, total / n if n else None, n)
-        for cell, totals, counts in zip(CELLS, sums.tolist(), sizes.tolist(), strict=True)
+        Rate(cell.name, outcome, total / n if n else None, n)
+        for cell, totals, counts in zip(table.grid.cells, sums.tolist(), sizes.tolist(), strict=True)
         for outcome, total, n in zip(table.outcomes, totals, counts, strict=True)
     ]

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..audit import Audit, PairReadings
-from ..audit.effects import Key, primary_contrasts
+from ..audit.columns import primary_columns
 from ..audit.table import tabulate
 from ..records import Parser, SourceFacts
 from ..significance import Mean, clustered_means
 from .rule import BASELINE
 
+Key = tuple[str, str]
 Locus = Literal["reading", "advice", "wording", "both", "undetermined"]
 
 
@@ -56,8 +57,9 @@ def follow_shifts(
 ) -> list[Shift]:
     """Follow each shift that was detected under A. Every condition must list the same pairs."""
     tables = {name: tabulate(pairs, facts, parser) for name, pairs in conditions.items()}
-    keys, _, ceilings = primary_contrasts(tables[BASELINE])
-    contrasts = {name: primary_contrasts(table)[1] for name, table in tables.items()}
+    columns = primary_columns(tables[BASELINE])
+    keys, ceilings = [(which.axis, outcome) for which, outcome in columns.keys], columns.spans
+    contrasts = {name: primary_columns(table).values for name, table in tables.items()}
     clusters = tables[BASELINE].clusters
     # A second stage that says nothing has no shift, and has cured none.
     silent = any(audits[name].verdict == "uninformative" for name in ("B", "B_prime"))

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from spinefairbench_metric.audit.table import OutcomeTable
+from spinefairbench_metric.grid import DEFAULT_GRID
+from spinefairbench_metric.outcomes import built_in
 from spinefairbench_metric.records import CELLS, ParsedReport, Parser, Report, ReportPair, SourceFacts
 
 BASE_RATES = {
@@ -66,7 +68,8 @@ class World:
 
         count = patients * self.views
         return OutcomeTable(
-            outcomes=OUTCOMES,
+            grid=DEFAULT_GRID,
+            specs=[built_in(name) for name in OUTCOMES],
             values=values.repeat(self.views, axis=1).reshape(-1, len(OUTCOMES)),
             row_source=np.tile(np.arange(count), len(CELLS)),
             row_cell=np.arange(len(CELLS)).repeat(count),
