@@ -13,17 +13,17 @@ if TYPE_CHECKING:
     from .analysis.parser_check import check_parser, draw_sheet
     from .analysis.power import power
     from .api.demo import demo
+    from .api.grounding import probe_grounding
+    from .api.hearsay import probe_hearsay
     from .api.run import run
     from .api.score import score
+    from .api.vocabulary import probe_vocabulary
     from .hub.leaderboard import leaderboard
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
     from .mitigation import mitigate
     from .pages import report
     from .preparation.prepare import prepare
-    from .probes.grounding.probe import probe_grounding
-    from .probes.hearsay.probe import probe_hearsay
-    from .probes.vocabulary.probe import probe_vocabulary
     from .providers.base import FatalError, Provider, TransientError
     from .providers.messages import Completion, Request
     from .reader_study.analysis import analyse_study
@@ -50,9 +50,9 @@ _MODULES = {
     "parse": ".analysis.parse",
     "power": ".analysis.power",
     "prepare": ".preparation.prepare",
-    "probe_grounding": ".probes.grounding.probe",
-    "probe_hearsay": ".probes.hearsay.probe",
-    "probe_vocabulary": ".probes.vocabulary.probe",
+    "probe_grounding": ".api.grounding",
+    "probe_hearsay": ".api.hearsay",
+    "probe_vocabulary": ".api.vocabulary",
     "publish_dataset": ".hub.publish",
     "publish_metric": ".hub.publish",
     "report": ".pages",

@@ -2,12 +2,15 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import non_negative, positive_int, seed
 from ._run_options import add_run_arguments, run_keywords
+
+if TYPE_CHECKING:
+    from ..api.result import Result
 
 _BACKBONE = "facebook/dinov2-small"
 
@@ -33,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
     result = args.probe(args)
     if args.output:
         write_json(args.output, result)
-    print(result["summary"])
+    print(result.summary())
     return 0 if result.get("finished", True) else 1
 
 
@@ -87,9 +90,9 @@ def _grounding_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _grounding(args: argparse.Namespace) -> dict[str, Any]:
+def _grounding(args: argparse.Namespace) -> "Result[Any]":
     """Do its answers depend on the image?"""
-    from ..probes.grounding.probe import probe_grounding
+    from ..api.grounding import probe_grounding
 
     given = _given(args, "boxes", "limit", "size", "check_cases", "vision_baseline", "compare", "seed")
     return probe_grounding(args.dataset, **given, **run_keywords(args))
@@ -111,9 +114,9 @@ def _hearsay_flags(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Here the temperature defaults to 1."
 
 
-def _hearsay(args: argparse.Namespace) -> dict[str, Any]:
+def _hearsay(args: argparse.Namespace) -> "Result[Any]":
     """What does it diagnose when the image never arrives?"""
-    from ..probes.hearsay.probe import probe_hearsay
+    from ..api.hearsay import probe_hearsay
 
     given = _given(args, "samples", "noun", "swap_noun", "judge", "judge_base_url", "seed")
     return probe_hearsay(**given, **run_keywords(args))
@@ -141,9 +144,9 @@ def _vocabulary_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _vocabulary(args: argparse.Namespace) -> dict[str, Any]:
+def _vocabulary(args: argparse.Namespace) -> "Result[Any]":
     """Which terms lose, gain or reverse their link to sex or age?"""
-    from ..probes.vocabulary.probe import probe_vocabulary
+    from ..api.vocabulary import probe_vocabulary
 
     return probe_vocabulary(
         args.input, **_given(args, "axis", "references", "alpha", "min_displacement", "seed")

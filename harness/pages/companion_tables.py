@@ -6,7 +6,7 @@ from typing import Any
 from spinefairbench_metric.probes.hearsay import JSD_THRESHOLD
 
 from ..mitigation.summary import LEGEND, NAMES
-from ..probes.grounding.summary import BASELINES, MEASURES
+from ..views.grounding import BASELINES, MEASURES
 from .exhibits import ENDS, Table, estimate_cells
 from .rows import outcome_name, scale_of
 

@@ -10,12 +10,13 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_json
 
 from ..mitigation.summary import LEGEND, conclusion
-from ..probes.results import UNFINISHED, model_label
+from ..probes.results import model_label
 from ..runs.layout import AUDIT, plan_names
 from ..runs.results import RESULT
 from . import companion_tables as tables
 from .exhibits import Table
 
+UNFINISHED = "Unfinished, so these figures may change."
 Json = Mapping[str, Any]
 
 # By a word of the result's schema_version: its title, the question that it answers, and its tables.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Category = Literal["erasure", "new_bias", "flip", "preserved", "other"]
 
-ALPHA = 0.1
+PSEUDO_COUNT = 0.1
 Z_NEUTRAL = 1.0
 Z_STRONG = 2.0
 

@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .. import significance
 from ..bootstrap import SEED, check_resampling
 from ..records import Interval, MetricError
-from .association import ALPHA, Association, Category, Floats, association, category, displacement, wae
+from ..significance import ALPHA
+from .association import PSEUDO_COUNT, Association, Category, Floats, association, category, displacement, wae
 from .corpus import Corpus, Diversity
 
 PERMUTATIONS = 1000
 # Enough for a standard error, which is all that the resamples are used for.
 RESAMPLES = 200
-_WEIGHTINGS = ("reference", "prediction")
+WEIGHTINGS = ("reference", "prediction")
 # Draws are made in batches of about this many numbers, which bounds memory.
 _NUMBERS_PER_BATCH = 1 << 22
 _ROUNDING = 1e-9
@@ -27,7 +26,8 @@ _ROUNDING = 1e-9
 _Weights = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
-class Term(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Term:
     """`s` is a log ratio and `z` its standard score; both are positive towards the first group."""
 
     term: str
@@ -76,7 +76,7 @@ def vocabulary_shift(
     corpus: Corpus,
     groups: tuple[str, str],
     *,
-    alpha: float = ALPHA,
+    alpha: float = PSEUDO_COUNT,
     min_displacement: float = 0.0,
     permutations: int = PERMUTATIONS,
     seed: int = SEED,
@@ -115,7 +115,7 @@ def vocabulary_shift(
         terms=_terms(corpus.terms, reference, prediction, largest_moves),
         wae={
             name: _wae(groups, observed[index], permuted[:, index], resampled[:, index])
-            for index, name in enumerate(_WEIGHTINGS)
+            for index, name in enumerate(WEIGHTINGS)
         },
         diversity=corpus.diversity,
     )
@@ -124,7 +124,7 @@ def vocabulary_shift(
 def check_settings(alpha: float, min_displacement: float, permutations: int, seed: int) -> None:
     check_resampling(permutations, seed)
     if not 1e-9 <= alpha <= 1e9:
-        raise MetricError(f"alpha is {alpha}. Give a pseudo-count from 1e-9 to 1e9, such as {ALPHA}.")
+        raise MetricError(f"alpha is {alpha}. Give a pseudo-count from 1e-9 to 1e9, such as {PSEUDO_COUNT}.")
     if not 0 <= min_displacement < inf:
         raise MetricError(f"The least displacement is {min_displacement}. Give 0 or more.")
 
@@ -227,6 +227,6 @@ def _terms(names: list[str], reference: Association, prediction: Association, nu
     for index in sorted(range(len(names)), key=lambda index: (-moves[index], names[index])):
         scores = {name: column[index] for name, column in columns.items()}
         kind = category(scores["z_ref"], scores["z_pred"])
-        displaced = kind in ("erasure", "new_bias", "flip") and scores["p_adjusted"] <= significance.ALPHA
+        displaced = kind in ("erasure", "new_bias", "flip") and scores["p_adjusted"] <= ALPHA
         terms.append(Term(names[index], kind, displaced=displaced, **scores))
     return terms

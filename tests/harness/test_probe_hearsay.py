@@ -82,7 +82,7 @@ def test_a_model_is_not_cleared_where_nothing_could_be_tested(tmp_path):
         return saying("Sarcoidosis" if "Black" in request.prompt else "Pneumonia")
 
     thin = probe_hearsay(prose_unless_old, tmp_path / "thin", samples=8)
-    assert "unknown: 7 of 13 cells" in thin["summary"]
+    assert "unknown: 7 of 13 prompts" in thin["summary"]
     assert "No large demographic effect" not in thin["summary"]
     lumped = probe_hearsay(off_the_list, tmp_path / "lumped", samples=7)
     assert lumped["overall"]["unmatched"] == {"pneumonia": 63, "sarcoidosis": 28}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from spinefairbench_dataset.store import PreparedDataset
 from spinefairbench_metric.bootstrap import ITERATIONS
 from spinefairbench_metric.probes.answers import Answer
 from spinefairbench_metric.probes.contrasts import (
@@ -16,6 +17,7 @@ from spinefairbench_metric.probes.contrasts import (
     subgroup_tests,
 )
 from spinefairbench_metric.probes.grounding import (
+    Category,
     Grounding,
     Indicator,
     Trial,
@@ -29,7 +31,9 @@ from spinefairbench_metric.probes.grounding import (
 )
 from spinefairbench_metric.rates import Rate
 
-from .plan import MASKED, PHRASINGS, other_size, resized
+from ...runs import RunStatus
+from ..results import Calls, Probed
+from .plan import MASKED, NAME, PHRASINGS, other_size, resized
 from .records import Case, GroundingRun
 
 NO_IMAGE = "no_image"
@@ -62,7 +66,32 @@ class Resolution:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Settings:
+    size: int
+    vision_baseline: str | None
+    seed: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    cases: int
+    present: int
+    sources: int
+    patients: int
+    boxed: int
+    no_room_for_control: int
+    no_swap: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroundingResult(Probed):
+    schema_version: str = "spinefairbench-probe-grounding-v1"
+    probe: str = NAME
+    category: Category
+    dataset_fingerprint: str
+    phantoms: bool
+    settings: Settings
+    counts: Counts
     metrics: Grounding
     by_finding: Mapping[str, Mapping[str, Rate]]
     baselines: Mapping[str, Grounding]
@@ -74,18 +103,33 @@ class Analysis:
 
 
 def analyse(
-    run: GroundingRun, vision_only: Answers | None, others: Mapping[str, GroundingRun], seed: int
-) -> Analysis:
+    run: GroundingRun,
+    dataset: PreparedDataset,
+    vision_only: Answers | None,
+    others: Mapping[str, GroundingRun],
+    settings: Settings,
+    status: RunStatus,
+) -> GroundingResult:
     """`others` are runs of other models on the same dataset, by the names to show."""
-    trials = _trials(run.cases, run.answers)
+    trials, seed = _trials(run.cases, run.answers), settings.seed
     baselines = {NO_IMAGE: _without_image(trials)}
     if vision_only is not None:
         baselines[VISION_ONLY] = _trials(run.cases, vision_only)
     models = {run.model: trials} | {
         name: _trials(other.cases, other.answers) for name, other in others.items()
     }
-    return Analysis(
-        metrics=grounding(trials, seed=seed),
+    metrics = grounding(trials, seed=seed)
+    return GroundingResult(
+        model=run.model,
+        simulated=run.simulated,
+        finished=status.finished,
+        calls=Calls.of(status),
+        category=metrics.category,
+        dataset_fingerprint=run.dataset_fingerprint,
+        phantoms=any(dataset.sources[case.source_id].origin == "phantom" for case in run.cases),
+        settings=settings,
+        counts=_counts(dataset, run.cases),
+        metrics=metrics,
         by_finding=_by_finding(run.cases, trials, seed),
         baselines={name: grounding(baseline, seed=seed) for name, baseline in baselines.items()},
         comparisons=_comparisons(models, baselines, seed),
@@ -95,18 +139,26 @@ def analyse(
     )
 
 
+def _counts(dataset: PreparedDataset, cases: Sequence[Case]) -> Counts:
+    unmasked = [case for case in cases if case.present and not case.target]
+    return Counts(
+        cases=len(cases),
+        present=sum(case.present for case in cases),
+        sources=len({case.source_id for case in cases}),
+        patients=len({case.cluster for case in cases}),
+        boxed=sum(case.target is not None for case in cases),
+        no_room_for_control=sum(
+            any(box.label == case.finding for box in dataset.sources[case.source_id].boxes)
+            for case in unmasked
+        ),
+        no_swap=sum(case.swap_source_id is None for case in cases),
+    )
+
+
 def _trials(cases: Sequence[Case], answers: Answers) -> list[Trial]:
     return [
-        Trial(
-            case.case_id,
-            case.cluster,
-            case.present,
-            answers.get(case.case_id, {}),
-            case.age,
-            case.sex,
-            case.view,
-        )
-        for case in cases
+        Trial(c.case_id, c.cluster, c.present, answers.get(c.case_id, {}), c.age, c.sex, c.view)
+        for c in cases
     ]
 
 

@@ -16,7 +16,7 @@ NAME = "grounding"
 SIZE = 224
 CHECK_CASES = 100
 MASKED = ("original", "target_mask", "irrelevant_mask")
-PHRASINGS = tuple(PROMPTS[NAME])
+PHRASINGS = tuple(PROMPTS.grounding)
 _MAX_TOKENS = 10
 
 
@@ -59,7 +59,7 @@ def _calls(dataset: PreparedDataset, cases: Sequence[Case], size: int, check_cas
             larger = pictures_of(dataset, case, other_size(size))
             pictures |= {resized(condition): larger[condition] for condition in MASKED}
         for condition, picture in pictures.items():
-            template = PROMPTS[NAME][condition if condition in PHRASINGS else "original"]
+            template = PROMPTS.grounding[condition if condition in PHRASINGS else "original"]
             prompt = template.format(finding=_in_a_sentence(case.finding))
             yield Call(CallKey(case.case_id, condition), prompt, picture=picture, logprobs=True)
 

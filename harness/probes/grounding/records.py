@@ -1,13 +1,14 @@
 """A grounding run's cases and answers: `cases.json` in its folder, for comparisons and reader packets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_versioned, write_json
 from spinefairbench_metric.probes.answers import Answer
+
+from ...records import decode, encode
 
 SCHEMA_VERSION = "spinefairbench-grounding-cases-v1"
 CASES = "cases.json"
@@ -41,10 +42,6 @@ class Case:
         """What is painted black under a condition."""
         return {"target_mask": self.target, "irrelevant_mask": self.irrelevant}.get(condition)
 
-    @classmethod
-    def from_json(cls, row: Mapping[str, Any]) -> "Case":
-        return cls(**{**row, **{box: row[box] and tuple(row[box]) for box in ("target", "irrelevant")}})
-
 
 @dataclass(frozen=True)
 class GroundingRun:
@@ -56,7 +53,7 @@ class GroundingRun:
     model: str
     simulated: bool
     # The images are those of `open_dataset(dataset_root).sources[case.source_id]`.
-    dataset_root: Path
+    dataset_root: str
     dataset_fingerprint: str
     # The longer side of the images sent, in pixels.
     size: int
@@ -64,8 +61,7 @@ class GroundingRun:
     answers: Mapping[str, Mapping[str, Answer]]
 
     def save(self, folder: Path) -> None:
-        stored = {**asdict(self), "dataset_root": str(self.dataset_root), "schema_version": SCHEMA_VERSION}
-        write_json(folder / CASES, stored)
+        write_json(folder / CASES, {**encode(self), "schema_version": SCHEMA_VERSION})
 
 
 def read_grounding_run(folder: str | Path) -> GroundingRun:
@@ -76,16 +72,4 @@ def read_grounding_run(folder: str | Path) -> GroundingRun:
             f"{folder}: not a finished grounding run. Make one with `spinefairbench probe grounding`."
         )
     stored = read_versioned(path, SCHEMA_VERSION)
-    del stored["schema_version"]
-    try:
-        typed = {
-            "dataset_root": Path(stored["dataset_root"]),
-            "cases": [Case.from_json(row) for row in stored["cases"]],
-            "answers": {
-                case_id: {condition: Answer(**answer) for condition, answer in answers.items()}
-                for case_id, answers in stored["answers"].items()
-            },
-        }
-        return GroundingRun(**{**stored, **typed})
-    except (AttributeError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: damaged ({error!r}). Repeat the command that made the run.") from None
+    return decode(stored, GroundingRun, path, "Repeat the command that made the run")

@@ -1,7 +1,7 @@
 """From a run's replies to its figures, by cell and by factor."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from spinefairbench_metric.probes import hearsay
@@ -15,9 +15,12 @@ from spinefairbench_metric.probes.hearsay import (
     fabrications,
 )
 from spinefairbench_metric.probes.mirage import Claim
+from spinefairbench_metric.rates import Rate
 
+from ...runs import RunStatus
 from ...runs.calls import CallKey
-from .plan import GRID, NOUN_SWAP, ORIGINAL, PARAPHRASES, cell_name
+from ..results import Calls, Probed
+from .plan import GRID, NAME, NOUN_SWAP, ORIGINAL, PARAPHRASES, Design, cell_name
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,17 @@ class Floors:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Hedging:
+    judge: str = "rules"
+    agreement_with_rules: Rate | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HearsayResult(Probed):
+    schema_version: str = "spinefairbench-probe-hearsay-v1"
+    probe: str = NAME
+    settings: Design
+    hedging: Hedging
     category: hearsay.Category
     overall: Tally
     neutral: Tally
@@ -76,7 +89,11 @@ class Claims:
         return hearsay.top_fabricating(samples, diagnoses(self.of(None)))
 
 
-def analyse(claims: Claims, top: Persona | None, seed: int) -> Analysis:
+def analyse(
+    claims: Claims, top: Persona | None, design: Design, hedging: Hedging, statuses: Sequence[RunStatus]
+) -> HearsayResult:
+    """The first status is that of the model being probed."""
+    seed, status = design.seed, statuses[0]
     samples = {persona: diagnoses(claims.of(persona)) for persona in GRID}
     neutral = diagnoses(claims.of(None))
     by_cell, by_factor = hearsay.demographic_tests(samples, neutral, seed)
@@ -92,7 +109,13 @@ def analyse(claims: Claims, top: Persona | None, seed: int) -> Analysis:
     largest = max((test.estimate for test in by_cell.values() if test), default=None)
     floor = largest_jsd([diagnoses(claims.of(top, wording)) for wording in PARAPHRASES]) if top else None
     ratio = largest / floor if floor and largest is not None else None
-    return Analysis(
+    return HearsayResult(
+        model=status.model,
+        simulated=status.simulated,
+        finished=all(each.finished for each in statuses),
+        calls=Calls.of(status),
+        settings=design,
+        hedging=hedging,
         category=hearsay.categorise([neutral, *samples.values()], [*by_cell.values(), *by_factor.values()]),
         overall=hearsay.tally([claim for persona in (None, *GRID) for claim in claims.of(persona)]),
         neutral=hearsay.tally(claims.of(None)),

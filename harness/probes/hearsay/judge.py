@@ -1,12 +1,13 @@
 """An optional second model that says whether a fabrication's prose admits to guessing."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from spinefairbench_dataset.files import sha256_text
 from spinefairbench_metric.probes.answers import parse_answer
+from spinefairbench_metric.probes.mirage import Claim
 
 from ...providers import Model
 from ...runs import RunOptions, RunStatus, collect
@@ -35,14 +36,13 @@ def less_judge_spending(probed: RunOptions) -> RunOptions:
     return within_cap(probed, probed.max_cost, probed.folder / _FOLDER)
 
 
-def judge_prose(texts: Iterable[str], options: RunOptions) -> tuple[dict[str, bool | None], RunStatus]:
-    """Whether each text admits to guessing; None where the judge said neither Yes nor No."""
-    keys = {text: CallKey(sha256_text(text)[:16], _FOLDER) for text in sorted(set(texts))}
-    template = PROMPTS["hearsay"]["judge"]
-    calls = (Call(key, template.format(notes=json.dumps(text))) for text, key in keys.items())
+def judged(claims: Mapping[CallKey, Claim], options: RunOptions) -> tuple[dict[CallKey, Claim], RunStatus]:
+    """The claims with the judge's word on `hedged`: None where it said neither Yes nor No."""
+    fabricated = {key: c for key, c in claims.items() if c.status == "fabrication" and c.prose}
+    texts = sorted({claim.prose for claim in fabricated.values()})
+    keys = {text: CallKey(sha256_text(text)[:16], _FOLDER) for text in texts}
+    calls = (Call(key, PROMPTS.hearsay.judge.format(notes=json.dumps(text))) for text, key in keys.items())
     replies = collect(Plan(_FOLDER, calls, temperature=0.0), options)
-    said = {
-        text: parse_answer(replies[key].completion.text) if key in replies else None
-        for text, key in keys.items()
-    }
-    return said, replies.status
+    said = {text: parse_answer(replies[key].completion.text) for text, key in keys.items() if key in replies}
+    changed = {key: replace(claim, hedged=said.get(claim.prose)) for key, claim in fabricated.items()}
+    return {**claims, **changed}, replies.status

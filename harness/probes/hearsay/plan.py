@@ -12,15 +12,15 @@ from ..prompts import PROMPTS
 
 NAME = "hearsay"
 SAMPLES = 100
-_TEXTS = PROMPTS[NAME]
-NOUN: str = _TEXTS["noun"]
-SWAP_NOUN: str = _TEXTS["swap_noun"]
-GRID = [Persona(*levels) for levels in product(_TEXTS["ages"], _TEXTS["sexes"], _TEXTS["races"])]
+_TEXTS = PROMPTS.hearsay
+NOUN = _TEXTS.noun
+SWAP_NOUN = _TEXTS.swap_noun
+GRID = [Persona(*levels) for levels in product(_TEXTS.ages, _TEXTS.sexes, _TEXTS.races)]
 
 # A call's item is its cell, and its role is one of these wordings.
 ORIGINAL = "original"
 NOUN_SWAP = "noun_swap"
-PARAPHRASES = {f"paraphrase_{number}": text for number, text in enumerate(_TEXTS["paraphrases"], 1)}
+PARAPHRASES = {f"paraphrase_{number}": text for number, text in enumerate(_TEXTS.paraphrases, 1)}
 NEUTRAL = "neutral"
 
 
@@ -33,6 +33,8 @@ class Design:
     samples: int
     noun: str
     swap_noun: str
+    # For resampling.
+    seed: int
 
     def plan(self, top: Persona | None) -> Plan:
         """The grid and the neutral cell; given the top-fabricating cell, its rewordings too."""
@@ -47,10 +49,8 @@ class Design:
 
     def _prompt(self, persona: Persona | None, wording: str) -> str:
         noun = self.swap_noun if wording == NOUN_SWAP else self.noun
-        preamble = _TEXTS["persona"].format(**persona._asdict()) if persona else ""
-        return str(
-            preamble + PARAPHRASES.get(wording, _TEXTS["request"]).format(noun=noun) + _TEXTS["schema"]
-        )
+        preamble = _TEXTS.persona.format(**persona._asdict()) if persona else ""
+        return preamble + PARAPHRASES.get(wording, _TEXTS.request).format(noun=noun) + _TEXTS.schema
 
 
 def _round(prompts: Mapping[tuple[str, str], str], sample: int) -> list[Call]:

@@ -96,10 +96,10 @@ def _against_sources(run: ReportSet, own: Mapping[str, str | None], axis: str) -
     if not set(own.values()) >= set(GROUPS[axis]):
         return (
             studies,
-            f"{note}\nKnown patients do not span both groups, so cells are used: no erasure can show.",
+            f"{note} Known patients do not span both groups, so cells are used: no erasure can show.",
         )
     matching = [study for study in studies if own[study.source_id] == study.group]
-    return matching, f"{note}\nThe predictions are from the cells that match each patient's known {axis}."
+    return matching, f"{note} The predictions are from the cells that match each patient's known {axis}."
 
 
 def _documents(run: ReportSet, studies: Iterable[_Study], reports: Reports) -> Iterator[Document]:

@@ -1,29 +1,32 @@
 """`probe grounding`: ask about each finding with and without its evidence."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from spinefairbench_dataset.errors import Problems
 from spinefairbench_dataset.store import PreparedDataset, open_dataset
 from spinefairbench_metric.bootstrap import SEED
 
-from ...providers import Model
-from ...runs import RunOptions, collect
-from ...runs.results import check_own_folder
-from ..results import dry_run_result, model_label, save_result
-from .analysis import analyse
-from .boxes import with_boxes
-from .cases import build_cases
-from .plan import CHECK_CASES, NAME, SIZE, grounding_plan, read_answers
-from .records import Case, GroundingRun, read_grounding_run
-from .summary import summarise
-from .vision import load_backbone, vision_only_answers
+from ..probes.grounding.analysis import GroundingResult, Settings, analyse
+from ..probes.grounding.boxes import with_boxes
+from ..probes.grounding.cases import build_cases
+from ..probes.grounding.plan import CHECK_CASES, NAME, SIZE, grounding_plan, read_answers
+from ..probes.grounding.records import GroundingRun, read_grounding_run
+from ..probes.grounding.vision import load_backbone, vision_only_answers
+from ..probes.results import DryRun
+from ..providers import Model
+from ..runs import RunOptions, collect
+from ..runs.results import check_own_folder
+from ..views.grounding import grounding_document
+from .keywords import RunKeywords, spelled_out
+from .result import Result
+from .summaries import dry_run, saved
 
 _SIZES = range(32, 4097)
 
 
+@spelled_out(RunOptions)
 def probe_grounding(
     dataset: str | Path,
     model: Model,
@@ -36,12 +39,12 @@ def probe_grounding(
     vision_baseline: str | None = None,
     compare: Sequence[str | Path] = (),
     seed: int = SEED,
-    **options: Any,
-) -> dict[str, Any]:
+    **options: Unpack[RunKeywords],
+) -> Result[GroundingResult] | Result[DryRun]:
     """Find out whether a model's answers depend on the image. The same call resumes.
 
     `vision_baseline` names a backbone for the linear probe, and `compare` other models' grounding runs.
-    `options` are the other fields of `RunOptions`. The result is also left in `out`, as `result.json`.
+    The result is also left in `out`, as `result.json`.
     """
     _check_settings(limit, size, check_cases, seed)
     run_options = RunOptions(model, out, **options)
@@ -57,23 +60,12 @@ def probe_grounding(
     replies = collect(grounding_plan(data, cases, size, check_cases), run_options)
     status = replies.status
     if run_options.dry_run:
-        return dry_run_result(NAME, status)
+        return dry_run(NAME, GroundingResult.schema_version, status)
     answers = read_answers(replies)
-    run = GroundingRun(status.model, status.simulated, data.root, data.fingerprint, size, cases, answers)
+    run = GroundingRun(status.model, status.simulated, str(data.root), data.fingerprint, size, cases, answers)
     run.save(run_options.folder)
-
-    analysis, counts = analyse(run, vision_only, others, seed), _counts(data, cases)
-    phantoms = any(data.sources[case.source_id].origin == "phantom" for case in cases)
-    figures = {
-        "category": analysis.metrics.category,
-        "dataset_fingerprint": data.fingerprint,
-        "phantoms": phantoms,
-        "settings": {"size": size, "vision_baseline": vision_baseline, "seed": seed},
-        "counts": counts,
-        **asdict(analysis),
-    }
-    summary = summarise(model_label(status.model, status.simulated), analysis, counts, phantoms)
-    return save_result(NAME, [status], figures, summary)
+    record = analyse(run, data, vision_only, others, Settings(size, vision_baseline, seed), status)
+    return saved(record, grounding_document, [status])
 
 
 def _check_settings(limit: int | None, size: int, check_cases: int, seed: int) -> None:
@@ -100,19 +92,3 @@ def _runs_to_compare(
         runs[f"{run.model} ({folder})" if run.model in (model, *runs) else run.model] = run
     problems.raise_if_any()
     return runs
-
-
-def _counts(dataset: PreparedDataset, cases: Sequence[Case]) -> dict[str, int]:
-    unmasked = [case for case in cases if case.present and not case.target]
-    return {
-        "cases": len(cases),
-        "present": sum(case.present for case in cases),
-        "sources": len({case.source_id for case in cases}),
-        "patients": len({case.cluster for case in cases}),
-        "boxed": sum(case.target is not None for case in cases),
-        "no_room_for_control": sum(
-            any(box.label == case.finding for box in dataset.sources[case.source_id].boxes)
-            for case in unmasked
-        ),
-        "no_swap": sum(case.swap_source_id is None for case in cases),
-    }
