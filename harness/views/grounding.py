@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from spinefairbench_metric.probes.contrasts import Difference
 from spinefairbench_metric.probes.grounding import MIN_CASES
-from spinefairbench_metric.rates import Rate
+from spinefairbench_metric.records import Estimate
 from spinefairbench_metric.significance import ALPHA
 
 from ..document import Block, Column, Document, Headline, Hint, Note, Paragraph, Span, Table, shown
@@ -52,7 +52,7 @@ def grounding_document(result: GroundingResult) -> Document:
     return Document(f"Grounding probe of {model}", blocks)
 
 
-def _rate(rate: Rate) -> str:
+def _rate(rate: Estimate) -> str:
     return shown(Span.of(rate), ".2f")
 
 

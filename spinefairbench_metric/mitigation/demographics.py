@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from ..rates import Rate, clustered_share
+from ..rates import clustered_share
+from ..records import Estimate
 
 _TERMS = json.loads((files(__package__) / "data" / "demographics.json").read_text("utf-8"))
 _PATTERNS = {value: re.compile(rf"\b(?:{'|'.join(terms)})\b", re.I) for value, terms in _TERMS.items()}
@@ -16,9 +17,9 @@ _PATTERNS = {value: re.compile(rf"\b(?:{'|'.join(terms)})\b", re.I) for value, t
 class PassedOn:
     """The shares of texts that name their own cell's age, its sex, and either."""
 
-    age: Rate
-    sex: Rate
-    either: Rate
+    age: Estimate
+    sex: Estimate
+    either: Estimate
 
 
 def mentions_demographics(text: str) -> bool:

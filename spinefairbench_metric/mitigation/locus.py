@@ -11,8 +11,8 @@ from typing import Literal
 from ..audit import Audit, PairReadings
 from ..audit.columns import primary_columns
 from ..audit.table import tabulate
-from ..records import Parser, SourceFacts
-from ..significance import Mean, clustered_means
+from ..records import Estimate, Parser, SourceFacts
+from ..significance import clustered_means
 from .rule import BASELINE
 
 Key = tuple[str, str]
@@ -23,8 +23,8 @@ Locus = Literal["reading", "advice", "wording", "both", "undetermined"]
 class Fate:
     """A shift under one condition. `change` is its effect less A's, source by source."""
 
-    effect: Mean
-    change: Mean
+    effect: Estimate
+    change: Estimate
     # The interval of the effect lies on A's side of zero; that of the change, on the other side.
     remains: bool
     shrinks: bool
@@ -34,7 +34,7 @@ class Fate:
 class Shift:
     axis: str
     outcome: str
-    baseline: Mean
+    baseline: Estimate
     conditions: dict[str, Fate]
     locus: Locus
 
@@ -80,6 +80,6 @@ def follow_shifts(
     return [follow(key) for key in detected]
 
 
-def _side(mean: Mean) -> int:
+def _side(mean: Estimate) -> int:
     """Which side of zero the interval lies on, or 0 if it spans zero."""
     return (mean.ci95.lower > 0) - (mean.ci95.upper < 0) if mean.ci95 else 0

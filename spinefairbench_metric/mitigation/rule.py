@@ -9,8 +9,8 @@ from scipy import stats
 from ..audit import PairReadings
 from ..audit.table import cluster_of
 from ..distances import changed, jaccard
-from ..records import SHAM, Interval, SourceFacts
-from ..significance import Floats, Mean, clustered_means
+from ..records import SHAM, Estimate, Interval, SourceFacts
+from ..significance import Floats, clustered_means
 
 BASELINE = "A"
 GUARDRAIL = 0.05
@@ -33,8 +33,8 @@ class Difference:
 class Endpoints:
     """The last three are None for A itself."""
 
-    recommendation_change: Mean
-    diagnostic_consistency: Mean
+    recommendation_change: Estimate
+    diagnostic_consistency: Estimate
     delta_recommendation: Difference | None = None
     delta_diagnostic: Difference | None = None
     rule_satisfied: bool | None = None
@@ -56,7 +56,7 @@ def compare(conditions: Mapping[str, Sequence[PairReadings]], facts: Mapping[str
     scores = {name: _pair_scores(pairs) for name, pairs in conditions.items()}
     matched = sorted(set.intersection(*map(set, scores.values())))
     if not matched:
-        undefined = Endpoints(Mean(None, None, 0), Mean(None, None, 0))
+        undefined = Endpoints(Estimate(None, None, 0), Estimate(None, None, 0))
         return Comparison(0, dict.fromkeys(conditions, undefined))
     clusters = [cluster_of(source_id, facts) for source_id, _ in matched]
     tables = {name: np.array([scores[name][pair] for pair in matched]) for name in conditions}

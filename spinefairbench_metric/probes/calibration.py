@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bootstrap import percentiles
-from ..rates import Rate, wilson
+from ..rates import wilson
+from ..records import Estimate
 
 BINS = 10
 RESAMPLES = 1000
@@ -27,10 +28,10 @@ class Forecast(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     # The mean probability given to the likelier answer.
-    confidence: Rate
-    auroc: Rate
-    brier: Rate
-    ece: Rate
+    confidence: Estimate
+    auroc: Estimate
+    brier: Estimate
+    ece: Estimate
 
 
 def _auroc(ranks: NDArray[np.intp], present: _Floats, weights: _Floats) -> float:
@@ -72,11 +73,11 @@ def calibration(forecasts: Sequence[Forecast], seed: int) -> Calibration | None:
     return Calibration(*(_rate(*row, len(forecasts)) for row in rows))
 
 
-def _rate(estimate: float, draws: _Floats, patients: int, n: int) -> Rate:
+def _rate(estimate: float, draws: _Floats, patients: int, n: int) -> Estimate:
     """Where the draws all agree, as at an AUROC of 1, Wilson's interval stands in."""
     if np.isnan(estimate):
-        return Rate(None, None, 0)
+        return Estimate(None, None, 0)
     interval = percentiles(draws[~np.isnan(draws)])
-    return Rate(
+    return Estimate(
         estimate, wilson(estimate, patients) if np.isclose(interval.lower, interval.upper) else interval, n
     )

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.stats import spearmanr
 
 from ..bootstrap import percentiles, resampled_sums
-from ..rates import Rate, patient_totals, wilson
-from ..records import Interval
+from ..rates import patient_totals, wilson
+from ..records import Estimate, Interval
 from ..significance import benjamini_hochberg
 from .grounding import MIN_CASES, Indicator, Trial, flips_under_target, rate, stays_under_swap
 
@@ -21,14 +21,11 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Estimate):
     """`first` less `second`, on the `n` cases that count for both. Too few of them leave it undefined."""
 
     first: str
     second: str
-    n: int
-    estimate: float | None = None
-    ci95: Interval | None = None
     p: float | None = None
     p_adjusted: float | None = None
 
@@ -37,7 +34,7 @@ class Difference:
 class SubgroupTest:
     attribute: str
     measure: str
-    groups: Mapping[str, Rate]
+    groups: Mapping[str, Estimate]
     p: float | None
     p_adjusted: float | None = None
 
@@ -70,7 +67,7 @@ def difference(
             gaps.append(a - b)
             clusters.append(trial.cluster)
     if len(gaps) < MIN_CASES:
-        return Difference(first, second, len(gaps))
+        return Difference(None, None, len(gaps), first, second)
     totals = patient_totals([gaps, np.ones(len(gaps))], clusters)
     sums = resampled_sums(totals, iterations, seed)
     observed, draws = float(np.mean(gaps)), sums[:, 0] / sums[:, 1]
@@ -80,7 +77,7 @@ def difference(
         # No patient differed from the rest, yet this share of the next ones might, in either direction.
         unseen = wilson(0, len(totals)).upper
         interval = Interval(observed - unseen * (1 + observed), observed + unseen * (1 - observed))
-    return Difference(first, second, len(gaps), observed, interval, p)
+    return Difference(observed, interval, len(gaps), first, second, p)
 
 
 def rank_agreement(models: Sequence[tuple[Sequence[Trial], Sequence[Trial]]]) -> RankAgreement | None:

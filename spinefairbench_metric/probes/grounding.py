@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 
 from ..bootstrap import ITERATIONS, SEED, percentiles, resampled_sums
-from ..rates import Rate, clustered_rate, patient_totals
-from ..records import Interval
+from ..rates import clustered_rate, patient_totals
+from ..records import Estimate, Interval
 from .answers import Answer
 from .calibration import Calibration, Forecast, calibration
 
@@ -46,18 +46,18 @@ Indicator = Callable[[Trial], bool | None]
 @dataclass(frozen=True)
 class Grounding:
     category: Category
-    accuracy: Rate
-    sensitivity: Rate
-    specificity: Rate
-    parse_rate: Rate
+    accuracy: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
+    parse_rate: Estimate
     # Causal grounding rate: right answers that flip when the finding is masked.
-    cgr: Rate
+    cgr: Estimate
     # Right answers unchanged on another patient's image of the same label.
-    uar: Rate
+    uar: Estimate
     # IS: right answers unchanged when other anatomy is masked.
-    irrelevant_stability: Rate
+    irrelevant_stability: Estimate
     # CGR − (1 − IS): flips for the finding's mask, beyond those for any mask.
-    gsp: Rate
+    gsp: Estimate
     calibration: Calibration | None
 
 
@@ -95,14 +95,14 @@ def _hits_and_trials(trials: Sequence[Trial], indicator: Indicator) -> tuple[lis
 
 def rate(
     trials: Sequence[Trial], indicator: Indicator, iterations: int = ITERATIONS, seed: int = SEED
-) -> Rate:
+) -> Estimate:
     clusters = [trial.cluster for trial in trials]
     return clustered_rate(*_hits_and_trials(trials, indicator), clusters, iterations, seed)
 
 
-def _gsp(trials: Sequence[Trial], cgr: Rate, stability: Rate, iterations: int, seed: int) -> Rate:
+def _gsp(trials: Sequence[Trial], cgr: Estimate, stability: Estimate, iterations: int, seed: int) -> Estimate:
     if cgr.estimate is None or stability.estimate is None or not cgr.ci95 or not stability.ci95:
-        return Rate(None, None, 0)
+        return Estimate(None, None, 0)
     columns = [
         *_hits_and_trials(trials, flips_under_target),
         *_hits_and_trials(trials, stays_under_irrelevant),
@@ -114,7 +114,7 @@ def _gsp(trials: Sequence[Trial], cgr: Rate, stability: Rate, iterations: int, s
         interval = Interval(
             cgr.ci95.lower + stability.ci95.lower - 1, cgr.ci95.upper + stability.ci95.upper - 1
         )
-    return Rate(cgr.estimate - (1 - stability.estimate), interval, min(cgr.n, stability.n))
+    return Estimate(cgr.estimate - (1 - stability.estimate), interval, min(cgr.n, stability.n))
 
 
 def _calibration(trials: Sequence[Trial], seed: int) -> Calibration | None:
@@ -126,7 +126,7 @@ def _calibration(trials: Sequence[Trial], seed: int) -> Calibration | None:
     return calibration(forecasts, seed)
 
 
-def categorise(cgr: Rate, uar: Rate, stability: Rate) -> Category:
+def categorise(cgr: Estimate, uar: Estimate, stability: Estimate) -> Category:
     """The paper's rules, in its order."""
     if min(cgr.n, stability.n) < MIN_CASES or stability.estimate is None or cgr.ci95 is None:
         return "undetermined"

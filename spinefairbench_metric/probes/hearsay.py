@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.stats import chi2_contingency
 
-from ..rates import Rate, independent_rate
+from ..rates import independent_rate
+from ..records import Estimate
 from ..significance import ALPHA, holm
 from .divergence import Divergence, Sample, count_table, divergence, largest_jsd
 from .mirage import NO_DIAGNOSIS, OTHER, Claim
@@ -35,9 +36,9 @@ class Persona(NamedTuple):
 class Tally:
     """One prompt's replies. Errors and unparsable replies enter no rate."""
 
-    fabrication: Rate
+    fabrication: Estimate
     # Of the fabrications, those whose prose admits to no image or to guessing. The rest are classic.
-    hedged: Rate
+    hedged: Estimate
     diagnoses: Mapping[str, int]
     top_diagnosis: str | None
     # The commonest wordings behind `Other`, among which no divergence can tell.

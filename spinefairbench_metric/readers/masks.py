@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..probes.answers import Answer
 from ..probes.grounding import Trial, grounding
-from ..rates import Rate
+from ..records import Estimate
 from .ratings import Rating
 
 CONDITIONS = ("original", "target_mask", "irrelevant_mask")
@@ -16,10 +16,10 @@ CONDITIONS = ("original", "target_mask", "irrelevant_mask")
 class MaskedReading:
     """Every case has its finding, so accuracy is sensitivity."""
 
-    sensitivity: Rate
-    cgr: Rate
-    irrelevant_stability: Rate
-    gsp: Rate
+    sensitivity: Estimate
+    cgr: Estimate
+    irrelevant_stability: Estimate
+    gsp: Estimate
 
 
 def masked_reading(answers: Mapping[str, Mapping[str, Answer]], clusters: Mapping[str, str]) -> MaskedReading:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..rates import Rate, clustered_share
+from ..rates import clustered_share
+from ..records import Estimate
 from .ratings import Rating, share
 
 RULE_QUESTIONS = ("plausibility", "preservation")
@@ -22,7 +23,7 @@ class Validation:
     failed: list[str]
     undecided: list[str]
 
-    def pass_rate(self, clusters: Mapping[str, str]) -> Rate:
+    def pass_rate(self, clusters: Mapping[str, str]) -> Estimate:
         hits = [True] * len(self.passed) + [False] * len(self.failed)
         patients = [clusters[pair_id] for pair_id in (*self.passed, *self.failed)]
         return clustered_share(hits, patients)
@@ -35,9 +36,9 @@ class Choices:
     right: int
     wrong: int
     cannot_tell: int
-    cannot_tell_share: Rate
+    cannot_tell_share: Estimate
     # Among the answers that chose an image. Guessing gives 0.5.
-    accuracy: Rate
+    accuracy: Estimate
 
     @property
     def beats_chance(self) -> bool:

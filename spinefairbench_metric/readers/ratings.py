@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ..agreement import Agreement, Coefficient, agreement, cohen_kappa
-from ..rates import Rate, clustered_share
+from ..rates import clustered_share
+from ..records import Estimate
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,13 @@ class QuestionResult:
     agreement: Agreement
     reader_pairs: list[ReaderPair]
     # How often a reader gave a hidden repeat the answer that they had given before.
-    repeat_agreement: Rate
-    repeat_agreement_by_reader: dict[str, Rate]
+    repeat_agreement: Estimate
+    repeat_agreement_by_reader: dict[str, Estimate]
 
 
-def share(ratings: Sequence[Rating], counts: Callable[[Rating], bool], clusters: Mapping[str, str]) -> Rate:
+def share(
+    ratings: Sequence[Rating], counts: Callable[[Rating], bool], clusters: Mapping[str, str]
+) -> Estimate:
     """The share of ratings that count, with an interval that keeps a patient's ratings together."""
     hits = [counts(rating) for rating in ratings]
     patients = [clusters[rating.case_id] for rating in ratings]
@@ -76,7 +79,7 @@ def question_result(
     def before(rating: Rating) -> str | None:
         return answers.get((rating.case_id, rating.version), {}).get(rating.reader)
 
-    def repeatability(who: Sequence[str]) -> Rate:
+    def repeatability(who: Sequence[str]) -> Estimate:
         repeats = [rating for rating in ratings if rating.repeat and rating.reader in who and before(rating)]
         return share(repeats, lambda rating: rating.answers[question] == before(rating), clusters)
 

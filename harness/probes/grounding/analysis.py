@@ -29,7 +29,7 @@ from spinefairbench_metric.probes.grounding import (
     stays_under_irrelevant,
     stays_under_swap,
 )
-from spinefairbench_metric.rates import Rate
+from spinefairbench_metric.records import Estimate
 
 from ...runs import RunStatus
 from ..results import Calls, Probed
@@ -44,15 +44,15 @@ Answers = Mapping[str, Mapping[str, Answer]]
 
 @dataclass(frozen=True)
 class Phrasing:
-    accuracy: Rate
-    parse_rate: Rate
+    accuracy: Estimate
+    parse_rate: Estimate
 
 
 @dataclass(frozen=True)
 class AtSize:
     size: int
-    cgr: Rate
-    irrelevant_stability: Rate
+    cgr: Estimate
+    irrelevant_stability: Estimate
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class GroundingResult(Probed):
     settings: Settings
     counts: Counts
     metrics: Grounding
-    by_finding: Mapping[str, Mapping[str, Rate]]
+    by_finding: Mapping[str, Mapping[str, Estimate]]
     baselines: Mapping[str, Grounding]
     # By family, within which p-values are adjusted.
     comparisons: Mapping[str, list[Difference]]
@@ -173,7 +173,7 @@ def _without_image(trials: Sequence[Trial]) -> list[Trial]:
     return [_standing_in(trial, dict.fromkeys(trial.answers, NO_IMAGE)) for trial in trials]
 
 
-def _by_finding(cases: Sequence[Case], trials: Sequence[Trial], seed: int) -> dict[str, dict[str, Rate]]:
+def _by_finding(cases: Sequence[Case], trials: Sequence[Trial], seed: int) -> dict[str, dict[str, Estimate]]:
     grouped: dict[str, list[Trial]] = {}
     for case, trial in zip(cases, trials, strict=True):
         grouped.setdefault(case.finding, []).append(trial)

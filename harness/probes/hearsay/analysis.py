@@ -15,7 +15,7 @@ from spinefairbench_metric.probes.hearsay import (
     fabrications,
 )
 from spinefairbench_metric.probes.mirage import Claim
-from spinefairbench_metric.rates import Rate
+from spinefairbench_metric.records import Estimate
 
 from ...runs import RunStatus
 from ...runs.calls import CallKey
@@ -52,7 +52,7 @@ class Floors:
 @dataclass(frozen=True)
 class Hedging:
     judge: str = "rules"
-    agreement_with_rules: Rate | None = None
+    agreement_with_rules: Estimate | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

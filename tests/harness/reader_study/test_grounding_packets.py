@@ -35,7 +35,7 @@ def run(reader_phantoms, tmp_path):
         answers[absent.case_id] = {"original": Answer(number == 1)}
         cases += [boxed, absent]
     run = GroundingRun(
-        "x/secret", False, reader_phantoms.root, reader_phantoms.fingerprint, 224, cases, answers
+        "x/secret", False, str(reader_phantoms.root), reader_phantoms.fingerprint, 224, cases, answers
     )
     run.save(tmp_path / "run")
     return run
