@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +11,7 @@ from .demographics import MAX_AGE, means_no_age, means_no_sex, parse_age, parse_
 from .errors import Problems
 from .labels import LABELS, NO_FINDING, find_label
 from .records import Sex
-from .tables import Columns, Row, read_rows
+from .tables import Columns, Row, fold_name, read_rows
 
 _ALIASES = {
     "file": "filename file_name filepath file_path path image image_file image_name image_path",
@@ -45,6 +45,7 @@ class Facts:
     view: str | None = None
     labels: tuple[str, ...] = ()
     assessed: tuple[str, ...] = ()
+    extra: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -53,17 +54,21 @@ class Metadata:
     notes: list[str] = field(default_factory=list)
 
 
-def read_metadata(path: Path, root: Path, files: Sequence[Path], problems: Problems) -> Metadata:
+def read_metadata(
+    path: Path, root: Path, files: Sequence[Path], keep: Sequence[str], problems: Problems
+) -> Metadata:
     """Read the table at `path`, whose rows name some of `files`, the images under `root`."""
+    kept = {fold_name(heading): heading for heading in keep}
+    columns = replace(COLUMNS, optional=[*COLUMNS.optional, *kept])
     index = _FileIndex(root, files)
     facts: dict[Path, Facts] = {}
     places: dict[Path, str] = {}
     unknown_labels: set[str] = set()
-    unused: set[str] = set()
-    for row in read_rows(path, COLUMNS, problems):
+    present: set[str] = set()
+    for row in read_rows(path, columns, problems):
         file = index.find(row, problems)
-        found = _read_facts(row, unknown_labels, problems)
-        unused.update(row.values.keys() - {*COLUMNS.required, *COLUMNS.optional})
+        found = replace(_read_facts(row, unknown_labels, problems), extra=_read_extra(row, kept))
+        present.update(row.values)
         if file and facts.setdefault(file, found) != found:
             cause = f"{file.name} has another row, with other values ({places[file]})"
             problems.add(row.place, cause, "Keep one row for each image, with `;` between its labels")
@@ -71,9 +76,14 @@ def read_metadata(path: Path, root: Path, files: Sequence[Path], problems: Probl
             places.setdefault(file, row.place)
     if not facts and not problems:
         problems.add(path, "it has no rows", "Add a row for each image, or leave out --metadata")
+    for name, heading in kept.items():
+        if present and present.isdisjoint({name, COLUMNS.aliases.get(name)}):
+            problems.add(path, f"it has no column {heading!r} to keep", f"Choose from: {_some(present)}")
     notes = []
-    if unused:
-        notes.append(f"Columns not used: {_some(unused)}. We read: {', '.join(COLUMNS.optional)}.")
+    if unused := present - {*columns.required, *columns.optional}:
+        notes.append(
+            f"Columns not used: {_some(unused)}. We read {', '.join(COLUMNS.optional)}; --keep stores others."
+        )
     if unknown_labels:
         notes.append(
             f"Labels not understood, so left out: {_some(unknown_labels)}. Use: {', '.join(LABELS)}."
@@ -144,6 +154,14 @@ def _read_facts(row: Row, unknown_labels: set[str], problems: Problems) -> Facts
         labels=tuple(sorted(labels)),
         assessed=tuple(sorted(labels | assessed)),
     )
+
+
+def _read_extra(row: Row, names: Iterable[str]) -> dict[str, str]:
+    """As written: a history of `none` is not a blank."""
+    cells = {
+        name: row.text(name if name in row.values else COLUMNS.aliases.get(name, name)) for name in names
+    }
+    return {name: text.strip() for name, text in cells.items() if text.strip()}
 
 
 def _read_labels(row: Row, column: str, unknown: set[str]) -> set[str]:

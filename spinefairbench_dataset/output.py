@@ -116,7 +116,8 @@ class OutputFolder:
 
     def commit(self, dataset: PreparedDataset) -> PreparedDataset:
         """Save the index, then delete the images that we wrote earlier and it no longer names."""
-        signature = sha256_json(asdict(dataset) | {"root": None})
+        sources = {source_id: source.to_json() for source_id, source in dataset.sources.items()}
+        signature = sha256_json(asdict(dataset) | {"root": None, "sources": sources})
         same_images = self.previous is not None and self.previous.fingerprint == dataset.fingerprint
         # With nothing new, the index is left with what `qc` or `readers` has since added to it.
         if not same_images or self._journal.get(_COMMITTED) != signature:

@@ -26,17 +26,24 @@ _LONGEST_ID = 80
 
 
 def prepare_images(
-    images: str | Path, out: str | Path, *, metadata: str | Path | None = None, size: int | None = None
+    images: str | Path,
+    out: str | Path,
+    *,
+    metadata: str | Path | None = None,
+    size: int | None = None,
+    keep: Sequence[str] = (),
 ) -> Preparation:
     """Render every radiograph under `images` into `out`. The table's facts win over a DICOM header's."""
     root, rendering = Path(images), Rendering.with_longer_side(size)
     if root.resolve().is_relative_to(Path(out).resolve()):
         raise InputError(f"{out}: your images are inside it. Choose an --out of its own.")
+    if keep and not metadata:
+        raise InputError("--keep names columns of your table. Give the table with --metadata.")
     folder = OutputFolder(Path(out), "own")
     files, others = _sort_files(root)
     headers, faults = read_headers(files)
     skipped = list(faults.values())
-    table = _read_table(Path(metadata), root, files, skipped) if metadata else Metadata()
+    table = _read_table(Path(metadata), root, files, keep, skipped) if metadata else Metadata()
     ids = source_ids(root, files)
     stored, undecodable = folder.store([Job(ids[file], file, rendering) for file in headers])
     skipped += undecodable
@@ -59,6 +66,7 @@ def prepare_images(
             labels=facts.labels,
             assessed=facts.assessed,
             provenance=result.provenance(rendering),
+            extra=facts.extra,
         )
     pairs = [Pair(source_id, cell) for source_id in sources for cell in CELLS]
     dataset = PreparedDataset(folder.root, "own", sources, pairs, provenance={"skipped_files": len(skipped)})
@@ -115,9 +123,11 @@ def _claims_to_be_image(file: Path) -> bool:
         return True
 
 
-def _read_table(path: Path, root: Path, files: Sequence[Path], skipped: Sequence[str]) -> Metadata:
+def _read_table(
+    path: Path, root: Path, files: Sequence[Path], keep: Sequence[str], skipped: Sequence[str]
+) -> Metadata:
     problems = Problems()
-    table = read_metadata(path, root, files, problems)
+    table = read_metadata(path, root, files, keep, problems)
     try:
         problems.raise_if_any()
     except InputError as error:

@@ -1,7 +1,7 @@
 """What is audited: sources, and the pairs made from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Sex = Literal["female", "male"]
@@ -73,11 +73,17 @@ class Source:
     mask: ImageFile | None = None
     # How the image was made: the input's hash and the rendering recipe. Never a DICOM header.
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    # The metadata columns that `prepare` was asked to keep, by folded name, without blank cells.
+    # They may identify a patient, and are never published.
+    extra: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def cluster(self) -> str:
         """The unit of independence: the patient where known."""
         return self.patient_id or self.source_id
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "extra" or value}
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> "Source":

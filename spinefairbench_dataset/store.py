@@ -90,7 +90,7 @@ class PreparedDataset:
         index = {
             "schema_version": SCHEMA_VERSION,
             "kind": self.kind,
-            "sources": [asdict(self.sources[source_id]) for source_id in sorted(self.sources)],
+            "sources": [self.sources[source_id].to_json() for source_id in sorted(self.sources)],
             "pairs": [asdict(pair) for pair in sorted(self.pairs, key=lambda pair: pair.pair_id)],
             "scopes": {name: sorted(pair_ids) for name, pair_ids in self.scopes.items()},
             "default_scope": self.default_scope,

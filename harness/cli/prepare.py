@@ -8,7 +8,7 @@ from ._options import positive_int, seed
 
 logger = logging.getLogger(__name__)
 
-_OPTIONS = ("images", "metadata", "phantoms", "seed", "size", "artifacts", "vindr", "buu", "scope")
+_OPTIONS = ("images", "metadata", "keep", "phantoms", "seed", "size", "artifacts", "vindr", "buu", "scope")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--metadata",
         metavar="FILE",
         help="a table with a file column, and any of patient_id, age, sex, view, labels and assessed",
+    )
+    own.add_argument(
+        "--keep",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="further columns to store, for a study's prompts and strata; they are never published",
     )
     phantoms = parser.add_argument_group("simulated phantoms")
     phantoms.add_argument("--phantoms", type=positive_int, metavar="N", help="how many to draw")

@@ -56,7 +56,12 @@ def publish_metric(repo_id: str, *, public: bool = False) -> str:
 
 
 def _unrestricted(dataset: PreparedDataset) -> PreparedDataset:
-    sources = {name: s for name, s in dataset.sources.items() if s.origin not in RESTRICTED_ORIGINS}
+    # The columns that `prepare --keep` stored may identify patients.
+    sources = {
+        name: replace(s, extra={})
+        for name, s in dataset.sources.items()
+        if s.origin not in RESTRICTED_ORIGINS
+    }
     if not sources:
         raise InputError(
             f"{dataset.root}: all its sources are VinDr's or BUU's, whose terms forbid passing on them or "

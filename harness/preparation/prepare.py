@@ -1,5 +1,6 @@
 """Making a dataset, whatever its origin, and leaving it ready for `load_dataset` and mlcroissant."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
@@ -11,7 +12,7 @@ _PathLike = str | Path | None
 
 # Each way to prepare a dataset: the options that choose it, and the others that it takes.
 _ORIGINS = {
-    ("images",): ("metadata", "size"),
+    ("images",): ("metadata", "keep", "size"),
     ("phantoms",): ("seed", "size"),
     ("artifacts", "vindr", "buu"): ("scope",),
 }
@@ -22,6 +23,7 @@ def prepare(
     *,
     images: _PathLike = None,
     metadata: _PathLike = None,
+    keep: str | Sequence[str] | None = None,
     phantoms: int | None = None,
     seed: int | None = None,
     size: int | None = None,
@@ -30,12 +32,16 @@ def prepare(
     buu: _PathLike = None,
     scope: str | None = None,
 ) -> Preparation:
-    """Make a dataset in `out` from your `images`, from `phantoms`, or from the release and its sources."""
+    """Make a dataset in `out` from your `images`, from `phantoms`, or from the release and its sources.
+
+    `keep` names further columns of `metadata` to store as each source's `extra`. They are never published.
+    """
     _check_options({name for name, value in locals().items() if value is not None} - {"out"})
     if images is not None:
         from spinefairbench_dataset.own import prepare_images
 
-        preparation = prepare_images(images, out, metadata=metadata, size=size)
+        columns = [keep] if isinstance(keep, str) else keep or ()
+        preparation = prepare_images(images, out, metadata=metadata, size=size, keep=columns)
     elif phantoms is not None:
         from spinefairbench_dataset.phantoms import prepare_phantoms
 

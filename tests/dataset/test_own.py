@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from spinefairbench_dataset import output
+from spinefairbench_dataset import open_dataset, output
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.labels import LABELS
@@ -313,3 +313,25 @@ def test_workers_make_the_same_dataset(images, tmp_path, monkeypatch):
 def test_a_job_that_kills_its_worker_costs_only_itself():
     results = list(in_workers(lambda n: os._exit(1) if n == 3 else n * n, range(12)))
     assert results == [(n, None if n == 3 else n * n) for n in range(12)]
+
+
+def test_further_columns_are_stored_only_when_asked_for_and_only_in_the_index(cli, images, out):
+    add_pictures(images, "a.png", "b.png")
+    table = images.parent / "table.csv"
+    table.write_text(
+        "file,Clinical History,Site,MRN,Findings\na, fell off a yak ,007,99123,\nb,,None,99124,odd\n"
+    )
+    command = ("prepare", "--images", images, "--metadata", table, "--out", out)
+    assert cli(*command, "--keep", "Clinical History", "site", "--keep", "findings").code == 0
+    assert [source.extra for source in open_dataset(out).sources.values()] == [
+        {"clinical_history": "fell off a yak", "site": "007"},
+        {"site": "None", "findings": "odd"},
+    ]
+    files = {path.name: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    assert [name for name, content in files.items() if re.search(b"a yak|clinical_history", content)] == [
+        "dataset.json"
+    ]
+    assert not any(b"99123" in content for content in files.values())
+    assert "no column 'ward' to keep" in cli(*command, "--keep", "ward").err
+    assert cli(*command).code == 0
+    assert "extra" not in (out / "dataset.json").read_text()

@@ -12,7 +12,8 @@ from tests.support.tiny_dataset import tiny_dataset
 def frozen(folder, origins):
     dataset = tiny_dataset(folder / "data", len(origins))
     sources = {
-        s.source_id: replace(s, origin=o) for s, o in zip(dataset.sources.values(), origins, strict=True)
+        s.source_id: replace(s, origin=o, extra={"history": "fell off a yak"})
+        for s, o in zip(dataset.sources.values(), origins, strict=True)
     }
     pairs = [replace(pair, qc={"passed": True}) for pair in dataset.pairs]
     return freeze(replace(dataset, sources=sources, pairs=pairs), folder / "frozen")
@@ -38,6 +39,7 @@ def test_a_dataset_goes_without_any_trace_of_its_restricted_sources(cli, hub, tm
         assert (dataset.path(dataset.sources[source_id].image).read_bytes() in everything) is kept
         assert (source_id.encode() in everything) is kept
     assert str(tmp_path).encode() not in everything
+    assert dataset.sources["s000"].extra and b"off a yak" not in everything
     assert repo.files.keys() & {"data/test-old.parquet", "notes.txt"} == {"notes.txt"}
     assert yaml.safe_load(repo.files["eval.yaml"])["tasks"]
     copy = download(repo, tmp_path / "copy")
