@@ -50,3 +50,6 @@ class Completion:
     error: str | None = None
     # The provider held the reply to the request's schema.
     schema_enforced: bool = False
+    # Of `input_tokens`: those read from a prefix cache, and those written to one at a higher price.
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None

@@ -1,25 +1,40 @@
 """From a model's raw text to a completion: reasoning set apart, and the outcome named."""
 
+import json
 import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 from .messages import Completion
 
 Ending = Literal["complete", "truncated", "blocked"]
 
-_OPENING = re.compile(r"<(?:think|thinking|reasoning)>|\[THINK\]|<unused94>(?:thought)?")
-_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>|\[/THINK\]|<unused95>")
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")
+
+
+_MARKERS = json.loads((Path(__file__).parent / "data" / "reasoning_markers.json").read_bytes())
+_OPENING, _CLOSING = map(_any_of, zip(*_MARKERS, strict=True))
 _TAG = re.compile(f"({_OPENING.pattern}|{_CLOSING.pattern})")
 
 
-def is_reasoning_tag(token: str) -> bool:
-    return bool(_TAG.fullmatch(token))
+class Decoder:
+    """A local model's tokens as text. Its special tokens go, but for those that mark reasoning."""
 
+    def __init__(self, tokenizer: Any) -> None:
+        self._decode = partial(tokenizer.decode, skip_special_tokens=False)
+        added = getattr(tokenizer, "added_tokens_decoder", {}).values()
+        special = {*tokenizer.all_special_tokens, *(token.content for token in added if token.special)}
+        self._marker_or_special = re.compile(f"{_TAG.pattern}|{_any_of(special).pattern}")
 
-def opened_reasoning(prompt_end: str) -> str:
-    """The opening tag with which a chat template starts the reply, if it does; else nothing."""
-    *_, tag, rest = ["", *_TAG.split(prompt_end)]
-    return tag if _OPENING.fullmatch(tag) and not rest.strip() else ""
+    def __call__(self, prompt: Sequence[int], reply: Sequence[int]) -> str:
+        # A chat template may open the reasoning itself.
+        *_, tag, rest = ["", *_TAG.split(self._decode(list(prompt[-8:])))]
+        opening = tag if _OPENING.fullmatch(tag) and not rest.strip() else ""
+        return opening + self._marker_or_special.sub(r"\1", self._decode(list(reply))).strip()
 
 
 def split_reasoning(raw: str) -> tuple[str, str | None]:

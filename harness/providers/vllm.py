@@ -12,7 +12,7 @@ from spinefairbench_dataset.errors import require
 
 from .base import FatalError, Provider
 from .messages import Completion, Request
-from .text import completion_from, opened_reasoning
+from .text import Decoder, completion_from
 
 
 class VLLMProvider(Provider):
@@ -46,6 +46,7 @@ class VLLMProvider(Provider):
                 f"vllm/{self.name} does not start: {str(error).strip()[:600]}\nCheck the name. If memory is "
                 "short, add --model-option engine.max_model_len=8192."
             ) from error
+        self._decode = Decoder(self._engine.get_tokenizer())
 
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         settings = [self._settings(request) for request in requests]
@@ -83,15 +84,15 @@ class VLLMProvider(Provider):
         if reply.finish_reason not in ("stop", "length"):
             return Completion("error", settings=settings, error=f"vLLM ended the call: {reply.finish_reason}")
         first = reply.logprobs[0].values() if reply.logprobs else ()
-        opening = opened_reasoning(self._engine.get_tokenizer().decode(output.prompt_token_ids[-8:]))
         return completion_from(
-            opening + reply.text.strip(),
+            self._decode(output.prompt_token_ids, reply.token_ids),
             "truncated" if reply.finish_reason == "length" else "complete",
             served_model=self.name,
             settings=settings,
             input_tokens=len(output.prompt_token_ids),
             output_tokens=len(reply.token_ids),
             first_token_logprobs={token.decoded_token: token.logprob for token in first} or None,
+            cached_tokens=output.num_cached_tokens,
             schema_enforced=bool(request.schema),
         )
 

@@ -30,7 +30,7 @@ def colour_of(colour):
 
 @pytest.fixture(scope="module")
 def model():
-    options = {"processor": {"do_image_splitting": False}}
+    options = {"processor": {"do_image_splitting": False}, "dtype": "float32"}
     _, provider = load_provider(f"hf/{small_vlm.download()}", options=options)
     provider.open()
     return provider
@@ -68,6 +68,7 @@ def test_sampling_follows_the_seed(model):
     )
     assert first.text == again.text != other.text
     assert (first.settings["do_sample"], first.settings["temperature"]) == (True, 2)
+    assert first.settings["top_k"] == 50, "the default of transformers, which this model does not set"
 
 
 def test_a_text_only_model_keeps_to_a_schema_and_answers_in_one_token():
@@ -87,6 +88,32 @@ def test_a_text_only_model_keeps_to_a_schema_and_answers_in_one_token():
         model.complete([colour_of("red")])
 
 
+def test_an_image_is_encoded_once_and_the_probabilities_stay(model):
+    red, blue = (replace(colour_of(colour), one_token=True) for colour in ("red", "blue"))
+    asked = [
+        replace(red, prompt=f"Look well at the picture, then say. Is it {it}?") for it in ("red", "a cat")
+    ]
+    alone = [model.complete([request])[0] for request in (asked[1], blue)]
+    model.complete([asked[0], asked[0]])
+    encoded = []
+    with model._model.network.model.vision_model.register_forward_hook(lambda *_: encoded.append(1)):
+        shared = model.complete(asked) + model.complete([asked[1], blue])
+    assert len(encoded) == 1, "blue alone: red is held from the batch before"
+    assert shared[1].cached_tokens > shared[2].cached_tokens > 64
+    for one, other in zip((alone[0], *alone), shared[1:], strict=True):
+        assert other.first_token_logprobs == pytest.approx(one.first_token_logprobs, abs=1e-3)
+        assert other.input_tokens == one.input_tokens
+
+
+def test_logits_that_are_not_finite_stop_the_run(model):
+    head = model._model.network.get_output_embeddings()
+    with (
+        head.register_forward_hook(lambda _, __, logits: logits * math.nan),
+        pytest.raises(FatalError, match="dtype=float32"),
+    ):
+        model.complete([CAPITAL])
+
+
 def test_a_batch_that_does_not_fit_is_halved(model, monkeypatch):
     import torch
 
@@ -95,7 +122,7 @@ def test_a_batch_that_does_not_fit_is_halved(model, monkeypatch):
             raise torch.OutOfMemoryError
         return [request.seed for request in requests]
 
-    monkeypatch.setattr(model, "_generate", generate)
+    monkeypatch.setattr(model, "_answer", generate)
     assert model.complete([replace(CAPITAL, seed=seed) for seed in range(7)]) == list(range(7))
 
 

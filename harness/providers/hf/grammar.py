@@ -7,8 +7,8 @@ import numpy as np
 
 from spinefairbench_dataset.errors import require
 
-from ..records import JsonObject
-from .base import FatalError
+from ...records import JsonObject
+from ..base import FatalError
 
 # Given free whitespace, a small model pads its reply until the token cap.
 _ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
