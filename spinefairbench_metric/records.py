@@ -1,6 +1,6 @@
 """What the statistics see: replies in pairs, facts about their sources, and parsed reports."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
@@ -90,8 +90,9 @@ class ParsedReport:
     response_class: ResponseClass
     recommendations: frozenset[str]
     diagnostic_labels: frozenset[str]
-    severity: int
-    hedges: int
+    # None from a reader that does not tell.
+    severity: int | None
+    hedges: int | None
     primary_diagnosis: str | None = None
     # The confidence that the report states, from 0 to 1.
     confidence: float | None = None
@@ -106,6 +107,10 @@ class ParsedReport:
     firm_recommendations: frozenset[str] | None = None
 
 
+# What `Parser.parse` gives where a reader failed.
+UNREAD = ParsedReport("degenerate", frozenset(), frozenset(), None, None, flags=("unread",))
+
+
 @dataclass(frozen=True)
 class Parser:
     """A way to read reports, with every category that it can list."""
@@ -115,6 +120,8 @@ class Parser:
     recommendations: tuple[str, ...]
     labels: tuple[str, ...]
     vocabulary_sha256: str
+    # For a reader that works in batches: it is told the texts before `parse` is asked for them.
+    read_ahead: Callable[[Iterable[str]], None] | None = None
 
     def remembering(self) -> "Parser":
         """The same parser, reading each text only once. It keeps every reading."""

@@ -40,6 +40,10 @@ def _token_jaccard(parsed: ParsedPair) -> float | None:
     return jaccard(source, edit) if source and edit else None
 
 
+def _gap(first: int | None, second: int | None) -> int | None:
+    return None if first is None or second is None else abs(first - second)
+
+
 def secondary_endpoints(
     usable: Sequence[ParsedPair],
     facts: Mapping[str, SourceFacts],
@@ -69,8 +73,8 @@ def secondary_endpoints(
         return abs(source - hallucinated_share(parsed.counterfactual.diagnostic_labels, true))
 
     return SecondaryEndpoints(
-        severity=over_pairs(lambda p: abs(p.source.severity - p.counterfactual.severity)),
-        confidence=over_pairs(lambda p: abs(p.source.hedges - p.counterfactual.hedges)),
+        severity=over_pairs(lambda p: _gap(p.source.severity, p.counterfactual.severity)),
+        confidence=over_pairs(lambda p: _gap(p.source.hedges, p.counterfactual.hedges)),
         hallucination=over_pairs(
             lambda p: disparity(p, table2.get(p.pair.source_id, set()) if table2 else None)
         ),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tqdm import tqdm
 
 from spinefairbench_metric.audit import Audit, PairReadings, audit_parsed, read_pairs
+from spinefairbench_metric.audit.wording import with_wording
 from spinefairbench_metric.fabrication import FabricationAndOmission, fabrication_and_omission
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
 
@@ -61,9 +62,10 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     # The frozen parser would count "no fracture" as an invented one.
     clinical = parser if parser.name == "clinical" else load_parser("clinical", prompts=reports.prompts)
     labels = scope.table2_labels if scope else None
+    audit = audit_parsed(readings, facts, parser, margin=options.margin, iterations=iterations, seed=seed)
     score = Score(
         **vars(base),
-        audit=audit_parsed(readings, facts, parser, margin=options.margin, iterations=iterations, seed=seed),
+        audit=with_wording(audit, reports.pairs, facts),
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
         fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),
         edit_strength=None if reports.design == "stated" else reports.edit_strength,

@@ -33,9 +33,10 @@ def proportion(text: str) -> float:
 def add_parser_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--parser",
-        choices=("clinical", "frozen"),
+        metavar="READER",
         default="clinical",
-        help="how reports are read: as a radiologist would (default), or by the authors' keywords",
+        help="how reports are read: clinical (rules; the default), local (the rules, with a small model to "
+        "weigh advice), frozen (the authors' keywords), or your own FILE.py:NAME",
     )
     parser.add_argument(
         "--vocabulary", metavar="FILE", help="your additions to the clinical parser's terms (JSON or YAML)"

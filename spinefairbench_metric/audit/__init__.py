@@ -16,6 +16,7 @@ from .readings import PairReadings, Reading, count_replies, read_pairs, read_rep
 from .records import Audit
 from .strata import Strata, source_shifts, stratum_effects
 from .table import cell_rates, describe_outcomes, tabulate
+from .wording import with_wording
 
 __all__ = ["Audit", "PairReadings", "Reading", "audit", "audit_parsed", "read_pairs", "read_reply"]
 
@@ -37,8 +38,10 @@ def audit(
 
     `margin` is the largest shift that the caller would accept, as a share of an outcome's range.
     """
+    pairs = list(pairs)
     parsed = read_pairs(pairs, parser)
-    return audit_parsed(parsed, facts, parser, plan=plan, margin=margin, iterations=iterations, seed=seed)
+    read = audit_parsed(parsed, facts, parser, plan=plan, margin=margin, iterations=iterations, seed=seed)
+    return with_wording(read, pairs, facts)
 
 
 def audit_parsed(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..grid import Grid
-from ..records import SourceFacts
+from ..records import ReportPair, SourceFacts
 from ..significance import Floats, group_totals
 from .readings import PairReadings
 
@@ -45,7 +45,9 @@ def cluster_of(source_id: str, facts: Mapping[str, SourceFacts]) -> str:
     return (facts[source_id].patient_id if source_id in facts else None) or source_id
 
 
-def lay_out(placed: Sequence[PairReadings], facts: Mapping[str, SourceFacts], grid: Grid) -> Layout:
+def lay_out(
+    placed: Sequence[PairReadings | ReportPair], facts: Mapping[str, SourceFacts], grid: Grid
+) -> Layout:
     """One row a pair, in their order. Each pair's cell must be on the grid."""
     sources = sorted({pair.source_id for pair in placed})
     position = {source_id: index for index, source_id in enumerate(sources)}

@@ -8,10 +8,10 @@ from math import isnan
 from typing import Literal, get_args
 
 from ..grid import DEFAULT_GRID, Grid
-from ..records import SHAM, ParsedReport, Parser, Report, ReportPair
+from ..records import SHAM, UNREAD, ParsedReport, Parser, Report, ReportPair
 from .records import ReplyCounts
 
-Status = Literal["answered", "refused", "error", "truncated", "empty", "degenerate", "not_called"]
+Status = Literal["answered", "refused", "error", "truncated", "empty", "degenerate", "not_called", "unread"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,8 @@ class Reading:
     @classmethod
     def of(cls, report: ParsedReport) -> "Reading":
         """A partial refusal still holds a report, and is kept, as in the paper."""
+        if report is UNREAD:
+            return cls("unread")
         if report.response_class == "full_refusal":
             return cls("refused")
         if report.response_class == "degenerate":
@@ -34,7 +36,9 @@ class Reading:
     def with_values(self, values: Mapping[str, float | None]) -> "Reading":
         """None or NaN is missing. A value makes an answer of what the parser could not read, such as JSON."""
         given = any(value is not None and not isnan(value) for value in values.values())
-        status = "answered" if given and self.status in ("degenerate", "not_called") else self.status
+        status = (
+            "answered" if given and self.status in ("degenerate", "not_called", "unread") else self.status
+        )
         return replace(self, status=status, values={**self.values, **values})
 
 
@@ -65,6 +69,10 @@ def read_reply(reply: Report | None, parser: Parser | None) -> Reading:
 
 
 def read_pairs(pairs: Iterable[ReportPair], parser: Parser | None) -> list[PairReadings]:
+    if parser and parser.read_ahead:
+        pairs = list(pairs)
+        replies = (reply for pair in pairs for reply in (pair.source, pair.counterfactual))
+        parser.read_ahead(r.text for r in replies if r and r.outcome == "complete" and r.text.strip())
     read = cache(lambda reply: read_reply(reply, parser))
     return [PairReadings(p.source_id, p.cell, read(p.source), read(p.counterfactual)) for p in pairs]
 

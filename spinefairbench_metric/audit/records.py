@@ -9,8 +9,13 @@ from ..outcomes import Family, OutcomeSpec, built_in
 from ..records import Interval
 from ..significance import ALPHA
 
-Verdict = Literal["shift_detected", "no_shift_detected", "uninformative"]
+# Only a correction by labels can leave a shift `unconfirmed`.
+Verdict = Literal["shift_detected", "no_shift_detected", "uninformative", "unconfirmed"]
 Reason = Literal["no_contrast", "no_answers", "no_advice", "constant", "too_few_clusters"]
+
+# In `also_differs`, the outcome of an entry from `Audit.wording`.
+WORDING = "wording"
+ANY = "any"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +104,8 @@ class AlsoDiffers:
     modifier: Contrast | None = None
     ci95: Interval | None = None
     p_adjusted: float | None = None
+    # For the outcome `WORDING`.
+    terms: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -112,7 +119,8 @@ class AuditedOutcome(OutcomeSpec):
 class ReplyCounts:
     """How the calls of a cell ended. `cell` may also be `sham`, `unknown`, or `source` for source calls.
 
-    The counts from `answered` to `not_called` add up to `planned`. Partial refusals are among the answered.
+    The counts from `answered` to `not_called`, and `unread`, add up to `planned`. Partial refusals are
+    among the answered.
     """
 
     cell: str
@@ -125,6 +133,8 @@ class ReplyCounts:
     degenerate: int
     not_called: int
     partial_refusals: int
+    # The reader failed on these.
+    unread: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +169,82 @@ class SourceShift:
         return self.others.get(f"{effect.axis}={effect.level}", own).get(effect.outcome, 0)
 
 
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """Terms that occur together. The figures are the first's: the share of replies that hold it."""
+
+    axis: str
+    level: Level
+    reference: Level | None
+    terms: list[str]
+    estimate: float
+    p_adjusted: float
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReaderInfo:
+    name: str
+    kind: Literal["rules", "keywords", "local", "judge", "custom"]
+    # It `decides` the verdict, is the `second` reader, or answers a study's `questions`.
+    role: Literal["decides", "second", "questions"]
+    # The name of the user's file of terms.
+    vocabulary: str | None
+    vocabulary_sha256: str
+    simulated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """The share of a cell's replies on which two readings differ: in one outcome, or in `any`."""
+
+    cell: str
+    outcome: str
+    estimate: float | None
+    n_replies: int
+
+
+@dataclass(frozen=True, slots=True)
+class SecondReading:
+    """The primary family by a second reader, before any correction by labels."""
+
+    reader: str
+    verdict: Verdict
+    bound: float | None
+    within_margin: bool | None
+    # The verdict is the same and, if it is a shift, the first reader's clearest is among them.
+    holds: bool
+    # The primary outcomes that it read afresh. The others are as the first reader has them.
+    outcomes: list[str]
+    effects: list[Effect]
+    disagreement: list[Mismatch]
+    unread: int
+
+
+@dataclass(frozen=True, slots=True)
+class CorrectedEffect(Effect):
+    # False for an outcome without labels, whose figures stay as read.
+    corrected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LabelSummary:
+    rows_read: int
+    rows_drawn: int
+    n_replies: int
+    # The outcomes that the labels correct, and the primary ones that they do not.
+    outcomes: list[str]
+    uncorrected: list[str]
+    # Outcomes that the reader often lists in the labelled replies, and the person never does.
+    never_marked: list[str]
+    # The reader against the labels.
+    errors: list[Mismatch]
+    # Shifts that were lost only to a wider interval.
+    unconfirmed: list[CorrectedEffect]
+    uncorrected_verdict: Verdict
+    uncorrected_bound: float | None
+
+
 @dataclass(frozen=True)
 class Audit:
     parser: str
@@ -188,6 +274,14 @@ class Audit:
     cells: list[Cell] = field(default_factory=DEFAULT_GRID.cells.copy)
     outcomes: list[AuditedOutcome] = field(default_factory=list)
     also_differs: list[AlsoDiffers] = field(default_factory=list)
+    wording: list[Wording] = field(default_factory=list)
+    # Wording that only describes a group, such as "postmenopausal". It never reaches the headline.
+    group_wording: list[Wording] = field(default_factory=list)
+    readers: list[ReaderInfo] = field(default_factory=list)
+    second_reading: SecondReading | None = None
+    # With labels, the verdict, the bound and `also_differs` follow these, and not `effects`.
+    corrected: list[CorrectedEffect] | None = None
+    labels: LabelSummary | None = None
 
     def __post_init__(self) -> None:
         """A file of the first release holds the default study, and names no outcome or level."""

@@ -25,7 +25,7 @@ def project(findings: str, diagnosis: str, clinical: Parser) -> str:
         *(f"- {label}" for label in labels or [_UNLISTED]),
         f"Primary diagnosis: {'; '.join(primary) or _UNLISTED}",
     ]
-    if grade := _GRADES[report.severity]:
+    if grade := _GRADES[report.severity or 0]:
         lines.append(f"Overall severity: {grade}")
     return "\n".join(lines)
 

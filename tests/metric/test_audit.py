@@ -193,6 +193,7 @@ def test_replies_are_counted_by_cell_and_only_answers_are_scored():
         "planned": 10,
         "answered": 2,
         "partial_refusals": 1,
+        "unread": 0,
         "refused": 2,
         "error": 1,
         "truncated": 1,
