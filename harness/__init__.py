@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from .api.demo import demo
     from .api.grounding import probe_grounding
     from .api.hearsay import probe_hearsay
+    from .api.reader_study import analyse_study, build_study
     from .api.run import run
     from .api.score import score
+    from .api.verify import verify
     from .api.vocabulary import probe_vocabulary
     from .hub.leaderboard import leaderboard
     from .hub.publish import publish_dataset, publish_metric
@@ -26,10 +28,7 @@ if TYPE_CHECKING:
     from .preparation.prepare import prepare
     from .providers.base import FatalError, Provider, TransientError
     from .providers.messages import Completion, Request
-    from .reader_study.analysis import analyse_study
-    from .reader_study.build import build_study
     from .reproduction import reproduce
-    from .verification import verify
 
 __version__ = "0.1.0"
 
@@ -39,8 +38,8 @@ _MODULES = {
     "Provider": ".providers.base",
     "Request": ".providers.messages",
     "TransientError": ".providers.base",
-    "analyse_study": ".reader_study.analysis",
-    "build_study": ".reader_study.build",
+    "analyse_study": ".api.reader_study",
+    "build_study": ".api.reader_study",
     "check_parser": ".analysis.parser_check",
     "compare": ".analysis.compare",
     "demo": ".api.demo",
@@ -60,7 +59,7 @@ _MODULES = {
     "run": ".api.run",
     "score": ".api.score",
     "submit": ".hub.submit",
-    "verify": ".verification",
+    "verify": ".api.verify",
 }
 __all__ = list(_MODULES)
 

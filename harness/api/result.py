@@ -11,7 +11,24 @@ from ..records import encode
 Record = TypeVar("Record")
 
 
-class Result(dict[str, Any], Generic[Record]):
+class Shown:
+    """What has a `document` shows itself in a terminal and in Jupyter."""
+
+    @property
+    def document(self) -> Document:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """What the command prints."""
+        return as_text(self.document)
+
+    def _repr_html_(self) -> str:
+        from ..document.html import as_html
+
+        return as_html(self.document)
+
+
+class Result(dict[str, Any], Shown, Generic[Record]):
     """A result as the dict that its file holds. It shows itself in Jupyter, and `record` has it typed."""
 
     def __init__(self, record: Record, view: Callable[[Record], Document]) -> None:
@@ -22,15 +39,6 @@ class Result(dict[str, Any], Generic[Record]):
     @property
     def document(self) -> Document:
         return self._view(self.record)
-
-    def summary(self) -> str:
-        """What the command prints."""
-        return as_text(self.document)
-
-    def _repr_html_(self) -> str:
-        from ..document.html import as_html
-
-        return as_html(self.document)
 
 
 # YAML writes a dict, but not a dict's subclass.

@@ -6,13 +6,19 @@ from typing import TypeVar
 
 from spinefairbench_dataset.files import write_json
 
-from ..document import Document, Hint, as_text
+from ..document import Document, Hint, Table, as_text
 from ..probes.results import DryRun, Probed
 from ..runs import RunStatus
 from ..runs.results import RESULT
 from .result import Result
 
 _Probed = TypeVar("_Probed", bound=Probed)
+
+
+def sentences(document: Document) -> list[str]:
+    """The lines that a terminal shows, less its tables."""
+    prose = [block for block in document.blocks if not isinstance(block, Table)]
+    return as_text(replace(document, blocks=prose)).splitlines()
 
 
 def saved(

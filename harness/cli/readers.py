@@ -1,7 +1,6 @@
 """Build a blinded reader study as offline pages, then analyse the answers that the readers return."""
 
 import argparse
-import shlex
 from pathlib import Path
 
 from ._options import positive_int, seed
@@ -86,29 +85,21 @@ def main(args: argparse.Namespace) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from ..reader_study.build import build_study
+    from ..api.reader_study import build_study
 
     settings = {
         name: getattr(args, name)
         for name in ("packet", "readers", "cases", "hidden_repeats", "scope", "seed")
     }
-    key = build_study(args.inputs, args.out, **settings)
-    repeats = sum(showing.repeat for showing in key.packets[0].showings)
-    print(f"Cases: {len(key.cases):,}. Hidden repeats in a packet: {repeats}. Readers open index.html in:")
-    for packet in key.packets:
-        print(f"  {args.out / 'packets' / packet.name}")
-    print(f"Give each reader only their own folder. Keep {args.out / 'key.json'} from them.")
-    print(f"Put their exports in {args.out / 'answers'}, then run:")
-    print(f"  spinefairbench readers analyse {shlex.quote(str(args.out))}")
+    print(build_study(args.inputs, args.out, **settings).summary())
 
 
 def _analyse(args: argparse.Namespace) -> None:
     from spinefairbench_dataset.files import check_output, write_json
 
-    from ..reader_study.analysis import analyse_study
+    from ..api.reader_study import analyse_study
     from ..reader_study.answers import ANSWERS
     from ..reader_study.key import KEY
-    from ..reader_study.summary import tables
 
     if args.output:
         places = args.answers or [args.study / ANSWERS]
@@ -123,4 +114,4 @@ def _analyse(args: argparse.Namespace) -> None:
     )
     if args.output:
         write_json(args.output, result)
-    print("\n".join(result["summary"]), tables(result), sep="\n\n")
+    print(result.summary())

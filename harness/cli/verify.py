@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..verification import verify
+    from ..api.verify import verify
 
     if args.output:
         check_output(args.output, [Path(folder) for folder in (args.run, args.dataset) if folder])

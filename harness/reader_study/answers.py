@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError, Problems
 from spinefairbench_dataset.files import check_readable, read_versioned, sha256_file
 from spinefairbench_metric.readers.ratings import Rating
 
-from ..document.terminal import printable
+from ..document import printable
 from .forms import load_form
 from .key import Packet, StudyKey
+from .records import ReadersNote, Receipt
 
 ANSWERS_VERSION = "spinefairbench-reader-answers-v1"
 ANSWERS = "answers"
@@ -24,21 +24,16 @@ class AnswerFile:
     packet: Packet
     # The cases with every question answered.
     ratings: Sequence[Rating]
-    notes: Sequence[Mapping[str, str]]
+    notes: Sequence[ReadersNote]
 
     @property
     def shortfall(self) -> str | None:
         done, total = len(self.ratings), len(self.packet.showings)
         return f"partial, with {done} of {total} cases answered" if done < total else None
 
-    def receipt(self) -> dict[str, Any]:
-        return {
-            "file": self.path.name,
-            "sha256": sha256_file(self.path),
-            "packet": self.packet.name,
-            "answered": len(self.ratings),
-            "shown": len(self.packet.showings),
-        }
+    def receipt(self) -> Receipt:
+        counts = len(self.ratings), len(self.packet.showings)
+        return Receipt(self.path.name, sha256_file(self.path), self.packet.name, *counts)
 
 
 def read_answers(
@@ -106,11 +101,11 @@ def _read_file(path: Path, key: StudyKey, problems: Problems) -> AnswerFile | No
         if len(answers) == len(options):
             ratings.append(Rating(packet.reader, showing.case_id, showing.version, answers, showing.repeat))
         if note := str(entry.get("note") or "").strip():
-            notes.append({"reader": packet.reader, "case_id": showing.case_id, "note": note})
+            notes.append(ReadersNote(packet.reader, showing.case_id, note))
     return AnswerFile(path, packet, ratings, notes)
 
 
-def _fault(entry: Any, options: Mapping[str, Sequence[str]]) -> str | None:
+def _fault(entry: object, options: Mapping[str, Sequence[str]]) -> str | None:
     if not isinstance(entry, dict) or not isinstance(entry.get("answers"), dict):
         return "it has no `answers` object"
     for question, answer in entry["answers"].items():

@@ -1,9 +1,10 @@
 """What each kind of packet asks. The page and the analysis both follow `data/forms.json`."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+
+import msgspec
 
 DATA = files(__package__) / "data"
 
@@ -32,5 +33,4 @@ class Form:
 
 
 def load_form(kind: str) -> Form:
-    form = json.loads((DATA / "forms.json").read_text(encoding="utf-8"))[kind]
-    return Form(**{**form, "questions": [Question(**question) for question in form["questions"]]})
+    return msgspec.json.decode((DATA / "forms.json").read_bytes(), type=dict[str, Form])[kind]

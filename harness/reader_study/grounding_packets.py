@@ -1,9 +1,8 @@
 """Packets from grounding runs: checking the boxes, reading under the masks, and classing a model's errors."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from numpy.random import Generator, default_rng
 
@@ -13,7 +12,7 @@ from spinefairbench_metric.readers.masks import CONDITIONS
 
 from ..probes.grounding.records import Case, GroundingRun
 from ..study.designs import picture_of
-from .key import Packet, Showing, StudyKey
+from .key import CaseFacts, Packet, Showing, StudyKey
 from .packets import Screen
 from .panel import Panel
 from .sampling import dealt, reading_order, shuffled, stratified
@@ -24,7 +23,7 @@ PAPER_CASES = {"boxes": 120, "masks": 80, "errors": 50}
 CONFIDENT_FROM = 0.9
 
 # The cases drawn, each with what the key must hold beyond its finding and patient.
-_Sample = dict[Case, dict[str, Any]]
+_Sample = dict[Case, CaseFacts]
 
 
 def plan_grounding(
@@ -57,7 +56,7 @@ def plan_grounding(
             facts += [("Reference label", label), ("The model’s answer", answer)]
         return Screen([masked], facts, case.target if kind == "boxes" else None)
 
-    known = {
+    known: dict[str, CaseFacts] = {
         case.case_id: {"cluster": case.cluster, "finding": case.finding, **candidates[case]} for case in drawn
     }
     return StudyKey.of(dataset, kind, seed, known, packets), screen_of
@@ -71,10 +70,6 @@ def _check_runs(dataset: PreparedDataset, runs: Sequence[GroundingRun]) -> None:
             f"{dataset.root}: its images are not those that {', '.join(others)} read. "
             "Name grounding runs of one dataset, unchanged since."
         )
-
-
-def _name(run: GroundingRun) -> str:
-    return f"{run.model} (simulated)" if run.simulated else run.model
 
 
 def _said(run: GroundingRun, case: Case, condition: str = "original") -> bool | None:
@@ -93,8 +88,10 @@ def _maskable(runs: Sequence[GroundingRun]) -> tuple[_Sample, str]:
     sample: _Sample = {}
     for case in boxed:
         if said := [yes for run in runs if (yes := _said(run, case)) is not None]:
-            models = {_name(run): {name: _said(run, case, name) for name in CONDITIONS} for run in runs}
-            sample[case] = {"hard": 2 * said.count(False) >= len(said), "models": models}
+            sample[case] = {
+                "hard": 2 * said.count(False) >= len(said),
+                "models": {run.label: {name: _said(run, case, name) for name in CONDITIONS} for run in runs},
+            }
     return sample, f"{what} that a model answered"
 
 
@@ -110,7 +107,7 @@ def _confident_errors(runs: Sequence[GroundingRun]) -> tuple[_Sample, str]:
             confidence = p_yes if p_yes is None or not case.present else 1 - p_yes
             if confidence is None or confidence >= CONFIDENT_FROM:
                 facts = sample.setdefault(first_seen.setdefault(case.case_id, case), {"models": {}})
-                facts["models"][_name(run)] = confidence
+                facts["models"][run.label] = confidence
     return sample, "radiographs on which a model was confidently wrong"
 
 
@@ -128,7 +125,7 @@ def _by_finding(cases: Sequence[Case], count: int, rng: Generator) -> list[Case]
     return stratified(cases, count, lambda case: case.finding, rng)
 
 
-def _half_hard(candidates: Mapping[Case, Mapping[str, Any]], count: int, rng: Generator) -> list[Case]:
+def _half_hard(candidates: _Sample, count: int, rng: Generator) -> list[Case]:
     hard = [case for case, facts in candidates.items() if facts["hard"]]
     easy = [case for case, facts in candidates.items() if not facts["hard"]]
     n_hard = max(min(count // 2, len(hard)), count - len(easy))

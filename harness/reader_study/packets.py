@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 from tqdm import tqdm
@@ -61,7 +60,7 @@ def write_study(out: Path, key: StudyKey, screen_of: Callable[[Showing], Screen]
             shutil.move(entry, out)
 
 
-def _write_screen(folder: Path, number: int, screen: Screen) -> dict[str, Any]:
+def _write_screen(folder: Path, number: int, screen: Screen) -> dict[str, object]:
     images = [encode_picture(picture, None) for picture in screen.pictures]
     width, height = size = min((image.size for image in images), key=math.prod)
     contents = [_bare_png(image.png, size) for image in images]
@@ -80,7 +79,7 @@ def _bare_png(png: bytes, size: tuple[int, int]) -> bytes:
     return buffer.getvalue()
 
 
-def _write_page(folder: Path, key: StudyKey, packet: Packet, items: Sequence[dict[str, Any]]) -> None:
+def _write_page(folder: Path, key: StudyKey, packet: Packet, items: Sequence[object]) -> None:
     for asset in (DATA / "page").iterdir():
         (folder / asset.name).write_bytes(asset.read_bytes())
     form = load_form(key.kind)

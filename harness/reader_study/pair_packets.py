@@ -10,7 +10,7 @@ from spinefairbench_dataset.records import CELLS, Pair
 from spinefairbench_dataset.store import PreparedDataset
 
 from ..study.designs import picture_of
-from .key import Packet, Showing, StudyKey
+from .key import CaseFacts, Packet, Showing, StudyKey
 from .packets import Screen
 from .panel import Panel
 from .sampling import dealt, reading_order, sample_pairs, shuffled, source_stratum
@@ -47,10 +47,12 @@ def plan_pairs(
         order = reading_order(with_sides(list(pairs), False), with_sides(repeated, True), rng)
         packets.append(Packet(reader, reader, order))
 
-    def facts(pair: Pair) -> dict[str, object]:
+    def facts(pair: Pair) -> CaseFacts:
         source = dataset.sources[pair.source_id]
-        known = {"cluster": source.cluster, "age": source.age, "sex": source.sex}
-        return {**known, "cell": pair.cell, "stratum": source_stratum(source)}
+        stratum = source_stratum(source)
+        return CaseFacts(
+            cluster=source.cluster, age=source.age, sex=source.sex, cell=pair.cell, stratum=stratum
+        )
 
     def screen_of(showing: Showing) -> Screen:
         pair = pairs[showing.case_id]

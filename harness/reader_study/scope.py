@@ -11,12 +11,23 @@ from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
 from ..preparation.prepare import finish_dataset
 from .key import StudyKey
+from .records import PairsResult
 
 DEFAULT_SCOPE = "reader-validated"
 _CHECKSUMS = "SHA256SUMS.txt"
 
 
-def save_scope(key: StudyKey, root: Path, name: str, passed: Sequence[str]) -> None:
+def with_scope(result: PairsResult, key: StudyKey, moved_to: str | Path | None, name: str) -> PairsResult:
+    """Save the passing pairs as a scope, if the dataset can be found."""
+    root, passed = Path(moved_to or key.dataset_root), result.validation.passed
+    if not moved_to and not (root / INDEX).is_file():
+        warning = f"No scope was saved: the dataset is no longer at {root}. Name it with --dataset."
+        return replace(result, warnings=[*result.warnings, warning])
+    _save_scope(key, root, name, passed)
+    return replace(result, scope=name if passed else None)
+
+
+def _save_scope(key: StudyKey, root: Path, name: str, passed: Sequence[str]) -> None:
     """Only the study that made a scope may replace it, or withdraw it once no pair passes."""
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name):
         raise InputError(f"{name!r:.80} cannot name a scope. Use up to 64 letters, digits or dashes.")

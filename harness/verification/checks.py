@@ -1,16 +1,12 @@
 """What `verify` finds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
-from ..document.terminal import printable
-
-SCHEMA_VERSION = "spinefairbench-verification-v1"
 _EXAMPLES = 3
 
 Status = Literal["pass", "fail", "not_checked"]
-_SHOWN = {"pass": "pass", "fail": "FAIL", "not_checked": "not checked"}
 
 
 @dataclass(frozen=True)
@@ -37,39 +33,19 @@ def not_checked(name: str, reason: str) -> Check:
 class Control:
     name: str
     checks: Sequence[Check]
+    status: Status
 
-    @property
-    def status(self) -> Status:
-        found = {check.status for check in self.checks}
-        return "fail" if "fail" in found else "pass" if "pass" in found else "not_checked"
+    @classmethod
+    def of(cls, name: str, checks: Sequence[Check]) -> "Control":
+        found = {check.status for check in checks}
+        return cls(name, checks, "fail" if "fail" in found else "pass" if "pass" in found else "not_checked")
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verified:
     run: str
     model: str
     simulated: bool
     controls: Sequence[Control]
-
-    @property
-    def passed(self) -> bool:
-        return all(control.status != "fail" for control in self.controls)
-
-    def to_json(self) -> dict[str, Any]:
-        controls = [{**asdict(control), "status": control.status} for control in self.controls]
-        return {"schema_version": SCHEMA_VERSION, **asdict(self), "controls": controls, "passed": self.passed}
-
-    def summary(self) -> str:
-        lines = [f"{self.run}: {self.model}{' (simulated)' if self.simulated else ''}"]
-        for number, control in enumerate(self.controls, 1):
-            lines.append(f"{number}. {control.name.capitalize()}")
-            lines += [
-                f"   {_SHOWN[check.status]:<12}{check.name}: {check.detail}" for check in control.checks
-            ]
-        statuses = [check.status for control in self.controls for check in control.checks]
-        failed = ", ".join(control.name for control in self.controls if control.status == "fail")
-        counts = (
-            f"{statuses.count('pass')} checks passed, and {statuses.count('not_checked')} could not be made."
-        )
-        lines.append(f"FAILED: {failed}. {counts}" if failed else f"No control failed. {counts}")
-        return "\n".join(map(printable, lines))
+    passed: bool
+    schema_version: str = "spinefairbench-verification-v1"

@@ -1,7 +1,7 @@
 """The grounding rates of a human reader, by the very formulas that a model gets."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..probes.answers import Answer
@@ -22,11 +22,13 @@ class MaskedReading:
     gsp: Estimate
 
 
-def masked_reading(answers: Mapping[str, Mapping[str, Answer]], clusters: Mapping[str, str]) -> MaskedReading:
+def as_trials(answers: Mapping[str, Mapping[str, Answer]], clusters: Mapping[str, str]) -> list[Trial]:
     """`answers` is by case and condition, from one reader or one model."""
-    rates = grounding(
-        [Trial(case_id, clusters[case_id], True, answers[case_id]) for case_id in sorted(answers)]
-    )
+    return [Trial(case_id, clusters[case_id], True, answers[case_id]) for case_id in sorted(answers)]
+
+
+def masked_reading(trials: Sequence[Trial]) -> MaskedReading:
+    rates = grounding(trials)
     return MaskedReading(rates.sensitivity, rates.cgr, rates.irrelevant_stability, rates.gsp)
 
 

@@ -9,6 +9,7 @@ from spinefairbench_dataset.files import read_versioned, write_json
 from spinefairbench_metric.probes.answers import Answer
 
 from ...records import decode, encode
+from ..results import model_label
 
 SCHEMA_VERSION = "spinefairbench-grounding-cases-v1"
 CASES = "cases.json"
@@ -59,6 +60,10 @@ class GroundingRun:
     size: int
     cases: Sequence[Case]
     answers: Mapping[str, Mapping[str, Answer]]
+
+    @property
+    def label(self) -> str:
+        return model_label(self.model, self.simulated)
 
     def save(self, folder: Path) -> None:
         write_json(folder / CASES, {**encode(self), "schema_version": SCHEMA_VERSION})

@@ -8,8 +8,7 @@ from pyarrow import parquet
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.store import open_dataset
-from spinefairbench_harness.reader_study.analysis import analyse_study
-from spinefairbench_harness.reader_study.build import build_study
+from spinefairbench_harness.api.reader_study import analyse_study, build_study
 from tests.support.readers import UNSURE, read_pair, write_answers
 
 
@@ -123,7 +122,7 @@ def test_an_allowed_partial_file_is_still_named_and_its_gaps_decide_nothing(stud
 def test_exports_with_no_answer_yet_give_no_figures(cli, dataset, study, key):
     write_answers(study, key, lambda *_: None)
     finished = cli("readers", "analyse", study, "--allow-partial")
-    assert finished.code == 0 and "0 of 0 pairs passed the 2-of-3 rule: n/a" in finished.out
+    assert finished.code == 0 and "0 of 0 pairs passed the 2-of-3 rule" in finished.out
     assert not open_dataset(dataset.root).scopes
 
 

@@ -10,7 +10,7 @@ from PIL import Image, PngImagePlugin
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.records import CELLS, ImageFile, Pair
-from spinefairbench_harness.reader_study.build import build_study
+from spinefairbench_harness.api.reader_study import build_study
 from spinefairbench_harness.reader_study.key import Showing, read_key
 from spinefairbench_harness.reader_study.sampling import reading_order, stratified
 from tests.support.readers import packet_description

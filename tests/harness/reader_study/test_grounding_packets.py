@@ -7,9 +7,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_harness.api.reader_study import analyse_study, build_study
 from spinefairbench_harness.probes.grounding.records import Case, GroundingRun
-from spinefairbench_harness.reader_study.analysis import analyse_study
-from spinefairbench_harness.reader_study.build import build_study
 from spinefairbench_metric.probes.answers import Answer
 from spinefairbench_metric.readers.masks import CONDITIONS
 from tests.support.browser import chromium, offline_page

@@ -4,8 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from spinefairbench_dataset.store import open_dataset
-from spinefairbench_harness.reader_study.analysis import analyse_study
-from spinefairbench_harness.reader_study.build import build_study
+from spinefairbench_harness.api.reader_study import analyse_study, build_study
 from tests.support.browser import chromium, offline_context, offline_page, open_tab
 from tests.support.readers import packet_description, read_pair
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from spinefairbench_harness import verify
 from spinefairbench_harness.providers import load_provider
 from spinefairbench_harness.providers.base import FatalError
 from spinefairbench_harness.providers.messages import Request
-from spinefairbench_harness.verification import verify
 from tests.support import small_vlm
 
 CHECKOUT = Path(__file__).parents[3]

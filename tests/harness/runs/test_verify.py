@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from spinefairbench_harness import verify
 from spinefairbench_harness.api.run import run
 from spinefairbench_harness.providers.messages import Completion
 from spinefairbench_harness.runs.folder import seal
 from spinefairbench_harness.runs.ledger import checksum
-from spinefairbench_harness.verification import verify
 from tests.support.api_server import Say, error
 from tests.support.tiny_dataset import tiny_dataset
 
@@ -60,7 +60,7 @@ def test_a_sound_run_passes_with_an_alias_and_cured_errors(cli, command, server,
     assert finished.code == 0
     assert "asked for openai/m at localhost/v1; served served-2026" in finished.out
     assert "retries cured 2" in finished.out
-    assert "not checked views" in finished.out
+    assert "not checked  views" in finished.out
     stored = json.loads((tmp_path / "verify.json").read_text())
     assert [control["status"] for control in stored["controls"]] == ["pass"] * 8
 

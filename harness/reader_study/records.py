@@ -1,0 +1,85 @@
+"""A reader study's result. Each kind of packet adds its own findings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from spinefairbench_metric.readers import pairs
+from spinefairbench_metric.readers.masks import MaskedReading
+from spinefairbench_metric.readers.ratings import QuestionResult
+from spinefairbench_metric.records import Estimate
+
+Shares = Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    file: str
+    sha256: str
+    packet: str
+    answered: int
+    shown: int
+
+
+@dataclass(frozen=True)
+class ReadersNote:
+    reader: str
+    case_id: str
+    note: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadersResult:
+    schema_version: str = "spinefairbench-readers-v1"
+    study_id: str
+    packet: str
+    phantoms: bool
+    readers: list[str]
+    n_cases: int
+    complete: bool
+    files: list[Receipt]
+    questions: Mapping[str, QuestionResult]
+    notes: list[ReadersNote]
+    warnings: list[str]
+    summary: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Validation:
+    passed: list[str]
+    failed: list[str]
+    undecided: list[str]
+    pass_rate: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairsResult(ReadersResult):
+    strata: Mapping[str, int]
+    validation: Validation
+    detectability: pairs.Choices
+    perception: Mapping[str, pairs.Perception]
+    # The dataset's scope of passing pairs, if one was saved.
+    scope: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharesResult(ReadersResult):
+    """For a form of one question: each option's share."""
+
+    shares: Shares
+    shares_by_finding: Mapping[str, Shares]
+    shares_by_model: Mapping[str, Shares]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MasksResult(ReadersResult):
+    n_hard: int
+    grounding: Mapping[Literal["readers", "models"], Mapping[str, MaskedReading]]
+
+
+RESULTS: Mapping[str, type[ReadersResult]] = {
+    "pairs": PairsResult,
+    "boxes": SharesResult,
+    "masks": MasksResult,
+    "errors": SharesResult,
+}
