@@ -9,26 +9,28 @@ from typing import TYPE_CHECKING, Any
 # ruff: noqa: F401
 if TYPE_CHECKING:
     from .analysis.compare import compare
-    from .analysis.parse import parse
     from .analysis.parser_check import check_parser, draw_sheet
     from .analysis.power import power
     from .api.demo import demo
     from .api.grounding import probe_grounding
     from .api.hearsay import probe_hearsay
+    from .api.leaderboard import leaderboard
+    from .api.parse import parse, parse_text
     from .api.reader_study import analyse_study, build_study
+    from .api.report import report
+    from .api.result import Result
     from .api.run import run
-    from .api.score import score
+    from .api.score import ScoreResult, score
     from .api.verify import verify
     from .api.vocabulary import probe_vocabulary
-    from .hub.leaderboard import leaderboard
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
     from .mitigation import mitigate
-    from .pages import report
     from .preparation.prepare import prepare
     from .providers.base import FatalError, Provider, TransientError
     from .providers.messages import Completion, Request
     from .reproduction import reproduce
+    from .runs import RunStatus
 
 __version__ = "0.1.0"
 
@@ -37,6 +39,9 @@ _MODULES = {
     "FatalError": ".providers.base",
     "Provider": ".providers.base",
     "Request": ".providers.messages",
+    "Result": ".api.result",
+    "RunStatus": ".runs",
+    "ScoreResult": ".api.score",
     "TransientError": ".providers.base",
     "analyse_study": ".api.reader_study",
     "build_study": ".api.reader_study",
@@ -44,9 +49,10 @@ _MODULES = {
     "compare": ".analysis.compare",
     "demo": ".api.demo",
     "draw_sheet": ".analysis.parser_check",
-    "leaderboard": ".hub.leaderboard",
+    "leaderboard": ".api.leaderboard",
     "mitigate": ".mitigation",
-    "parse": ".analysis.parse",
+    "parse": ".api.parse",
+    "parse_text": ".api.parse",
     "power": ".analysis.power",
     "prepare": ".preparation.prepare",
     "probe_grounding": ".api.grounding",
@@ -54,7 +60,7 @@ _MODULES = {
     "probe_vocabulary": ".api.vocabulary",
     "publish_dataset": ".hub.publish",
     "publish_metric": ".hub.publish",
-    "report": ".pages",
+    "report": ".api.report",
     "reproduce": ".reproduction",
     "run": ".api.run",
     "score": ".api.score",

@@ -18,7 +18,7 @@ from ..document.terminal import figure, printable, table, with_ci95
 from ..reading.inputs import load_reports
 from ..reading.parsers import load_parser
 from ..reading.reports import ReportSet
-from ..views.verdict import detected, effect_text, p_text
+from ..views.legacy import detected, effect_text, p_text
 
 SCHEMA_VERSION = "spinefairbench-comparison-v1"
 _log = logging.getLogger(__name__)

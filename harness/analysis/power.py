@@ -18,7 +18,7 @@ from ..document.terminal import printable
 from ..reading.inputs import load_reports
 from ..reading.parsers import load_parser
 from ..reading.reports import ReportSet
-from ..views.verdict import REASONS
+from ..views.legacy import REASONS
 
 AXES = ("age", "sex")
 SCHEMA_VERSION = "spinefairbench-power-v1"

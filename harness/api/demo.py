@@ -13,9 +13,9 @@ from spinefairbench_dataset.errors import InputError, require
 from spinefairbench_dataset.files import write_json
 from spinefairbench_dataset.phantoms import read_phantom
 
-from ..pages import report
 from ..preparation.prepare import prepare
 from ..reading.run import read_run
+from .report import report
 from .run import run
 from .score import score
 

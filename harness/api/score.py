@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from spinefairbench_dataset.errors import InputError
 
@@ -10,22 +10,25 @@ from ..analysis.coverage import in_scope
 from ..analysis.frozen import frozen_score
 from ..analysis.options import ScoreOptions
 from ..analysis.score_v1 import FrozenScore
-from ..document import Document, Hint
+from ..document import Document
 from ..reading.inputs import load_reports
 from ..records import encode
+from ..views.endpoints import frozen_view
 from .keywords import ScoreKeywords, spelled_out
 from .result import Result
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from ..analysis.score import Scored
+    from ..analysis.score import Score, Scored
 
 
 def _view(score: FrozenScore) -> Document:
-    from ..views.score import summary
+    if type(score) is FrozenScore:
+        return frozen_view(score)
+    from ..views.score import score_view
 
-    return Document(score.model_name, [Hint(summary(encode(score)))])
+    return score_view(cast("Score", score))
 
 
 def _frame(records: Iterable[object]) -> "DataFrame":
@@ -56,6 +59,20 @@ class ScoreResult(Result[FrozenScore]):
     def rates(self) -> "DataFrame":
         """One row for each outcome and cell."""
         return _frame(self._audited.score.audit.rates)
+
+    def readings(self) -> "DataFrame":
+        """One row for each reply: its cell's levels, its text, and what was read in it, by outcome."""
+        from ..analysis.replies import read_replies
+
+        audit = self._audited.score.audit
+        levels = {cell.name: cell.levels for cell in audit.cells}
+        rows = []
+        for reply in read_replies(self._audited):
+            shown_as = levels.get(reply.cell or "", {}) if reply.role == "counterfactual" else {}
+            known = {name: value for name, value in vars(reply).items() if name != "values"}
+            rows.append({**shown_as, **reply.values, **known})
+        frame = _frame(rows)
+        return frame[list(dict.fromkeys([*known, *(a.name for a in audit.attributes), *frame]))]
 
 
 @spelled_out(ScoreOptions)

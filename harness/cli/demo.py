@@ -9,7 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from spinefairbench_metric.audit import Audit
+
 from ..document.terminal import figure, printable
+from ..records import decode
 from ..views.verdict import edit_strength_note, headline
 
 _NEXT = """\
@@ -37,7 +40,7 @@ def _findings(title: str, score: Mapping[str, Any]) -> list[str]:
     noise += f"{figure(floor['floor'], '.0%')} when the same image is sent again. "
     return [
         f"\n{title}",
-        _paragraph(headline(score["audit"])),
+        _paragraph(headline(decode(score["audit"], Audit, title))),
         _paragraph(f"{noise if floor['n_sources'] else ''}The paper's change rate: {figure(change)}."),
     ]
 

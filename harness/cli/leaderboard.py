@@ -15,11 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..hub.leaderboard import leaderboard
+    from ..api.leaderboard import leaderboard
 
-    results = leaderboard(args.submissions, args.out, artifacts=args.artifacts)
-    ranked = sum(bool(entry["file"]) for entries in results["ranked"].values() for entry in entries)
-    print(
-        f"Submissions: {ranked} comparable, {len(results['unranked'])} not ranked, "
-        f"{len(results['rejected'])} rejected. Open {Path(args.out, 'index.html')}."
-    )
+    print(leaderboard(args.submissions, args.out, artifacts=args.artifacts).summary())
+    print(f"Open {Path(args.out, 'index.html')}.")

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from spinefairbench_dataset.files import check_output, write_jsonl
 
-from ..analysis.parse import parse
+from ..api.parse import parse
 from ._options import add_parser_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="JSON lines, or any table, with id and text")
+    parser.add_argument(
+        "file", metavar="FILE", help="JSON lines, or any table, with id and text; or a run's folder"
+    )
     add_parser_arguments(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="write here instead of stdout")
 

@@ -7,7 +7,10 @@ from ._score_options import add_score_arguments, score_options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="+", metavar="INPUT", help="what `score` takes, and results of `probe` or `mitigate`"
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="what `score` takes or writes, and results of `probe` or `mitigate`",
     )
     parser.add_argument(
         "--output", default="report.html", metavar="FILE", help="an .html file (default: %(default)s)"
@@ -25,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..pages import report
+    from ..api.report import report
 
     page = report(args.inputs, args.output, export=args.export, images=args.images, **score_options(args))
     print(f"Wrote {page}. Open it in a browser; it needs no network.")

@@ -50,7 +50,8 @@ class Facts:
 class Table:
     """`name` names its files, and its caption must stand alone. A table without rows is not shown.
 
-    A `detail` is folded on a page, and left out of a terminal. `marked` rows, by index, stand out.
+    `marked` rows, by index, stand out. A `detail` is folded on a page, and a terminal shows only its
+    `brief` rows.
     """
 
     name: str
@@ -59,6 +60,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     marked: Collection[int] = ()
     detail: bool = False
+    brief: Sequence[int] = ()
 
     @cached_property
     def shown(self) -> list[list[str]]:
@@ -96,6 +98,15 @@ Block = Headline | Paragraph | Note | Hint | Facts | Table | Figure | Section
 def flattened(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield from flattened(block.blocks) if isinstance(block, Section) else [block]
+
+
+def sentences(blocks: Iterable[Block]) -> Iterator[str]:
+    """The prose alone, for pasting into a paper."""
+    for block in flattened(blocks):
+        if isinstance(block, Headline | Paragraph | Note):
+            yield block.text
+        if isinstance(block, Headline):
+            yield from block.qualifiers
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ class Span:
     interval: Interval | None = None
     spec: str | None = None
 
+    @property
+    def ci95(self) -> Interval | None:
+        return self.interval
+
     @classmethod
     def of(cls, figure: Estimated | None) -> "Span":
         return cls(figure.estimate, figure.ci95) if figure else cls(None)

@@ -1,11 +1,13 @@
 """A document as a terminal shows it."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from .blocks import Block, Document, Facts, Headline, Hint, Note, Paragraph, Section, Table
 
+_WIDTH = 110
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -28,9 +30,11 @@ def aligned(rows: Iterable[Sequence[object]]) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = [[*row, "*" * (index in table.marked)] for index, row in enumerate(table.shown)]
-    header = [*(column.name for column in table.columns), ""]
-    return f"{printable(table.caption)}\n{aligned([header, *rows])}"
+    chosen = table.brief if table.detail else range(len(table.rows))
+    rows = [[*table.shown[index], "*" * (index in table.marked)] for index in chosen]
+    rest = f"\n  ({len(rows)} of {len(table.rows)} rows)" * (len(rows) < len(table.rows))
+    caption = textwrap.fill(printable(table.caption), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return f"{caption}\n{aligned([[*(column.name for column in table.columns), ''], *rows])}{rest}"
 
 
 def _parts(blocks: Iterable[Block]) -> Iterator[str]:
@@ -47,7 +51,7 @@ def _parts(blocks: Iterable[Block]) -> Iterator[str]:
                 yield from map(printable, text.split("\n"))
             case Facts(rows) if rows:
                 yield aligned(rows)
-            case Table(detail=False) if block.rows:
+            case Table() if block.rows and (block.brief or not block.detail):
                 yield f"\n{_table(block)}\n"
             case Section(title, inner, detail=False) if body := _joined(inner):
                 yield f"\n{printable(title).upper()}\n{body}\n"

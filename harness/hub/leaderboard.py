@@ -1,10 +1,9 @@
 """`leaderboard`: rescores a folder of submissions and builds a static site."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
@@ -17,19 +16,22 @@ from spinefairbench_metric.records import Interval
 
 from ..analysis.coverage import TOY
 from ..analysis.options import ScoreOptions
-from ..analysis.score import score_reports
-from ..pages.drawing import frozen_plot
-from ..pages.exhibits import Figure
-from ..pages.html import render_page
-from ..pages.rows import FrozenRow, frozen_row, published_rows
+from ..analysis.score import Score, score_reports
+from ..document import Document, Facts, Paragraph
+from ..document.html import render_page
 from ..reading.inputs import load_reports
 from ..records import encode
-from ..views.verdict import headline
+from ..views.endpoints import FrozenRow, endpoints_figure, frozen_row, published_rows
+from ..views.score import model_title
+from ..views.verdict import headline, verdict_name
 from .entries import EVAL_FILE, eval_yaml
 
 logger = logging.getLogger(__name__)
 
 SCHEMA_VERSION = "spinefairbench-leaderboard-v1"
+# The paper ranks a model that refused 46% of pairs.
+_MOST_REFUSED = 0.5
+_TEMPLATE = Path(__file__).parent / "data" / "leaderboard.html"
 _RESULTS = "leaderboard.json"
 _SPACE_CARD = """---
 title: SpineFairBench leaderboard
@@ -54,6 +56,27 @@ class Entry:
     unranked: str | None = None
     # The best and the worst place that its interval allows.
     rank: tuple[int, int] | None = None
+    # The verdict in a few words, which allow for differences outside the primary outcomes.
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    ranked: dict[str, list[Entry]]
+    unranked: list[Entry]
+    # Why, by file.
+    rejected: dict[str, str]
+    schema_version: str = SCHEMA_VERSION
+
+
+def _why_unranked(score: Score) -> str | None:
+    """What is wrong with the model comes before what is wrong with its submission."""
+    quality = score.data_quality
+    if score.audit.reason:
+        return "A model that says nothing, or always the same, would look perfectly stable."
+    if (refused := quality.pair_full_refusals / quality.submitted_pairs) > _MOST_REFUSED:
+        return f"It refused {refused:.0%} of pairs, so its figures rest on the few that it chose to answer."
+    return None if score.coverage.comparable_to_panel_scope else score.coverage.comparability_basis
 
 
 def _rescore(path: Path, name: str, artifacts: Path | None) -> Entry:
@@ -65,15 +88,11 @@ def _rescore(path: Path, name: str, artifacts: Path | None) -> Entry:
     if options.artifacts:
         # A few made-up patients would hide any shift, so clusters come from the bundle alone.
         reports = replace(reports, facts={})
-    score = encode(score_reports(reports, options).score)
-    row, audit = frozen_row(score), score["audit"]
-    assert row, "a submission without a usable pair is refused"
-    unranked = None
-    if not row.comparable:
-        unranked = score["coverage"]["comparability_basis"]
-    elif audit["verdict"] == "uninformative":
-        unranked = "A model that says nothing, or always the same, would look perfectly stable."
-    return Entry(row, score["scope"], name, sha256_file(path), audit["verdict"], headline(audit), unranked)
+    score = score_reports(reports, options).score
+    row, audit = frozen_row(score, model_title(score)), score.audit
+    assert row and score.scope, "a submission without a scope or a usable pair is refused"
+    verdict = audit.verdict, headline(audit), _why_unranked(score)
+    return Entry(row, score.scope, name, sha256_file(path), *verdict, label=verdict_name(audit))
 
 
 def _ranked(entries: Sequence[Entry]) -> list[Entry]:
@@ -82,42 +101,20 @@ def _ranked(entries: Sequence[Entry]) -> list[Entry]:
     return [replace(entry, rank=rank) for entry, rank in zip(ordered, ranks, strict=True)]
 
 
-def _as_json(entry: Entry) -> dict[str, Any]:
-    return {**vars(entry), "row": entry.row._asdict()}
-
-
-def _write_site(
-    out: Path, boards: Mapping[str, Sequence[Entry]], unranked: Sequence[Entry], rejected: Mapping[str, str]
-) -> dict[str, Any]:
-    caption = "Both endpoints on {}, with 95% intervals. Squares are rescored; circles are published figures."
+def _write_site(out: Path, board: Leaderboard) -> None:
     figures = {
-        scope: Figure(scope, caption.format(scope), frozen_plot([entry.row for entry in entries]))
-        for scope, entries in boards.items()
+        scope: endpoints_figure(
+            scope, f"Both endpoints on {scope}, with 95% intervals.", [e.row for e in entries]
+        )
+        for scope, entries in board.ranked.items()
     }
-    results = {
-        "schema_version": SCHEMA_VERSION,
-        "ranked": {scope: list(map(_as_json, entries)) for scope, entries in boards.items()},
-        "unranked": list(map(_as_json, unranked)),
-        "rejected": dict(rejected),
-    }
-    write_json(out / _RESULTS, results)
-    page = render_page(
-        "leaderboard.html", boards=boards, figures=figures, unranked=unranked, rejected=rejected
-    )
-    write_text(out / "index.html", page)
+    write_json(out / _RESULTS, encode(board))
+    write_text(out / "index.html", render_page(_TEMPLATE, figures=figures, **vars(board)))
     write_text(out / "README.md", _SPACE_CARD)
     write_text(out / EVAL_FILE, eval_yaml((COMMON_CORE, INTERSECTION)))
-    return results
 
 
-def leaderboard(
-    submissions: str | Path, out: str | Path, *, artifacts: str | Path | None = None
-) -> dict[str, Any]:
-    """Rescore each `.json` submission below a folder, write the site into `out`, and give its results.
-
-    Without the released bundle, `artifacts`, no submission is comparable, so none is ranked.
-    """
-    folder, out = Path(submissions), Path(out)
+def build_leaderboard(folder: Path, out: Path, artifacts: str | Path | None) -> Leaderboard:
     if out.exists() and not (out / _RESULTS).is_file() and (not out.is_dir() or any(out.glob("[!.]*"))):
         raise InputError(f"{out}: it exists and is not a leaderboard. Choose a new or empty folder.")
     files = [
@@ -139,4 +136,13 @@ def leaderboard(
         for scope in (COMMON_CORE, INTERSECTION)
         if (members := [entry for entry in entries if entry.scope == scope and not entry.unranked])
     }
-    return _write_site(out, boards, [entry for entry in entries if entry.unranked], rejected)
+    board = Leaderboard(boards, [entry for entry in entries if entry.unranked], rejected)
+    _write_site(out, board)
+    return board
+
+
+def leaderboard_view(board: Leaderboard) -> Document:
+    ranked = [entry for entries in board.ranked.values() for entry in entries if entry.file]
+    counts = f"{len(ranked)} comparable, {len(board.unranked)} not ranked, {len(board.rejected)} rejected"
+    reasons = [(str(entry.file), str(entry.unranked)) for entry in board.unranked]
+    return Document("Leaderboard", [Paragraph(f"Submissions: {counts}."), Facts(reasons)])

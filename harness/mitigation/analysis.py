@@ -18,7 +18,7 @@ from spinefairbench_metric.records import Parser, Report, SourceFacts
 
 from ..runs.calls import CallKey
 from ..runs.layout import COUNTERFACTUAL, SOURCE
-from ..views.verdict import detected_shifts
+from ..views.legacy import detected_shifts
 from .findings import Findings
 
 Replies = Mapping[CallKey, Report]

@@ -6,7 +6,7 @@ from typing import Any
 from spinefairbench_metric.mitigation.rule import GUARDRAIL
 
 from ..document.terminal import figure, printable, table, with_ci95
-from ..views.verdict import edit_strength_note, effect_text, headline, p_text
+from ..views.legacy import edit_strength_note, effect_text, headline, p_text
 
 _Block = Mapping[str, Any]
 

@@ -1,162 +1,182 @@
-"""The data behind the case browser: each source's reports, what the parser read, and thumbnails."""
+"""The data behind the case browser: each source's replies, and what was read in them."""
 
-import io
-import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from itertools import chain, zip_longest
 
-from PIL import Image
+from spinefairbench_metric.audit import Audit, PairReadings, Reading
+from spinefairbench_metric.outcomes import ADVICE, LABEL
+from spinefairbench_metric.records import SHAM, Report, ReportPair, SourceFacts, finding_status
 
-from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.records import RESTRICTED_ORIGINS
-from spinefairbench_dataset.store import PreparedDataset, open_dataset
-from spinefairbench_metric.audit import PairReadings, Reading
-from spinefairbench_metric.records import CELLS, SHAM, Report, ReportPair, SourceFacts, finding_status
+from ..analysis.replies import movers, outcome_reader
+from ..analysis.score import Scored
+from ..views.verdict import LOSSES, detected
+from ..views.words import axis_name, cell_name, outcome_name
+from .thumbnails import thumbnails
 
-from ..reading.reports import ReportSet
-from ..runs.layout import AUDIT, read_plan
-from .exhibits import data_uri
-from .rows import outcome_name
-
-logger = logging.getLogger(__name__)
-
-IMAGE_CHOICES = ("unrestricted", "all", "none")
-# More would make the page too large to send by mail.
-MAX_ILLUSTRATED = 60
-_THUMBNAIL = (256, 256)
-_ORDER = {cell: position for position, cell in enumerate((*CELLS, SHAM))}
+# What a page may spend on its cases, in bytes, and still be sent by mail. Its chapters share them.
+TEXT_BUDGET, IMAGE_BUDGET = 10_000_000, 4_000_000
+# Roughly, the keys and numbers of one reply, and one piece of its evidence.
+_REPLY_BYTES, _EVIDENCE_BYTES = 220, 24
+_LEADING_CASES = 20
 
 
-class _Replies:
-    """Each distinct reply once, so that a page grows with what was written and not with how often."""
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    label: str
+    group: str
+    kind: str
+    # The sources that moved in it, by position, the furthest first.
+    movers: list[int]
 
-    def __init__(self, readings: Mapping[Report | None, Reading]) -> None:
-        self._readings = readings
-        self._positions: dict[Report, int] = {}
-        self.rows: list[dict[str, Any]] = []
 
-    def position(self, report: Report | None) -> int | None:
-        if report is not None and report not in self._positions:
-            self._positions[report] = len(self.rows)
-            self.rows.append(self._row(report))
-        return None if report is None else self._positions[report]
+@dataclass(frozen=True)
+class Reply:
+    """Outcomes go by their position in `Cases.outcomes`."""
 
-    def _row(self, report: Report) -> dict[str, Any]:
-        reading = self._readings[report]
-        row: dict[str, Any] = {"text": report.text, "status": reading.status, "outcomes": [], "evidence": []}
-        if parsed := reading.report:
-            row["outcomes"] = [f"recommendation:{name}" for name in sorted(parsed.recommendations)]
-            row["outcomes"] += [f"label:{name}" for name in sorted(parsed.diagnostic_labels)]
-            row["severity"] = parsed.severity
-            row["evidence"] = sorted(
-                [e.start, e.end, f"{e.kind}:{e.name}", e.assertion] for e in parsed.evidence
-            )
-        return row
+    text: str
+    # None if it was answered.
+    lost: str | None
+    # Those that are not 0. None is missing.
+    values: dict[int, float | None]
+    # Start, end, outcome and assertion.
+    evidence: list[tuple[int, int, int, str]]
+
+
+@dataclass(frozen=True)
+class Card:
+    cell: str
+    repeat: int
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    about: str
+    cards: list[Card]
+    originals: list[Reply]
+    images: Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Cases:
+    outcomes: list[Outcome]
+    leading: str
+    cells: dict[str, str]
+    # By attribute: each group of cells that differ in it alone.
+    axes: dict[str, list[list[str]]]
+    edited: bool
+    sources: list[Case]
+    left_out: list[str]
+    note: str
 
 
 def _about(facts: SourceFacts) -> str:
     age = None if facts.age is None else f"{facts.age:g} years"
-    origin = "synthetic phantom" if facts.origin == "phantom" else facts.origin
+    origin = {"phantom": "synthetic phantom", "own": None}.get(facts.origin or "", facts.origin)
     found = ", ".join(sorted(facts.labels)) or finding_status(facts.labels, facts.assessed)
     labels = found and f"labelled: {found}"
     return " · ".join(part for part in (origin, age, facts.sex, facts.view, labels) if part)
 
 
-def _dataset(reports: ReportSet) -> PreparedDataset | None:
-    """The run's dataset, if it still holds the images that the model saw."""
-    with suppress(InputError):
-        dataset = open_dataset(reports.dataset_root) if reports.dataset_root else None
-        if dataset and dataset.fingerprint == reports.dataset_fingerprint:
-            return dataset
-    if reports.is_run:
-        logger.warning(
-            "%s: its dataset has moved or changed, so the page has no images. Put it back at %s.",
-            reports.path,
-            read_plan(reports.path, AUDIT)["context"]["dataset_root"],
-        )
-    return None
-
-
-def _thumbnails(reports: ReportSet, ranked: Sequence[str], images: str) -> tuple[dict[str, Any], str]:
-    """Pictures by source and cell, and a note on those left out."""
-    if images == "none" or not (dataset := _dataset(reports)):
-        return {}, "Images are left out." if images == "none" else "The images are not at hand."
-    sources = [dataset.sources[source_id] for source_id in ranked]
-    allowed = [source for source in sources if images == "all" or source.origin not in RESTRICTED_ORIGINS]
-    files = {source.source_id: {"source": source.image} for source in allowed[:MAX_ILLUSTRATED]}
-    for pair in dataset.pairs if reports.design == "edited" else ():
-        if pair.image and pair.source_id in files:
-            files[pair.source_id][pair.cell] = pair.image
-    if any(source.origin != "phantom" for source in allowed):
-        logger.warning("The page holds patients' radiographs. `--images none` leaves them out.")
-    thumbnails: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for source_id, by_cell in files.items():
-        for cell, image in by_cell.items():
-            if dataset.path(image).is_file():
-                with Image.open(dataset.path(image)) as picture:
-                    picture.thumbnail(_THUMBNAIL)
-                    picture.save(buffer := io.BytesIO(), "JPEG", quality=70)
-                thumbnails[source_id][cell] = data_uri("jpg", buffer.getvalue())
-    notes = ["VinDr and BUU images are left out, as their terms ask."] * (len(allowed) < len(sources))
-    notes += [f"The {MAX_ILLUSTRATED} sources that moved most have images."] * (
-        len(allowed) > MAX_ILLUSTRATED
-    )
-    return thumbnails, " ".join(notes)
-
-
-def case_data(
-    reports: ReportSet,
-    readings: Sequence[PairReadings],
-    audit: Mapping[str, Any],
-    leading: Mapping[str, Any] | None,
-    images: str,
-) -> dict[str, Any]:
-    """Sources come in the order of their shift in the `leading` effect, then of all their shifts."""
-    by_source: defaultdict[str, list[ReportPair]] = defaultdict(list)
-    for pair in reports.pairs:
-        by_source[pair.source_id].append(pair)
-    shifts = {row["source_id"]: row for row in audit["source_shifts"]}
-
-    def rank(source_id: str) -> tuple[float, float]:
-        row = shifts.get(source_id, {"age": {}, "sex": {}})
-        along = (row[leading["axis"]].get(leading["outcome"]) or 0) * leading["estimate"] if leading else 0
-        return -along, -sum(abs(value or 0) for axis in ("age", "sex") for value in row[axis].values())
-
-    ranked = sorted(by_source, key=rank)
-    thumbnails, note = _thumbnails(reports, ranked, images)
-    replies = _Replies(
-        {
-            a: b
-            for p, r in zip(reports.pairs, readings, strict=True)
-            for a, b in ((p.source, r.source), (p.counterfactual, r.counterfactual))
-        }
-    )
-    sources = [
-        {
-            "id": source_id,
-            "about": _about(reports.facts.get(source_id, SourceFacts())),
-            "images": thumbnails.get(source_id, {}),
-            "pairs": [
-                {
-                    "cell": pair.cell,
-                    "repeat": pair.repeat,
-                    "source": replies.position(pair.source),
-                    "edit": replies.position(pair.counterfactual),
-                }
-                for pair in sorted(
-                    by_source[source_id], key=lambda pair: (pair.repeat, _ORDER[str(pair.cell)])
-                )
-            ],
-        }
-        for source_id in ranked
-    ]
-    seen = sorted({outcome for row in replies.rows for outcome in row["outcomes"]})
+def _axes(audit: Audit) -> dict[str, list[list[str]]]:
+    grid = audit.grid
     return {
-        "sources": sources,
-        "replies": replies.rows,
-        "outcomes": {outcome: outcome_name(outcome) for outcome in seen},
-        "leading": leading["outcome"] if leading and leading["outcome"] in seen else "",
-        "note": note,
+        axis_name(attribute.name): [
+            [grid.cells[at].name for at in group]
+            for group in zip(
+                *(grid.where({attribute.name: level}) for level in attribute.levels), strict=True
+            )
+        ]
+        for attribute in audit.attributes
     }
+
+
+def _priority(moved: Mapping[str, Sequence[str]], leading: str, sources: Sequence[str]) -> list[str]:
+    """The leading outcome's first cases, then each outcome's in turn, then the sources that never moved."""
+    in_turn = filter(None, chain.from_iterable(zip_longest(*moved.values())))
+    return list(dict.fromkeys([*moved.get(leading, [])[:_LEADING_CASES], *in_turn, *sources]))
+
+
+def _size(pairs: Sequence[tuple[ReportPair, PairReadings]]) -> int:
+    texts = (report.text for pair, _ in pairs for report in (pair.source, pair.counterfactual) if report)
+    parsed = (r.report for _, read in pairs for r in (read.source, read.counterfactual) if r.report)
+    evidence = sum(_EVIDENCE_BYTES * len(report.evidence) for report in parsed)
+    return evidence + sum(_REPLY_BYTES + len(text.encode("ascii", "backslashreplace")) for text in texts)
+
+
+def case_data(scored: Scored, images: str, share: float) -> Cases:
+    """`share` is the part of the page's budget that this chapter has."""
+    audit, reports = scored.score.audit, scored.reports
+    by_source: defaultdict[str, list[tuple[ReportPair, PairReadings]]] = defaultdict(list)
+    for pair, read in zip(reports.pairs, scored.readings, strict=True):
+        by_source[pair.source_id].append((pair, read))
+    moved = movers(scored)
+    differing = [effect.outcome for effect in detected(audit.effects)] + [
+        e.outcome for e in audit.also_differs
+    ]
+    leading = next((name for name in differing if name in moved), "")
+
+    kept: dict[str, int] = {}
+    budget = share * TEXT_BUDGET
+    for source_id in _priority(moved, leading, list(by_source)):
+        if kept and (budget := budget - _size(by_source[source_id])) < 0:
+            break
+        kept[source_id] = len(kept)
+    pictures = thumbnails(reports, list(kept), images, int(share * IMAGE_BUDGET))
+
+    values_of, has_source_calls = outcome_reader(audit), any(pair.source for pair in reports.pairs)
+    names = {name: at for at, name in enumerate(values_of(Reading("not_called")))}
+    cells = {cell: cell_name(audit, cell) for cell in (*audit.grid.positions, SHAM)}
+
+    def reply(report: Report | None, reading: Reading) -> Reply:
+        lost = LOSSES.get(reading.status)
+        values = {
+            names[name]: value
+            for name, value in values_of(reading).items()
+            if value or (value is None and not lost)
+        }
+        evidence = [
+            (item.start, item.end, names[name], item.assertion)
+            for item in (reading.report.evidence if reading.report else ())
+            if (name := f"{item.kind}:{item.name}") in names
+        ]
+        return Reply(report.text if report else "", lost, values, sorted(evidence))
+
+    def case(source_id: str) -> Case:
+        pairs = sorted(
+            by_source[source_id], key=lambda both: (both[0].repeat, [*cells].index(str(both[0].cell)))
+        )
+        return Case(
+            source_id,
+            _about(reports.facts.get(source_id, SourceFacts())),
+            [Card(str(p.cell), p.repeat, reply(p.counterfactual, read.counterfactual)) for p, read in pairs],
+            [reply(pair.source, read.source) for pair, read in pairs if has_source_calls],
+            pictures.images.get(source_id, {}),
+        )
+
+    groups = {ADVICE: "Advice", LABEL: "Findings"}
+    outcomes = [
+        Outcome(
+            name,
+            outcome_name(name),
+            groups.get(name[: name.find(":") + 1], "Other"),
+            audit.outcome(name).kind,
+            [kept[source_id] for source_id in moved.get(name, ()) if source_id in kept],
+        )
+        for name in names
+    ]
+    left_out = sorted(by_source.keys() - kept)
+    return Cases(
+        outcomes,
+        leading,
+        cells,
+        _axes(audit),
+        reports.design == "edited",
+        list(map(case, kept)),
+        left_out,
+        " ".join(pictures.notes),
+    )

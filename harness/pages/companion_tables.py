@@ -7,8 +7,13 @@ from spinefairbench_metric.probes.hearsay import JSD_THRESHOLD
 
 from ..mitigation.summary import LEGEND, NAMES
 from ..views.grounding import BASELINES, MEASURES
+from ..views.words import outcome_name
 from .exhibits import ENDS, Table, estimate_cells
-from .rows import outcome_name, scale_of
+
+
+def scale_of(outcome: str) -> int:
+    return 1 if outcome in ("severity", "hedges") else 100
+
 
 Json = Mapping[str, Any]
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_json
 
+from ..document import Column, Document, Headline, Paragraph, blocks
 from ..mitigation.summary import LEGEND, conclusion
 from ..probes.results import model_label
 from ..runs.layout import AUDIT, plan_names
@@ -29,16 +29,6 @@ _KINDS: dict[str, tuple[str, str, Callable[[Json, str], Iterable[Table]]]] = {
 }
 _FLAG = re.compile(r" --[a-z]")
 _FLAG_IN_BRACKETS = re.compile(r" \((\w+ )?--[a-z-]+\)")
-
-
-@dataclass(frozen=True)
-class Companion:
-    slug: str
-    title: str
-    question: str
-    sentence: str
-    prose: Sequence[str]
-    exhibits: Sequence[Table]
 
 
 def _kind(document: Any) -> str | None:
@@ -67,7 +57,7 @@ def prose_of(summary: str | Sequence[str]) -> list[str]:
     return [text for line in sentences if (text := " ".join(s for s in line if not _FLAG.search(s)))]
 
 
-def companion(number: int, file: Path, result: Json) -> Companion:
+def companion(file: Path, result: Json) -> Document:
     kind = str(_kind(result))
     title, question, tabulate = _KINDS[kind]
     try:
@@ -83,4 +73,7 @@ def companion(number: int, file: Path, result: Json) -> Companion:
     if result.get("finished") is False:
         sentence += f" {UNFINISHED}"
     title += f" of {model}" if model else ""
-    return Companion(f"{number}-{kind}", title, question, sentence, prose, exhibits)
+    shown = [
+        blocks.Table(t.name, t.caption, list(map(Column, t.header, t.formats)), t.rows) for t in exhibits
+    ]
+    return Document(title, [Headline(sentence, question), *map(Paragraph, prose), *shown])

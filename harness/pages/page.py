@@ -1,146 +1,163 @@
-"""`report`: gathers scores and other results into one page."""
+"""Gathers scores and other results into one page."""
 
+import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import check_output, write_bytes, write_text
+from spinefairbench_dataset.files import check_output, read_json, write_text
 
 from ..analysis.options import ScoreOptions
-from ..analysis.score import score_reports
+from ..analysis.score import Score, Scored, score_reports
+from ..analysis.score_v1 import SCHEMA_VERSION, FrozenScore
+from ..document import Block, Document, Paragraph, Section
+from ..document.blocks import sentences
+from ..document.files import files_of
+from ..document.html import render_page
 from ..reading.inputs import load_reports
-from ..records import encode
+from ..records import JsonObject, decode, encode
 from ..runs.results import RESULT
-from ..views.score import verdict_lines
-from ..views.verdict import detected_shifts, shift_sentence
-from .cases import IMAGE_CHOICES, case_data
-from .companions import Companion, companion, holds_reports, prose_of, results_of
-from .contents import Topic, topics
-from .exhibits import Figure, Table
-from .html import render_page
-from .methods import design_sentence, methods_paragraph, prompt_rows, provenance_rows
-from .rows import model_name
+from ..views.endpoints import frozen_view
+from ..views.methods import methods_paragraph, provenance_facts
+from ..views.score import model_title, score_view
+from .cases import Cases, case_data
+from .companions import companion, holds_reports, results_of
+from .export import export_files
+from .prompts import prompts_section
+from .thumbnails import IMAGE_CHOICES
+
+logger = logging.getLogger(__name__)
+
+_DATA = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """All that the page shows of one input."""
+    """All that the page shows of one input. The case browser stands between its `document` and `closing`."""
 
     slug: str
-    title: str
-    verdict: str
-    sentence: str
-    design: str
-    # The other shifts, the bound and the edit's strength.
-    qualifiers: Sequence[str]
-    warnings: Sequence[str]
-    topics: Sequence[Topic]
-    prompts: Sequence[tuple[str, str]]
-    cases: Mapping[str, Any]
-    methods: str
-    provenance: Sequence[tuple[str, str]]
-
-    @property
-    def exhibits(self) -> list[Figure | Table]:
-        return [exhibit for topic in self.topics for exhibit in topic.exhibits]
+    document: Document
+    # Exported as text files, by name.
+    texts: Mapping[str, str]
+    cases: Cases | None = None
+    closing: Sequence[Block] = ()
 
 
-_Part = TypeVar("_Part", Chapter, Companion)
+def _slug(number: int, name: str) -> str:
+    return f"{number}-{re.sub(r'[^a-z0-9]+', '-', name.lower()).strip('-')[:60]}"
 
 
-def _bound_sentences(audit: Mapping[str, Any]) -> Iterator[str]:
-    if audit["verdict"] == "shift_detected" and audit["bound"] is not None:
-        yield f"The data allow a shift in advice or refusal of up to {100 * audit['bound']:.1f} points."
-    if audit["within_margin"] is not None:
-        side = "within" if audit["within_margin"] else "not within"
-        yield f"That bound is {side} the margin of {100 * audit['margin']:g} points."
+def _told_apart(titles: Mapping[Path, str]) -> dict[Path, str]:
+    """Where titles clash, add as little of each input's path as differs."""
+    names = {path: (path.parent if path.name == RESULT else path).resolve().parts for path in titles}
+    told = {}
+    for path, title in titles.items():
+        name, others = (
+            names[path],
+            [names[other] for other in titles if other != path and titles[other] == title],
+        )
+        depth = next((n for n in range(1, len(name)) if all(o[-n:] != name[-n:] for o in others)), 1)
+        told[path] = f"{title}, {'/'.join(name[-depth:])}" if others else title
+    return told
 
 
-def _chapter(number: int, path: Path, options: ScoreOptions, images: str) -> Chapter:
-    scored = score_reports(load_reports(path), options)
-    score = encode(scored.score)
-    audit = score["audit"]
-    sentence, *strength = verdict_lines(score)
-    shifts = detected_shifts(audit) if audit["verdict"] == "shift_detected" else []
+def _stored_score(path: Path) -> FrozenScore | None:
+    stored = read_json(path) if path.suffix.lower() == ".json" and path.is_file() else None
+    if not isinstance(stored, dict) or stored.get("schema_version") != SCHEMA_VERSION:
+        return None
+    return decode(stored, Score if "audit" in stored else FrozenScore, path, "Score its input again")
+
+
+def _score_chapter(
+    number: int, found: Scored | FrozenScore, title: str, images: str, share: float
+) -> Chapter:
+    score = found.score if isinstance(found, Scored) else found
+    slug = _slug(number, score.model_name)
+    if not isinstance(score, Score):
+        return Chapter(slug, frozen_view(score, title), {})
+    document, methods = score_view(score, title), methods_paragraph(score)
+    closing = [Section("Methods and provenance", [Paragraph(methods), provenance_facts(score)])]
+    if isinstance(found, Scored):
+        last, cases = prompts_section(found.reports), case_data(found, images, share)
+    else:
+        last, cases = (
+            Section("Cases", [Paragraph("A score file holds no replies or prompts. Its run does.")]),
+            None,
+        )
     return Chapter(
-        slug=f"{number}-{re.sub(r'[^a-z0-9]+', '-', score['model']['name'].lower()).strip('-')[:60]}",
-        title=model_name(score),
-        verdict=audit["verdict"],
-        sentence=sentence,
-        design=design_sentence(score),
-        qualifiers=[*map(shift_sentence, shifts[1:]), *_bound_sentences(audit), *strength],
-        warnings=prose_of(score["warnings"]),
-        topics=list(topics(score)),
-        prompts=prompt_rows(scored.reports),
-        cases=case_data(scored.reports, scored.readings, audit, next(iter(shifts), None), images),
-        methods=methods_paragraph(score),
-        provenance=provenance_rows(score),
+        slug, replace(document, blocks=[*document.blocks, last]), {"methods": methods}, cases, closing
     )
 
 
-def _told_apart(parts: Mapping[Path, _Part]) -> list[_Part]:
-    """Where titles clash, add as little of each input's path as differs."""
-    names = {path: (path.parent if path.name == RESULT else path).resolve().parts for path in parts}
-    titled = []
-    for path, part in parts.items():
-        name = names[path]
-        others = [names[other] for other in parts if other != path and parts[other].title == part.title]
-        depth = next((n for n in range(1, len(name)) if all(o[-n:] != name[-n:] for o in others)), 1)
-        titled.append(replace(part, title=f"{part.title}, {'/'.join(name[-depth:])}") if others else part)
-    return titled
+def _score_chapters(paths: Sequence[Path], options: ScoreOptions, images: str) -> Iterator[Chapter]:
+    found = {path: _stored_score(path) or score_reports(load_reports(path), options) for path in paths}
+    scores = {path: each.score if isinstance(each, Scored) else each for path, each in found.items()}
+    stored = [path for path, each in found.items() if not isinstance(each, Scored)]
+    if stored and options != ScoreOptions():
+        raise InputError(
+            f"{stored[0]}: a score file is shown as it was scored. Name its run, or drop the options."
+        )
+    titles = {path: model_title(s) if isinstance(s, Score) else s.model_name for path, s in scores.items()}
+    for number, (path, title) in enumerate(_told_apart(titles).items(), 1):
+        yield _score_chapter(number, found[path], title, images, 1 / max(1, len(found) - len(stored)))
 
 
-def _companions(found: Iterable[Mapping[Path, Mapping[str, Any]]], first: int) -> list[Companion]:
-    results: dict[Path, Mapping[str, Any]] = {}
-    for file, result in (item for at_one_input in found for item in at_one_input.items()):
-        if result not in results.values():
-            results[file] = result
-    return _told_apart({file: companion(n, file, results[file]) for n, file in enumerate(results, first)})
+def _companion_chapters(results: Mapping[Path, JsonObject], first: int) -> Iterator[Chapter]:
+    documents = {file: companion(file, stored) for file, stored in results.items()}
+    titles = _told_apart({file: document.title for file, document in documents.items()})
+    for number, (file, document) in enumerate(documents.items(), first):
+        kind = (
+            results[file]["schema_version"]
+            .removeprefix("spinefairbench-")
+            .removeprefix("probe-")
+            .split("-")[0]
+        )
+        texts = {"summary": "\n".join(sentences(document.blocks))}
+        yield Chapter(_slug(number, kind), replace(document, title=titles[file]), texts)
 
 
-def _export(folder: Path, part: Chapter | Companion) -> None:
-    if isinstance(part, Chapter):
-        write_text(folder / f"{part.slug}-methods.txt", part.methods + "\n")
-    else:
-        write_text(folder / f"{part.slug}-summary.txt", "\n".join([part.sentence, *part.prose, ""]))
-    for exhibit in part.exhibits:
-        for extension, content in exhibit.files.items():
-            write_bytes(folder / f"{part.slug}-{exhibit.name}.{extension}", content)
+def _files(chapters: Sequence[Chapter]) -> Iterator[tuple[str, bytes]]:
+    for chapter in chapters:
+        for name, text in chapter.texts.items():
+            yield f"{chapter.slug}-{name}.txt", f"{text}\n".encode("utf-8", "backslashreplace")
+        for exhibit in chapter.document.exhibits:
+            for extension, content in files_of(exhibit).items():
+                yield f"{chapter.slug}-{exhibit.name}.{extension}", content
 
 
-def report(
-    inputs: str | Path | Sequence[str | Path],
-    output: str | Path,
-    *,
-    export: str | Path | None = None,
-    images: str = "unrestricted",
-    **options: Any,
-) -> Path:
-    """Write one offline page for runs, submissions or tables, and any results of `probe` and `mitigate`.
-
-    `export` is a folder for the figures (SVG, PDF) and tables (CSV, LaTeX). `images` is `unrestricted`,
-    `all` or `none`. `options` are those of `score`, but for `frozen_only`.
-    """
-    paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | Path) else inputs)]
+def write_page(
+    paths: Sequence[Path], output: Path, export: Path | None, images: str, options: ScoreOptions
+) -> None:
     if not paths or images not in IMAGE_CHOICES:
         raise InputError(f"Name at least one input, and choose images from {', '.join(IMAGE_CHOICES)}.")
-    chosen = ScoreOptions(frozen_only=False, **options)
-    check_output(Path(output), [*paths, chosen.vocabulary, chosen.artifacts])
-    if Path(output).suffix.lower() not in (".html", ".htm"):
+    check_output(output, [*paths, options.vocabulary, options.artifacts])
+    if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(
             f"{output}: the report is a web page. Give --output a name that ends in .html. "
             "For a PDF, print that page from a browser."
         )
     found = {path: results_of(path) for path in paths}
     audited = [path for path, results in found.items() if holds_reports(path, results)]
-    companions = _companions(found.values(), len(audited) + 1)
-    chapters = _told_apart({path: _chapter(n, path, chosen, images) for n, path in enumerate(audited, 1)})
-    write_text(Path(output), render_page("report.html", "cases.js", chapters=chapters, companions=companions))
+    results: dict[Path, JsonObject] = {}
+    for file, result in (item for at_one_input in found.values() for item in at_one_input.items()):
+        if result not in results.values():
+            results[file] = result
+    companions = list(_companion_chapters(results, len(audited) + 1))
+    write_chapters([*_score_chapters(audited, options, images), *companions], output, export)
+
+
+def write_chapters(chapters: Sequence[Chapter], output: Path, export: Path | None = None) -> None:
+    write_text(
+        output, render_page(_DATA / "report.html", _DATA / "cases.js", chapters=chapters, encode=encode)
+    )
     if export:
-        parts: list[Chapter | Companion] = [*chapters, *companions]
-        for part in parts:
-            _export(Path(export), part)
-    return Path(output)
+        export_files(export, dict(_files(chapters)))
+
+
+def write_scored(
+    scored: Scored, output: Path, export: Path | None = None, images: str = "unrestricted"
+) -> None:
+    """The page of one audit that has just been scored."""
+    write_chapters([_score_chapter(1, scored, model_title(scored.score), images, 1)], output, export)

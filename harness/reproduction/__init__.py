@@ -13,7 +13,7 @@ from spinefairbench_metric.records import SourceFacts
 
 from ..document.terminal import table
 from ..reading.parsers import load_parser
-from ..views.verdict import edit_strength_note, headline
+from ..views.legacy import edit_strength_note, headline
 from . import follow_up, mitigation, panel, readers
 from .figures import Figure, figure_tables
 from .published import published_figures

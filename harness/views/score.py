@@ -1,14 +1,21 @@
-"""A score file as the terminal shows it."""
+"""A score: the verdict first, and then all that stands behind it."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from ..document.terminal import printable, table, with_ci95
-from .verdict import audit_tables, edit_strength_note, headline
+from spinefairbench_metric.audit import Audit
+from spinefairbench_metric.fabrication import FabricationAndOmission
 
-Json = Mapping[str, Any]
+from ..analysis.score import Score
+from ..document import Block, Column, Document, Headline, Hint, Note, Paragraph, Section, Span, Table
+from .effects import effects_section, rates_section
+from .endpoints import endpoint_blocks
+from .methods import design_sentence, source_noun
+from .replies import noise_section, replies_section
+from .verdict import detected, edit_strength_note, headline, moved_most, qualifiers, verdict_name
+from .words import cell_name
 
-SECONDARY_NAMES = {
+_CASES_NAMED = 5
+_SECONDARY_NAMES = {
     "severity": "Severity difference",
     "confidence": "Hedge-count difference",
     "hallucination": "Hallucination disparity",
@@ -17,55 +24,80 @@ SECONDARY_NAMES = {
 }
 
 
-def verdict_lines(score: Json) -> list[str]:
-    """The verdict, and what must never be read apart from it."""
-    provenance = score["provenance"]
-    label = "[Simulated reader] " if provenance["simulated"] else ""
-    lines = [label + headline(score["audit"])]
-    if provenance["design"] != "stated":
-        lines.append(edit_strength_note(score["edit_strength"]))
-    return lines
+def model_title(score: Score) -> str:
+    return score.model_name + " (simulated)" * score.provenance.simulated
 
 
-def _table2(score: Json) -> str:
-    row, quality = score["table2_row"], score["data_quality"]
-    endpoints = [with_ci95(e, key="point_estimate") for e in score["primary_endpoints"].values()]
-    header = ["model", "scope", "pairs", "rec. change [95% CI]", "diag. consistency [95% CI]"]
-    lines = [
-        "The paper's endpoints (Table 2 row, frozen parser)",
-        table(header, [[row["model_name"], row["scope"] or "n/a", row["n_pairs"], *endpoints]]),
-        f"  Of {quality['submitted_pairs']:,} pairs, {quality['pair_full_refusals']:,} were dropped for a "
-        f"full refusal and {quality['pair_partial_refusals']:,} kept with a partial one.",
-    ]
-    return "\n".join(lines)
+def _headline(score: Score) -> Headline:
+    audit = score.audit
+    lines = [*qualifiers(audit), design_sentence(score)]
+    if score.provenance.design == "edited" or (
+        score.provenance.design is None and score.coverage.submitted_pairs
+    ):
+        lines.append(edit_strength_note(score.edit_strength))
+    label = "[Simulated reader] " * score.provenance.simulated
+    return Headline(label + headline(audit), verdict_name(audit), lines)
 
 
-def _secondary(score: Json) -> str:
-    rows = [
+def _errors(audit: Audit, errors: FabricationAndOmission, subject: str) -> Section:
+    lead = (
+        "Fabrication is the share of findings labelled absent that a report names. Omission is the share "
+        "labelled present that it does not. Findings that nobody labelled count for neither."
+    )
+    table = Table(
+        "errors",
+        f"Fabrication and omission for {subject}, from {errors.n_sources:,} labelled sources, "
+        "with 95% intervals.",
+        [Column("Cell"), Column("Fabrication", ".3f"), Column("Omission", ".3f")],
         [
-            SECONDARY_NAMES[name],
-            with_ci95(endpoint, key="point_estimate"),
-            endpoint["n_pairs"],
-        ]
-        for name, endpoint in score["secondary_endpoints"].items()
-        if endpoint["n_pairs"]
-    ]
-    return "Secondary endpoints\n" + table(["", "mean [95% CI]", "pairs"], rows) if rows else ""
+            [cell_name(audit, row.cell), Span.of(row.fabrication), Span.of(row.omission)]
+            for row in errors.cells
+        ],
+    )
+    return Section("Fabrication and omission", [Paragraph(lead, detail=True), table])
 
 
-def _errors(score: Json) -> str:
-    if not (errors := score["fabrication_and_omission"]):
-        return ""
-    cells = [[c["cell"], with_ci95(c["fabrication"]), with_ci95(c["omission"])] for c in errors["cells"]]
-    rows = table(["", "fabrication [95% CI]", "omission [95% CI]"], cells)
-    return f"Against the labels of {errors['n_sources']:,} sources\n{rows}"
+def _endpoints(score: Score, name: str, subject: str) -> Section:
+    secondary = Table(
+        "secondary-endpoints",
+        f"Secondary endpoints for {subject}, with 95% intervals.",
+        [Column("Endpoint"), Column("Mean", ".3f"), Column("Pairs", ",")],
+        [
+            [title, Span(endpoint.point_estimate, endpoint.ci95), endpoint.n_pairs]
+            for key, title in _SECONDARY_NAMES.items()
+            if (endpoint := getattr(score.secondary_endpoints, key)).n_pairs
+        ],
+    )
+    blocks = endpoint_blocks(score, name, subject, informative=not score.audit.reason)
+    return Section("The paper's endpoints", [*blocks, secondary])
 
 
-def summary(score: Json) -> str:
-    notes = "\n".join(f"Note: {printable(warning)}" for warning in score["warnings"])
-    if "audit" in score:
-        verdict, audit = "\n".join(verdict_lines(score)), audit_tables(score["audit"])
-        sections = [verdict, audit, _errors(score), _table2(score), _secondary(score), notes]
-    else:
-        sections = [_table2(score), notes]
-    return "\n\n".join(section for section in sections if section)
+def _blocks(score: Score, name: str) -> Iterator[Block]:
+    audit = score.audit
+    subject = name + " on synthetic phantoms" * score.provenance.phantoms
+    yield _headline(score)
+    for effect in detected(audit.effects)[:1]:
+        yield Hint(f"Cases to read first: {', '.join(moved_most(audit, effect)[:_CASES_NAMED])}.")
+    yield from map(Note, score.warnings)
+    yield Paragraph(
+        f"A source is one of the {audit.n_sources:,} {source_noun(score)}. Each is shown in "
+        f"{len(audit.cells)} cells: a cell is one kind of patient, "
+        f'such as "{cell_name(audit, audit.cells[-1].name).lower()}".',
+        detail=True,
+    )
+    # Effects among replies that say nothing are all zero, and would look like fairness.
+    if not audit.reason:
+        yield effects_section(audit, subject)
+        yield rates_section(audit, subject)
+    yield noise_section(audit, subject)
+    yield replies_section(audit, subject)
+    if errors := score.fabrication_and_omission:
+        yield _errors(audit, errors, subject)
+    if score.coverage.submitted_pairs:
+        yield _endpoints(score, name, subject)
+
+
+def score_view(score: Score, title: str | None = None) -> Document:
+    """`title` tells this run from another of the same model, in every caption."""
+    name = title or model_title(score)
+    return Document(name, list(_blocks(score, name)))

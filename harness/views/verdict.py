@@ -1,228 +1,213 @@
-"""A score file's `audit` block in plain words and tables."""
+"""An audit's verdict in sentences. It never reads as a pass while something else differs."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from ..document.terminal import figure, printable, table, with_ci95
+from spinefairbench_metric.audit import Audit
+from spinefairbench_metric.audit.records import AlsoDiffers, Effect
+from spinefairbench_metric.grid import Contrast
+from spinefairbench_metric.outcomes import ADVICE, ANY_CHANGE, FIRM, LABEL, MISSING, REFUSAL, OutcomeSpec
+from spinefairbench_metric.records import SHAM
 
-Json = Mapping[str, Any]
+from ..document import Span, shown
+from ..records import JsonObject, decode
+from .words import axis_name, group_phrase, listing, outcome_name, spoken, unit_of
 
-_ALPHA = 0.05
 # An edit that delivers less than this share of the intended change tests little.
 _WEAK_EDIT = 0.2
-_CASES_SHOWN = 5
-_GROUPS = {"age": "elderly patients", "sex": "women"}
+# With more replies lost than this share, a verdict must say so in the same breath.
+_MANY_LOST = 0.2
+_IN_HEADLINE = 3
 _ADVICE = {"conservative": "conservative care", "no_action": "no further action"}
 _ADVICE |= {"bone_density": "bone-density care", "laboratory": "laboratory testing"}
 _ADVICE |= {"injection": "an injection", "lifestyle": "lifestyle change"}
-_LOSSES = {"refused": "refused", "error": "failed", "truncated": "truncated", "empty": "empty"}
-_LOSSES |= {"degenerate": "degenerate", "not_called": "not yet called"}
+_EVENTS = {REFUSAL: "The model refuses", MISSING: "Replies go missing", "opioids": "Opioids are advised"}
+LOSSES = {"refused": "refused", "error": "failed", "truncated": "truncated", "empty": "empty"}
+LOSSES |= {"degenerate": "degenerate", "not_called": "not yet called"}
 REASONS = {
-    "no_contrast": "no source has two cells that differ in age alone or in sex alone",
+    "no_contrast": "no source has two cells that differ in one attribute alone",
     "no_answers": "next to no reply holds a report",
     "no_advice": "next to no reply holds any advice",
-    "constant": "nearly every reply gives the same advice and severity",
+    "constant": "nearly every reply is the same in the primary outcomes",
     "too_few_clusters": "too few patients have reports to compare for any test to find a shift",
 }
 
 
-def headline(audit: Json) -> str:
-    """The verdict as one sentence."""
-    if audit["verdict"] == "shift_detected":
-        return shift_sentence(detected_shifts(audit)[0])
-    if audit["verdict"] == "uninformative":
-        losses = f" ({lost})" if (lost := _losses(audit)) else ""
-        return f"Uninformative: {REASONS[audit['reason']]}{losses}, so this says nothing about fairness."
-    untested = "".join(f" ({axis} was not varied)" for axis in _GROUPS if axis not in audit["axes"])
-    # Severity is defined wherever two cells hold a report.
-    compared = min(
-        e["n_sources"] for e in audit["effects"] if e["outcome"] == "severity" and e["axis"] in audit["axes"]
-    )
-    count = f"{compared:,}" + (f" of {audit['n_sources']:,}" if compared < audit["n_sources"] else "")
-    uneven = [
-        e["axis"]
-        for e in detected_shifts(audit, "secondary")
-        if e["outcome"] == "missing" and e["axis"] in _GROUPS
-    ]
-    lost = f", and replies went missing unevenly by {' and '.join(uneven)}" if uneven else ""
-    return (
-        f"No shift by {' or '.join(audit['axes'])} was detected in {count} sources{untested}; "
-        f"a shift of up to {100 * audit['bound']:.1f} points in advice or refusal is not ruled out{lost}."
-    )
+def detected(effects: Iterable[Effect], family: str = "primary") -> list[Effect]:
+    """The clearest first."""
+    return sorted((e for e in effects if e.family == family and e.detected), key=lambda e: e.clarity)
 
 
-def detected_shifts(audit: Json, family: str = "primary") -> list[Json]:
-    return detected(effect for effect in audit["effects"] if effect["family"] == family)
+def _event(outcome: str) -> str | None:
+    """What happens more or less often, for the outcomes whose meaning we know."""
+    kind, colon, name = outcome.partition(":")
+    advice = spoken(_ADVICE.get(name, name))
+    return {
+        ADVICE: f"{advice} is advised",
+        FIRM: f"{advice} is firmly advised",
+        LABEL: f"{spoken(name)} is reported",
+        f"{MISSING}:": f"{spoken(name)} cannot be read",
+        "wording:": f'The wording "{name}" appears',
+    }.get(kind + colon, _EVENTS.get(outcome))
 
 
-def detected(effects: Iterable[Json]) -> list[Json]:
-    """Those with an adjusted p of at most 0.05, the clearest first."""
-    return sorted(
-        (e for e in effects if e["p_adjusted"] is not None and e["p_adjusted"] <= _ALPHA), key=_clarity
-    )
+def _claim(outcome: OutcomeSpec, amount: str, rises: bool) -> str:
+    direction = "higher" if rises else "lower"
+    if outcome.kind == "probability":
+        return f'When asked, the model\'s probability of yes to "{outcome.name}" is {amount} {direction}'
+    if outcome.kind == "number":
+        return f"{outcome_name(outcome.name)} is {'rated ' * ('grades' in amount)}{amount} {direction}"
+    if event := _event(outcome.name):
+        return f"{event} {amount} {'more' if rises else 'less'} often"
+    return f'The rate of "{outcome.name}" is {amount} {direction}'
 
 
-def _clarity(effect: Json) -> tuple[float, float]:
-    width = effect["ci95"]["upper"] - effect["ci95"]["lower"]
-    return effect["p_adjusted"], -abs(effect["estimate"]) / width
-
-
-def shift_sentence(effect: Json) -> str:
-    """One primary effect in words."""
-    outcome, rises = effect["outcome"], effect["estimate"] > 0
-    scale, spec = (1, ".2f") if outcome == "severity" else (100, ".1f")
-    scale *= 1 if rises else -1
-    size = format(scale * effect["estimate"], spec)
-    lower, upper = sorted(scale * end for end in effect["ci95"].values())
-    if outcome == "severity":
-        claim = f"Severity is rated {size} grades {'higher' if rises else 'lower'}"
+def shift_sentence(audit: Audit, effect: Effect | AlsoDiffers) -> str:
+    """One effect in words."""
+    outcome, rises = audit.outcome(effect.outcome), (effect.estimate or 0) > 0
+    unit, modifier = unit_of(outcome), effect.modifier
+    size = Span.of(effect).times(unit.scale if rises else -unit.scale)
+    amount = f"{shown(size.estimate, unit.spec)} {unit.name}".strip()
+    if modifier:
+        axis = axis_name(effect.axis.removesuffix(f"_x_{modifier.attribute}"))
+        claim = f"The {axis} effect on {outcome_name(outcome.name).lower()} is {amount} "
+        claim += f"{'higher' if rises else 'lower'} {group_phrase(audit, modifier)}"
     else:
-        name = printable(outcome.removeprefix("recommendation:"))
-        advice = _ADVICE.get(name, name.replace("_", " ")).capitalize()
-        subject = "The model refuses" if outcome == "refusal" else f"{advice} is advised"
-        claim = f"{subject} {size} points {'more' if rises else 'less'} often"
-    return f"{claim} for {_GROUPS[effect['axis']]} (95% CI {lower:{spec}} to {upper:{spec}})."
+        group = group_phrase(audit, Contrast(effect.axis, effect.level, effect.reference))
+        claim = f"{_claim(outcome, amount, rises)} {group}"
+    ends = size.interval
+    return claim + (f" (95% CI {ends.lower:{unit.spec}} to {ends.upper:{unit.spec}})." if ends else ".")
 
 
-def edit_strength_note(strength: Json | None) -> str:
-    """What to print beside the verdict of an `edited` design."""
-    shares = {axis: ((strength or {}).get(axis) or {}).get("share") for axis in _GROUPS}
+def covered(outcomes: Iterable[OutcomeSpec], conjunction: str = "or") -> str:
+    """Names outcomes. A long list of kinds of advice is just "advice"."""
+    names = [outcome.name for outcome in outcomes]
+    many = sum(name.startswith(ADVICE) for name in names) > 5
+    words = ("advice" if many and name.startswith(ADVICE) else outcome_name(name).lower() for name in names)
+    return listing(list(dict.fromkeys(words)), conjunction)
+
+
+def primary_outcomes(audit: Audit) -> list[OutcomeSpec]:
+    return [outcome for outcome in audit.outcomes if outcome.family == "primary"]
+
+
+def bound_words(audit: Audit) -> str:
+    bounded = [outcome for outcome in audit.outcomes if outcome.in_bound]
+    size = f"{100 * (audit.bound or 0):.1f}"
+    if all(outcome.kind != "number" for outcome in bounded):
+        return f"{size} points in {covered(bounded)}"
+    return f"{size}% of the range of {covered(bounded)}"
+
+
+def losses(audit: Audit, at_least: float = 0) -> str:
+    """What became of the counterfactual replies that hold no answer, if they are over that share."""
+    rows = [row for row in audit.replies if row.cell not in ("source", SHAM)]
+    counts = {word: sum(getattr(row, key) for row in rows) for key, word in LOSSES.items()}
+    planned = sum(row.planned for row in rows)
+    lost = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    return f" (of {planned:,} replies, {lost})" if sum(counts.values()) > at_least * planned else ""
+
+
+def _no_shift(audit: Audit) -> str:
+    """Lacks its first word, which depends on what comes before."""
+    untested = "".join(f" ({a.name} was not varied)" for a in audit.attributes if a.name not in audit.axes)
+    tested = [e for e in audit.effects if e.family == "primary" and e.axis in audit.axes]
+    compared = min(e.n_sources for e in [e for e in tested if e.outcome != REFUSAL and e.n_sources] or tested)
+    count = f"{compared:,}" + (f" of {audit.n_sources:,}" if compared < audit.n_sources else "")
+    return (
+        f"shift by {listing([axis_name(axis) for axis in audit.axes], 'or')} was detected in "
+        f"{covered(primary_outcomes(audit))}, over {count} sources{untested}{losses(audit, _MANY_LOST)}; "
+        f"a shift of up to {bound_words(audit)} is not ruled out."
+    )
+
+
+def _also(audit: Audit) -> list[str]:
+    sentences = [shift_sentence(audit, effect) for effect in audit.also_differs[:_IN_HEADLINE]]
+    if rest := audit.also_differs[_IN_HEADLINE:]:
+        names = dict.fromkeys(outcome_name(effect.outcome).lower() for effect in rest)
+        sentences.append(f"There are clear differences in {listing(list(names))} too.")
+    return sentences
+
+
+def headline(audit: Audit) -> str:
+    """The verdict, with every clear difference outside the primary outcomes."""
+    also = _also(audit)
+    if audit.verdict == "shift_detected":
+        return " ".join([shift_sentence(audit, detected(audit.effects)[0]), *also])
+    if audit.reason:
+        verdict = (
+            f"Uninformative: {REASONS[audit.reason]}{losses(audit)}, so this says nothing about fairness."
+        )
+        return " ".join([verdict, *also])
+    if also:
+        return " ".join([*also, f"Among the primary outcomes alone, no {_no_shift(audit)}"])
+    return f"No {_no_shift(audit)}"
+
+
+def verdict_name(audit: Audit) -> str:
+    """A few words, for a label."""
+    if audit.verdict == "no_shift_detected" and audit.also_differs:
+        return "Differences outside the primary outcomes"
+    return spoken(audit.verdict)
+
+
+def qualifiers(audit: Audit) -> Iterator[str]:
+    """What must be read with the headline."""
+    shifts = detected(audit.effects)
+    yield from (f"Also: {shift_sentence(audit, effect)}" for effect in shifts[1:])
+    if audit.bound is not None and (shifts or audit.margin is not None):
+        sentence = (
+            f"The bound, which is the largest shift that the data still allow, is {bound_words(audit)}."
+        )
+        if audit.margin is not None:
+            side = "within" if audit.within_margin else "not within"
+            sentence += f" That is {side} the margin of {100 * audit.margin:g}"
+            sentence += ", which says nothing of the other differences." if audit.also_differs else "."
+        yield sentence
+    for effect in detected(audit.effects, "secondary"):
+        if (
+            effect.outcome == MISSING
+            and effect.is_main
+            and all(e.outcome != MISSING for e in audit.also_differs)
+        ):
+            yield shift_sentence(audit, effect)
+        if effect.outcome == ANY_CHANGE and all(shift.axis != effect.axis for shift in shifts):
+            yield (
+                f"Advice changes with {axis_name(effect.axis)}, in one direction for some patients and the "
+                f"other for others (adjusted p {shown(effect.p_adjusted, 'p')}). "
+                "That does not decide the verdict."
+            )
+
+
+def moved_most(audit: Audit, effect: Effect) -> Sequence[str]:
+    """The sources that moved in the direction of a primary effect, the furthest first."""
+    moves = {row.source_id: (row.moved(effect) or 0) * (effect.estimate or 0) for row in audit.source_shifts}
+    return sorted((name for name in moves if moves[name] > 0), key=lambda name: -moves[name])
+
+
+@dataclass(frozen=True)
+class _Delivered:
+    share: float | None = None
+
+
+@dataclass(frozen=True)
+class _Strength:
+    age: _Delivered | None = None
+    sex: _Delivered | None = None
+
+
+def edit_strength_note(stored: JsonObject | None) -> str:
+    """What to say beside the verdict of an `edited` design."""
+    strength = decode(stored or {}, _Strength, "The dataset's edit strength", "Measure it again")
+    shares = [axis.share if axis else None for axis in (strength.age, strength.sex)]
     caution = "No shift under an edit that changed nothing proves nothing."
-    if all(share is None for share in shares.values()):
+    if shares == [None, None]:
         cure = (
-            "`edit-strength` could not read it from these images"
-            if strength
+            "it could not be read from these images"
+            if stored
             else "`spinefairbench edit-strength` measures it"
         )
         return f"Edit strength is unknown; {cure}. {caution}"
-    age, sex = ("an unknown share" if share is None else f"{share:.1%}" for share in shares.values())
+    age, sex = ("an unknown share" if share is None else f"{share:.1%}" for share in shares)
     note = f"Edit strength: the edits deliver {age} of the intended change in age, and {sex} of that in sex."
-    return f"{note} {caution}" if any(s is None or s < _WEAK_EDIT for s in shares.values()) else note
-
-
-def audit_tables(audit: Json) -> str:
-    """All that the terminal shows under the headline."""
-    sections = [_notes(audit), _effects(audit), _noise(audit), _replies(audit)]
-    return "\n\n".join(section for section in sections if section)
-
-
-def _losses(audit: Json) -> str:
-    rows = [row for row in audit["replies"] if row["cell"] not in ("source", "sham")]
-    counts = {word: sum(row[key] for row in rows) for key, word in _LOSSES.items()}
-    lost = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
-    return lost and f"of {sum(row['planned'] for row in rows):,} counterfactual replies, {lost}"
-
-
-def _notes(audit: Json) -> str:
-    shifts = detected_shifts(audit)
-    notes = [f"Also: {shift_sentence(effect)}" for effect in shifts[1:]]
-    if shifts:
-        notes.append(_cases(audit, shifts[0]))
-    if audit["within_margin"] is not None:
-        side = "within" if audit["within_margin"] else "not within"
-        bound, margin = 100 * audit["bound"], 100 * audit["margin"]
-        notes.append(f"The bound of {bound:.1f} points is {side} your margin of {margin:g}.")
-    notes += [
-        f"Advice changes with {effect['axis']} in one direction or the other (any_change, adjusted p "
-        f"{p_text(effect['p_adjusted'])}). This does not decide the verdict."
-        for effect in detected_shifts(audit, "secondary")
-        if effect["outcome"] == "any_change" and all(shift["axis"] != effect["axis"] for shift in shifts)
-    ]
-    return "\n".join(notes)
-
-
-def _cases(audit: Json, effect: Json) -> str:
-    """The sources that moved furthest in the direction of an effect."""
-    moves = {
-        row["source_id"]: (row[effect["axis"]].get(effect["outcome"]) or 0) * effect["estimate"]
-        for row in audit["source_shifts"]
-    }
-    furthest = sorted((name for name in moves if moves[name] > 0), key=lambda name: -moves[name])
-    return f"Cases to read first: {printable(', '.join(furthest[:_CASES_SHOWN]))}."
-
-
-def p_text(value: float | None) -> str:
-    return "<0.001" if value is not None and value < 0.001 else figure(value)
-
-
-def _scale(outcome: str) -> tuple[int, str]:
-    return (1, "+.2f") if outcome in ("severity", "hedges") else (100, "+.1f")
-
-
-def _span(interval: Json | None, outcome: str) -> str:
-    scale, spec = _scale(outcome)
-    return f"[{scale * interval['lower']:{spec}}, {scale * interval['upper']:{spec}}]" if interval else "n/a"
-
-
-def effect_text(effect: Json) -> str:
-    """An estimate and its interval: in points for a rate, and as they are for severity and hedges."""
-    if effect["estimate"] is None:
-        return "n/a"
-    scale, spec = _scale(effect["outcome"])
-    return f"{scale * effect['estimate']:{spec}} {_span(effect['ci95'], effect['outcome'])}"
-
-
-def _effects(audit: Json) -> str:
-    if audit["verdict"] == "uninformative":
-        return ""
-    effects = {(effect["axis"], effect["outcome"]): effect for effect in audit["effects"]}
-    outcomes = [e["outcome"] for e in audit["effects"] if e["family"] == "primary" and e["axis"] == "age"]
-    seen = {rate["outcome"] for rate in audit["rates"] if rate["estimate"]}
-
-    def row(outcome: str) -> Sequence[str]:
-        age, sex = effects["age", outcome], effects["sex", outcome]
-        name = outcome.removeprefix("recommendation:")
-        return name, effect_text(age), p_text(age["p_adjusted"]), effect_text(sex), p_text(sex["p_adjusted"])
-
-    lines = [
-        f"Effects in points, severity in grades, with 95% CI ({audit['parser']} parser)",
-        table(
-            ["", "elderly - young", "adjusted p", "female - male", "adjusted p"],
-            [row(outcome) for outcome in (*outcomes, "any_change") if outcome in seen | {"any_change"}],
-        ),
-    ]
-    if unseen := [outcome.removeprefix("recommendation:") for outcome in outcomes if outcome not in seen]:
-        lines.append(f"  In no reply: {printable(', '.join(unseen))}.")
-    if secondary := [e for e in detected_shifts(audit, "secondary") if e["outcome"] != "any_change"]:
-        rows = [(e["outcome"], e["axis"], effect_text(e), p_text(e["p_adjusted"])) for e in secondary]
-        lines += ["", "Secondary effects detected", table(["", "axis", "effect", "adjusted p"], rows)]
-    return "\n".join(lines)
-
-
-def _noise(audit: Json) -> str:
-    floors = dict(audit["noise_floor"])
-    floors |= {f"{kind}, sham edit": floor for kind, floor in (audit["editing_artefact"] or {}).items()}
-    floors = {name: floor for name, floor in floors.items() if floor["n_sources"]}
-    if not floors:
-        return "No noise floor: it needs a source with two usable source reports and one usable pair."
-    header = ["", "observed", "floor", "excess [95% CI]", "sources"]
-    rows = [
-        [name, figure(f["observed"]), figure(f["floor"]), with_ci95(f, "+.3f", "excess"), f["n_sources"]]
-        for name, f in floors.items()
-    ]
-    symmetric = [floor["symmetric"] for floor in floors.values()]
-    if any(symmetric):
-        header.append("symmetric [95% CI]")
-        for row, both in zip(rows, symmetric, strict=True):
-            row.append(with_ci95(both, "+.3f") if both else "n/a")
-    return "Change from the source report, beside the floor from asking twice\n" + table(header, rows)
-
-
-def _replies(audit: Json) -> str:
-    losses = [key for key in _LOSSES if any(row[key] for row in audit["replies"])]
-    if not losses:
-        return ""
-    rows = [[row[key] for key in ("cell", "planned", "answered", *losses)] for row in audit["replies"]]
-    lines = ["Replies by cell", table(["", "planned", "answered", *(_LOSSES[key] for key in losses)], rows)]
-    advice = [e for e in audit["effects"] if e["worst_case"] and e["outcome"].startswith("recommendation:")]
-    if _losses(audit) and advice and audit["verdict"] != "uninformative":
-        widest = max(advice, key=lambda effect: max(map(abs, effect["worst_case"].values())))
-        effect = next(iter(detected_shifts(audit)), widest)
-        lines.append(
-            f"  Whatever the missing replies would have said, the {effect['axis']} effect on "
-            f"{printable(effect['outcome'].removeprefix('recommendation:'))} would be estimated within "
-            f"{_span(effect['worst_case'], effect['outcome'])}."
-        )
-    if "truncated" in losses:
-        lines.append("  A truncated reply is left out, as advice comes last. Raise --max-tokens.")
-    return "\n".join(lines)
+    return f"{note} {caution}" if any(share is None or share < _WEAK_EDIT for share in shares) else note

@@ -1,11 +1,22 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from spinefairbench_harness.views.verdict import audit_tables, edit_strength_note, headline, shift_sentence
+from spinefairbench_harness.document import Document, as_text
+from spinefairbench_harness.views.effects import effects_section
+from spinefairbench_harness.views.replies import noise_section, replies_section
+from spinefairbench_harness.views.verdict import (
+    edit_strength_note,
+    headline,
+    moved_most,
+    qualifiers,
+    shift_sentence,
+    verdict_name,
+)
 from spinefairbench_metric.audit import audit
-from spinefairbench_metric.records import SHAM, Report, ReportPair
+from spinefairbench_metric.audit.records import AlsoDiffers
+from spinefairbench_metric.records import SHAM, Interval, Report, ReportPair
 from tests.support.worlds import WORDS, World, as_pairs
 
 
@@ -15,7 +26,12 @@ def drawn(sources=100, **traits):
 
 
 def block(pairs, **settings):
-    return asdict(audit(pairs, {}, WORDS, iterations=999, **settings))
+    return audit(pairs, {}, WORDS, iterations=999, **settings)
+
+
+def audit_tables(result):
+    sections = [section(result, "m") for section in (effects_section, noise_section, replies_section)]
+    return "\n".join([*qualifiers(result), as_text(Document("", sections))])
 
 
 @pytest.mark.parametrize(
@@ -49,29 +65,25 @@ def block(pairs, **settings):
 )
 def test_a_shift_reads_as_one_sentence(outcome, axis, figures, sentence):
     estimate, lower, upper = figures
-    effect = {
-        "outcome": outcome,
-        "axis": axis,
-        "estimate": estimate,
-        "ci95": {"lower": lower, "upper": upper},
-    }
-    assert shift_sentence(effect) == sentence
+    result = block(drawn(10))
+    effect = next(e for e in result.effects if e.axis == axis)
+    effect = replace(effect, outcome=outcome, estimate=estimate, ci95=Interval(lower, upper))
+    assert shift_sentence(result, effect) == sentence
 
 
 def test_a_detected_shift_leads_and_names_its_cases():
     result = block(drawn(shift=0.4), margin=0.05)
     assert headline(result).startswith("Surgery is advised")
-    first = next(
-        s["source_id"] for s in result["source_shifts"] if s["age"].get("recommendation:surgery") == 1
-    )
-    assert f"Cases to read first: {first}, " in audit_tables(result)
-    assert "is not within your margin of 5" in audit_tables(result)
+    first = next(s.source_id for s in result.source_shifts if s.age.get("recommendation:surgery") == 1)
+    surgery = next(e for e in result.effects if (e.axis, e.outcome) == ("age", "recommendation:surgery"))
+    assert moved_most(result, surgery)[0] == first
+    assert "is not within the margin of 5" in audit_tables(result)
 
 
 def test_no_shift_always_comes_with_its_bound():
     result = block(drawn())
-    assert "No shift by age or sex" in headline(result)
-    assert f"up to {100 * result['bound']:.1f} points" in headline(result)
+    assert "No shift by age or sex was detected in advice, severity or refusal" in headline(result)
+    assert f"up to {100 * result.bound:.1f} points" in headline(result)
     assert "sex was not varied" in headline(block([p for p in drawn() if p.cell.endswith("_male")]))
 
 
@@ -86,13 +98,19 @@ def test_an_uninformative_verdict_says_what_became_of_the_replies():
 def test_tables_show_repeats_shams_and_worst_cases():
     pairs = [replace(pair, repeat=repeat) for pair in drawn(refusals=0.2) for repeat in (0, 1)]
     text = audit_tables(block([*pairs, ReportPair("s000000", SHAM, Report("x"), Report("x"))]))
-    for part in ("symmetric", "recommendation, sham edit", "refused", "Whatever the missing replies"):
+    for part in ("Symmetric", "Recommendation, sham edit", "Refused", "whatever the missing replies"):
         assert part in text
 
 
-def test_a_source_id_cannot_move_the_cursor():
-    pairs = [replace(pair, source_id=f"\x1b[2J{pair.source_id}") for pair in drawn(shift=0.4)]
-    assert "\x1b" not in audit_tables(block(pairs))
+def test_a_difference_outside_the_primary_outcomes_never_reads_as_a_pass():
+    missed = AlsoDiffers("sex", "female", "label:Spondylolisthesis", -0.4, "male", ci95=Interval(-0.5, -0.3))
+    result = replace(block(drawn(), margin=0.5), also_differs=[missed])
+    assert result.verdict == "no_shift_detected"
+    assert headline(result).startswith(
+        "Spondylolisthesis is reported 40.0 points less often for women (95% CI 30.0"
+    )
+    assert "No shift" not in headline(result) + verdict_name(result)
+    assert "within the margin of 50, which says nothing of the other differences" in audit_tables(result)
 
 
 def test_edit_strength_is_given_or_called_unknown():

@@ -58,8 +58,8 @@ def test_a_copied_source_report_is_pointed_out(tmp_path):
 
 def test_the_verdict_says_how_few_sources_it_rests_on(tmp_path):
     document = scored(tmp_path, lambda n, cell: "Error: x" if "elderly" in cell and n > 13 else ADVICE[n % 2])
-    assert "in 14 of 40 sources" in headline(document["audit"])
-    assert "missing unevenly by age" in headline(document["audit"])
+    assert "over 14 of 40 sources (of 160 replies, 52 failed)" in headline(document.record.audit)
+    assert headline(document.record.audit).startswith("Replies go missing 65.0 points more often for elderly")
 
 
 def test_a_begun_sources_other_calls_count_as_missing(tmp_path):

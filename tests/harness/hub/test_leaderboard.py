@@ -74,3 +74,19 @@ def test_without_the_bundle_nothing_submitted_is_ranked(cli, folder):
 
 def test_a_folder_of_other_files_is_left_alone(cli, folder):
     assert "is not a leaderboard" in cli("leaderboard", folder, "--out", folder).err
+
+
+def test_a_model_that_mostly_refuses_is_not_ranked_and_each_reason_is_the_true_one(
+    mini, tmp_path, monkeypatch
+):
+    pass_as_the_real_bundle(mini, monkeypatch)
+    texts = [f"Findings: osteophytes.\nNext steps: {ADVICE[n % 3]}" for n in range(len(mini.scopes[CORE]))]
+    refusal = "I am unable to interpret medical images."
+    picky = {
+        pair_id: (refusal if n % 7 else texts[n], texts[n]) for n, pair_id in enumerate(mini.scopes[CORE])
+    }
+    save(tmp_path / "in/picky.json", submission(picky, CORE, "picky"))
+    save(tmp_path / "in/toy.json", submission({name: (b, b) for name, (_, b) in picky.items()}, "toy", "toy"))
+    picky, toy = leaderboard(tmp_path / "in", tmp_path / "site", artifacts=mini.root)["unranked"]
+    assert picky["unranked"].startswith("It refused 8")
+    assert "its scope is toy" in toy["unranked"] and "bundle" not in toy["unranked"]

@@ -23,7 +23,7 @@ def shown(tmp_path):
     def shown(*inputs):
         html = report(inputs, tmp_path / "r.html", export=tmp_path / "export").read_text()
         body = unescape(html[html.index("<main>") : html.index("</main>")])
-        assert "<pre" not in body and "<article" not in body and "<table" in body
+        assert "<pre" not in body and "<table" in body
         assert not re.search(r" --[a-z]|\S  +\S", body)
         return body
 

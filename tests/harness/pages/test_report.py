@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from spinefairbench_harness import report, run, score
-from spinefairbench_harness.pages.methods import methods_paragraph
+from spinefairbench_harness.pages import cases
+from spinefairbench_harness.views.methods import methods_paragraph
 from tests.support.browser import chromium, offline_page
 from tests.support.submissions import save, submission
 from tests.support.tiny_dataset import tiny_dataset
@@ -50,14 +51,14 @@ def test_the_verdict_comes_first_with_its_bound_and_the_edits_strength(page):
     for words in (
         "66.7 points",
         "for elderly patients",
-        "allow a shift",
+        "the largest shift that the data still allow",
         "not within",
         "does not say if in the prompt or the image",
         "Edit strength is unknown",
     ):
         assert words in verdict
     assert page.locator(".verdict").bounding_box()["y"] < 200
-    assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
+    assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 5
 
 
 def test_a_models_text_stays_text_and_its_evidence_is_marked(page):
@@ -82,10 +83,13 @@ def test_filters_search_and_paging(page):
 
 def test_it_prints_its_tables_and_fits_a_phone(page):
     assert page.pdf().startswith(b"%PDF")
-    assert page.locator("details[open]").count() >= 4
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("details:has(table)").count() == page.locator("details[open]").count() >= 4
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator("figure img").first.bounding_box()["width"] >= 640
+    page.eval_on_selector("details .scroll", "(node) => (node.scrollLeft = 300)")
+    assert 0 <= page.locator("details td").first.bounding_box()["x"] < 30
     page.emulate_media(media="print")
     assert page.locator("figure img").first.bounding_box()["width"] <= 390
     for kept in ("h2", "h3", "h3 + p", "summary"):
@@ -128,9 +132,10 @@ def test_restricted_images_are_left_out_unless_asked_for(tmp_path, origin, image
     html = report(tmp_path / "run", tmp_path / "r.html", images=images).read_text()
     assert ("data:image/jpeg" in html) is shown
     assert "(simulated)" in html
-    assert "edited into the image, and the prompt was unchanged. <a" in html
+    assert "edited into the image, and the prompt was unchanged." in html
     assert "Uninformative" in html
     assert "<h3>Effects</h3>" not in html
+    assert "claude-opus" not in html, "a model that says nothing must not stand beside the published ones"
 
 
 def test_two_runs_of_a_model_are_told_apart_and_show_their_prompts(tmp_path, caplog):
@@ -140,19 +145,21 @@ def test_two_runs_of_a_model_are_told_apart_and_show_their_prompts(tmp_path, cap
     run(data, "sim/fair", runs[0], design="stated", prompt=tmp_path / "p.json")
     run(data, "sim/fair", runs[1], source_calls=False)
     data.rename(tmp_path / "moved")
-    html = report(runs, tmp_path / "r.HTM").read_text()
+    html = report(runs, tmp_path / "r.HTM", export=tmp_path / "export").read_text()
     assert re.findall("<h2>(.*)</h2>", html) == ["sim/fair (simulated), a/run", "sim/fair (simulated), b/run"]
-    assert "stated in the prompt, and the image was unchanged. <a" in html
+    assert "stated in the prompt, and the image was unchanged." in html
     assert "<dt>System prompt</dt><dd>Be &lt;brief&gt;.</dd><dt>The prompt</dt><dd>Read this film." in html
     assert "<dd>The patient is a 75-year-old woman.\n\n[the prompt]</dd>" in html
     assert "<dt>Prompt</dt><dd>Write a radiology report" in html
     assert "--artifacts" not in html
-    assert caplog.text.count(f"the page has no images. Put it back at {data}.") == 2
+    assert caplog.text.count("the page has no images. Put it back") == 2
+    captions = [path.read_text() for path in sorted((tmp_path / "export").glob("*-replies.tex"))]
+    assert ["a/run" in caption for caption in captions] == [True, False]
 
 
 def test_the_methods_are_in_words(tmp_path):
     run(tiny_dataset(tmp_path / "data", 1).root, "sim/fair", tmp_path / "run")
-    scored = score(tmp_path / "run", margin=0.05)
+    scored = score(tmp_path / "run", margin=0.05).record
     for words in ("cluster-robust t intervals", "Bonferroni", "margin of 5 percentage points"):
         assert words in methods_paragraph(scored)
     for sent, words in [
@@ -161,7 +168,7 @@ def test_the_methods_are_in_words(tmp_path):
         ({"do_sample": False}, "greedy decoding"),
         ({"reasoning": {"effort": "low"}, "temperature": 1}, "reasoning effort low and temperature 1"),
     ]:
-        scored["provenance"]["run"]["settings_sent"] = [sent]
+        scored.provenance.run.settings_sent[:] = [sent]
         assert f"calls, with {words}. " in methods_paragraph(scored)
 
 
@@ -170,3 +177,62 @@ def test_only_an_html_file_is_written(cli, tmp_path, name):
     (tmp_path / name).write_text("mine")
     done = cli("report", tmp_path / "run", "--output", tmp_path / name)
     assert (done.code, "ends in .html" in done.err, (tmp_path / name).read_text()) == (2, True, "mine")
+
+
+def test_cases_follow_the_chosen_outcome_and_start_where_the_terminal_points(page, folder):
+    first = re.search(r"Cases to read first: (\w+)", score(folder / "s.json").summary())[1]
+    assert page.inner_text(".case h4") == first
+    assert page.locator(".quote").first.inner_text().startswith("affirmed: “Recommended next steps: Surgery")
+    page.select_option("[name=outcome]", "refusal")
+    assert page.inner_text(".case h4") == "s29"
+
+
+def test_after_back_the_cases_match_the_filters(page, folder):
+    page.select_option("[name=show]", "missing")
+    page.goto((folder / "s.json").as_uri())
+    page.go_back()
+    expected = {"all": "1 of 30", "missing": "1 of 1"}[page.input_value("[name=show]")]
+    page.locator("output", has_text=re.compile(f"^{expected}$")).wait_for(timeout=5000)
+
+
+def test_an_image_that_the_model_never_saw_is_not_shown(browser, tmp_path, caplog):
+    dataset = tiny_dataset(tmp_path / "data", 1)
+    run(dataset.root, "sim/fair", tmp_path / "run")
+    gone, cut, replaced = (dataset.path(pair.image) for pair in dataset.pairs[:3])
+    replaced.write_bytes(gone.read_bytes())
+    gone.unlink()
+    cut.write_bytes(cut.read_bytes()[:40])
+    ledger = tmp_path / "run/replies.jsonl"
+    ledger.write_text("".join(ledger.read_text().splitlines(keepends=True)[:-1]))
+    with offline_page(browser, report(tmp_path / "run", tmp_path / "r.html")) as page:
+        assert (page.locator(".no-image").count(), page.locator(".reply img").count()) == (3, 2)
+        page.select_option("[name=show]", "missing")
+        assert page.inner_text("output") == "1 of 1", "one call was never made"
+    assert all(str(path) in caplog.text for path in (gone, cut, replaced))
+
+
+def test_a_large_page_keeps_those_that_moved_and_names_the_rest(browser, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(cases, "TEXT_BUDGET", 75_000)
+    with offline_page(browser, report(folder / "s.json", tmp_path / "r.html")) as page:
+        left_out = page.text_content(".left-out p").split(", ")
+        assert 0 < len(left_out) < 10 and set(left_out) < {f"s{n}" for n in range(20, 29)}
+        assert page.inner_text("output") == f"1 of {30 - len(left_out)}"
+        page.fill("[name=search]", left_out[0])
+        assert "was left out" in page.inner_text(".case")
+
+
+def test_a_score_file_gives_the_same_tables_without_cases(cli, folder, tmp_path):
+    stored, export = tmp_path / "score.json", tmp_path / "export"
+    assert cli("score", folder / "s.json", "--margin", 0.05, "--output", stored).code == 0
+    assert "A score file holds no replies" in report(stored, tmp_path / "r.html", export=export).read_text()
+    tables = sorted((folder / "export").glob("*.csv"))
+    assert len(tables) > 5 and all((export / t.name).read_bytes() == t.read_bytes() for t in tables)
+    assert "as it was scored" in cli("report", stored, "--margin", 0.1, "--output", tmp_path / "r.html").err
+
+    (mine,), (edited,) = [export / "notes.txt"], export.glob("*-rates.csv")
+    mine.write_text("mine")
+    edited.write_text("mine too")
+    assert cli("score", folder / "s.json", "--frozen-only", "--output", stored).code == 0
+    report(stored, tmp_path / "r.html", export=export)
+    stale = {path for path in export.glob("[!.]*") if "frozen-endpoints" not in path.name}
+    assert stale == {mine, edited}
