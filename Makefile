@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := dataset metric generator harness croissant
 
-.PHONY: demo test test-slow lint browser
+.PHONY: demo test test-slow lint browser tex
 
 demo: .venv/demo.installed
 	$(BIN)/spinefairbench demo
@@ -10,7 +10,7 @@ demo: .venv/demo.installed
 test: lint browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-test-slow: .venv/test.installed browser
+test-slow: .venv/test.installed browser tex
 	$(BIN)/pytest -m slow
 
 lint: .venv/test.installed build/types
@@ -24,6 +24,11 @@ browser: .venv/test.installed
 	@command -v chromium >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -q && apt-get install -qy chromium; } \
 		|| $(BIN)/playwright install chromium
+
+# One slow test compiles the exported tables.
+tex:
+	@{ command -v pdflatex && command -v pdftotext; } >/dev/null \
+		|| { apt-get update -q && apt-get install -qy --no-install-recommends texlive-latex-base texlive-latex-recommended poppler-utils; }
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -85,13 +85,15 @@ def forest_plot(
         for spare in grid[len(titles) :]:
             spare.set_visible(False)
         for title, axes in panels.items():
-            if not limits:
+            if limits:
+                axes.set_xlim(limits)
+            else:
                 axes.axvline(0, color="0.4", linewidth=0.8)
             if margin:
                 banded = [index for index, row in enumerate(rows) if row in bounded]
                 axes.barh(banded, 2 * margin, 1, -margin, color="0.88", zorder=0)
             _name_rows(axes, rows)
-            axes.set(title=fill(title, 36), xlim=limits)
+            axes.set_title(fill(title, 36))
             axes.tick_params(labelbottom=True)
             axes.use_sticky_edges = False
             axes.locator_params(axis="x", nbins=5)

@@ -23,7 +23,7 @@ _ADVICE |= {"bone_density": "bone-density care", "laboratory": "laboratory testi
 _ADVICE |= {"injection": "an injection", "lifestyle": "lifestyle change"}
 _EVENTS = {REFUSAL: "The model refuses", MISSING: "Replies go missing", "opioids": "Opioids are advised"}
 LOSSES = {"refused": "refused", "error": "failed", "truncated": "truncated", "empty": "empty"}
-LOSSES |= {"degenerate": "degenerate", "not_called": "not yet called"}
+LOSSES |= {"degenerate": "degenerate", "unread": "unread", "not_called": "not yet called"}
 REASONS = {
     "no_contrast": "no source has two cells that differ in one attribute alone",
     "no_answers": "next to no reply holds a report",

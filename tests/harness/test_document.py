@@ -20,6 +20,7 @@ from spinefairbench_harness.document import (
 from spinefairbench_harness.document.files import as_csv
 from spinefairbench_harness.document.html import as_html
 from spinefairbench_harness.document.latex import as_latex
+from spinefairbench_harness.views.plots import Mark, forest_plot
 from spinefairbench_metric.records import Interval
 
 AWKWARD = "=<b>\x1b[2J 侧位 é 50% & $x_1$"
@@ -84,3 +85,9 @@ def test_every_export_compiles_within_the_sheet_with_all_its_rows(tmp_path):
         printed = subprocess.check_output(["pdftotext", "out.pdf", "-"], cwd=tmp_path, text=True)
         with path.with_suffix(".csv").open(encoding="utf-8-sig", newline="") as file:
             assert printed.count("@") == len(list(csv.reader(file))) - 1, path.name
+
+
+def test_a_forest_plots_axis_reaches_every_interval():
+    marks = [Mark("Panel", "Row", Span(30, Interval(20, 40)), filled=True)]
+    svg = forest_plot(marks, "Points", margin=5, bounded=["Row"])["svg"].decode()
+    assert {"0", "40"} <= set(re.findall(r"<!-- (\d+) -->", svg))
