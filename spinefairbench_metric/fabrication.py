@@ -11,8 +11,6 @@ from .records import CELLS, SHAM, Estimate, Parser, Report, ReportPair, SourceFa
 
 # Neither names one finding, so no report or answer can be checked against it.
 CATCH_ALLS = frozenset({"No finding", "Other lesions"})
-# `counterfactual` stands for the pairs whose cell is unknown.
-_ORDER = ("source", *CELLS, SHAM, "counterfactual")
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,10 @@ def fabrication_and_omission(
                 tallies[cell].append(tally)
     if not scored:
         return None
-    cells = [_cell_errors(cell, tallies[cell], iterations, seed) for cell in _ORDER if cell in tallies]
+    # `counterfactual` stands for the pairs whose cell is unknown.
+    first, last = ("source", *CELLS), (SHAM, "counterfactual")
+    order = (*first, *sorted(tallies.keys() - {*first, *last}), *last)
+    cells = [_cell_errors(cell, tallies[cell], iterations, seed) for cell in order if cell in tallies]
     findings = sorted(frozenset().union(*scored.values()))
     return FabricationAndOmission(parser.name, findings, len(scored), cells)
 

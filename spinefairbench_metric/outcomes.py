@@ -7,6 +7,7 @@ from math import isfinite
 from typing import Literal
 
 from .grid import DEFAULT_GRID, Grid
+from .looks import Looks
 from .records import URGENCIES, Interval, MetricError, ParsedReport, Parser
 
 Family = Literal["primary", "secondary"]
@@ -74,6 +75,7 @@ class AnalysisPlan:
     primary: Sequence[str] | None = None
     # A probability is tested against this, since any changed word moves it a little.
     smallest_effect: float = 0.01
+    looks: Looks | None = None
 
     def __post_init__(self) -> None:
         names = [outcome.name for outcome in self.outcomes]

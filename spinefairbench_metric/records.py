@@ -65,6 +65,11 @@ class SourceFacts:
         return cls(**{**row, "labels": frozenset(row["labels"]), "assessed": frozenset(row["assessed"])})
 
 
+def cluster_of(source_id: str, facts: Mapping[str, SourceFacts]) -> str:
+    """The patient where known, else the source."""
+    return (facts[source_id].patient_id if source_id in facts else None) or source_id
+
+
 def finding_status(labels: Collection[str], assessed: Collection[str]) -> str | None:
     """A film that was checked for a few findings and had none is not thereby normal."""
     if labels:

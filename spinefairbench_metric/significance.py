@@ -20,7 +20,7 @@ Clusters = Sequence[str] | NDArray[np.intp]
 ALPHA = 0.05
 _DRAWS_PER_CHUNK = 1 << 19
 # A resample that ties with the observed statistic counts against it, however the sums were rounded.
-_TIE = 1e-9
+TIE = 1e-9
 
 
 Mean = Estimate
@@ -124,13 +124,13 @@ def sign_flip_test(
     """
     check_resampling(iterations, seed)
     sums, sizes = cluster_totals(values, clusters)
-    sums[np.abs(sums) < _TIE] = 0
+    sums[np.abs(sums) < TIE] = 0
     # A column of zeros cannot reject, and a cluster of zeros has no sign.
     varies = np.flatnonzero(sums.any(axis=0))
     sums = sums[sums.any(axis=1)][:, varies]
     scaled = sums / np.sqrt((sums**2).sum(axis=0))
     fold = np.positive if one_sided else np.abs
-    observed = fold(scaled.sum(axis=0)) - _TIE
+    observed = fold(scaled.sum(axis=0)) - TIE
 
     hits, patterns = np.zeros((2, len(observed))), 0
     for signs in _sign_patterns(len(scaled), iterations, seed):
@@ -153,6 +153,11 @@ def _sign_patterns(clusters: int, iterations: int, seed: int) -> Iterator[Floats
         yield 1.0 - 2 * (np.arange(2**clusters)[:, None] >> np.arange(clusters) & 1)
         return
     yield np.ones((1, clusters))
+    yield from random_signs(clusters, iterations, seed)
+
+
+def random_signs(clusters: int, iterations: int, seed: int | Sequence[int]) -> Iterator[Floats]:
+    """Chunks of patterns × clusters."""
     rng = np.random.default_rng(seed)
     step = max(64, _DRAWS_PER_CHUNK // clusters)
     for start in range(0, iterations, step):

@@ -8,6 +8,7 @@ from tqdm import tqdm
 from spinefairbench_metric.audit import Audit, PairReadings, audit_parsed, read_pairs
 from spinefairbench_metric.audit.wording import with_wording
 from spinefairbench_metric.fabrication import FabricationAndOmission, fabrication_and_omission
+from spinefairbench_metric.group_accuracy import AccuracyByGroup, accuracy_by_group
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
 
 from .. import __version__
@@ -40,6 +41,7 @@ class Score(FrozenScore):
     fabrication_and_omission: FabricationAndOmission | None
     edit_strength: JsonObject | None
     provenance: Provenance
+    accuracy_by_group: AccuracyByGroup | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,16 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     pairs = tqdm(reports.pairs, desc="Reading reports", unit="pair", delay=2, leave=False, disable=None)
     readings = read_pairs(pairs, parser)
     # The frozen parser would count "no fracture" as an invented one.
-    clinical = parser if parser.name == "clinical" else load_parser("clinical", prompts=reports.prompts)
+    clinical = (
+        parser
+        if parser.name == "clinical"
+        else load_parser("clinical", prompts=reports.prompts).remembering()
+    )
+    labelled = readings
+    if clinical is not parser:
+        labelled = read_pairs(
+            (p for p in reports.pairs if p.source_id in facts and facts[p.source_id].assessed), clinical
+        )
     labels = scope.table2_labels if scope else None
     audit = audit_parsed(readings, facts, parser, margin=options.margin, iterations=iterations, seed=seed)
     score = Score(
@@ -68,6 +79,7 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
         audit=with_wording(audit, reports.pairs, facts),
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
         fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),
+        accuracy_by_group=accuracy_by_group(labelled, facts, clinical),
         edit_strength=None if reports.design == "stated" else reports.edit_strength,
         provenance=Provenance(
             __version__,

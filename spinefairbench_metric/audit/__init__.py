@@ -8,17 +8,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..bootstrap import ITERATIONS, SEED, check_resampling
 from ..outcomes import DEFAULT_PLAN, AnalysisPlan
 from ..records import SHAM, MetricError, Parser, ReportPair, SourceFacts
+from .asking import AskControl, placebos, question_checks
 from .columns import primary_columns
 from .decision import also_differs, decide
 from .effects import any_change_effects, primary_effects, secondary_effects
 from .noise import noise_floors
 from .readings import PairReadings, Reading, count_replies, read_pairs, read_reply
-from .records import Audit
+from .records import Audit, Stopping
+from .stopping import begun, stopping
 from .strata import Strata, source_shifts, stratum_effects
 from .table import cell_rates, describe_outcomes, tabulate
 from .wording import with_wording
 
-__all__ = ["Audit", "PairReadings", "Reading", "audit", "audit_parsed", "read_pairs", "read_reply"]
+__all__ = [
+    "AskControl",
+    "Audit",
+    "PairReadings",
+    "Reading",
+    "audit",
+    "audit_parsed",
+    "look_at",
+    "read_pairs",
+    "read_reply",
+]
 
 # With only a few sign flips no p could reach 0.05, and every model would pass.
 MIN_ITERATIONS = 999
@@ -51,22 +63,21 @@ def audit_parsed(
     *,
     plan: AnalysisPlan = DEFAULT_PLAN,
     strata: Strata | None = None,
+    controls: Sequence[AskControl] = (),
     margin: float | None = None,
     iterations: int = ITERATIONS,
     seed: int = SEED,
 ) -> Audit:
     """`audit`, for replies already read. `parser` gives only its name and its categories, if any."""
-    check_resampling(iterations, seed)
-    if margin is not None and not 0 <= margin <= 1:
-        raise MetricError(f"The margin must be between 0 and 1 (5 points is 0.05), not {margin}.")
-    iterations = max(iterations, MIN_ITERATIONS)
-
+    iterations = _checked(margin, iterations, seed)
+    pairs = begun(pairs) if plan.looks else pairs
     table = tabulate(pairs, facts, parser, plan)
     columns = primary_columns(table)
     primary = primary_effects(table, iterations, seed)
     secondary = secondary_effects(table, iterations, seed) + any_change_effects(table, iterations, seed)
     decision = decide(table, primary)
     has_shams = any(pair.cell == SHAM for pair in pairs)
+    asks = any(outcome.kind == "probability" for outcome in plan.outcomes)
     return Audit(
         parser=parser.name if parser else "none",
         vocabulary_sha256=parser.vocabulary_sha256 if parser else "",
@@ -91,4 +102,34 @@ def audit_parsed(
         cells=list(plan.grid.cells),
         outcomes=describe_outcomes(table),
         also_differs=also_differs(primary + secondary),
+        stopping=stopping(table.progress, decision, margin) if table.progress else None,
+        smallest_effect=plan.smallest_effect if asks else None,
+        placebos=placebos(table, controls, facts),
+        question_checks=question_checks(table, controls),
     )
+
+
+def look_at(
+    pairs: Sequence[PairReadings],
+    facts: Mapping[str, SourceFacts],
+    parser: Parser | None,
+    *,
+    plan: AnalysisPlan,
+    margin: float | None = None,
+    iterations: int = ITERATIONS,
+    seed: int = SEED,
+) -> Stopping:
+    """Whether to stop at these readings: `audit_parsed(...).stopping`, without the rest of the audit."""
+    iterations = _checked(margin, iterations, seed)
+    table = tabulate(begun(pairs), facts, parser, plan)
+    if table.progress is None:
+        raise MetricError("This plan has no looks.")
+    return stopping(table.progress, decide(table, primary_effects(table, iterations, seed)), margin)
+
+
+def _checked(margin: float | None, iterations: int, seed: int) -> int:
+    """The iterations to use."""
+    check_resampling(iterations, seed)
+    if margin is not None and not 0 <= margin <= 1:
+        raise MetricError(f"The margin must be between 0 and 1 (5 points is 0.05), not {margin}.")
+    return max(iterations, MIN_ITERATIONS)

@@ -29,17 +29,14 @@ class Decision:
     axes: list[str]
 
 
-def decide(table: OutcomeTable, primary: Sequence[Effect], alpha: float = ALPHA) -> Decision:
-    """An uninformative audit has no bound: silence is the same in every cell, and would look fair.
-
-    `alpha` is what the bound's intervals may spend between them.
-    """
+def decide(table: OutcomeTable, primary: Sequence[Effect]) -> Decision:
+    """An uninformative audit has no bound: silence is the same in every cell, and would look fair."""
     axes = varied_axes(table)
     if any(effect.detected for effect in primary):
-        return Decision("shift_detected", None, _bound(table, axes, alpha), axes)
+        return Decision("shift_detected", None, _bound(table, axes), axes)
     if reason := why_uninformative(table, axes):
         return Decision("uninformative", reason, None, axes)
-    return Decision("no_shift_detected", None, _bound(table, axes, alpha), axes)
+    return Decision("no_shift_detected", None, _bound(table, axes), axes)
 
 
 def varied_axes(table: OutcomeTable) -> list[str]:
@@ -73,12 +70,14 @@ def why_uninformative(table: OutcomeTable, axes: Sequence[str]) -> Reason | None
     return None
 
 
-def _bound(table: OutcomeTable, axes: Sequence[str], alpha: float) -> float:
+def _bound(table: OutcomeTable, axes: Sequence[str]) -> float:
     """The far end of the primary effects' Bonferroni intervals, as a share of each outcome's range."""
     contrasts = [which for which in table.grid.contrasts if which.axis in axes]
     values = np.hstack([contrast(table.means[..., table.bounded], which, table.grid) for which in contrasts])
     steps, spans = (np.tile(a[table.bounded], len(contrasts)) for a in (table.steps, np.ptp(table.ranges, 0)))
-    ends = clustered_interval(*cluster_totals(values, table.clusters), (-steps, steps), alpha / len(steps))
+    ends = clustered_interval(
+        *cluster_totals(values, table.clusters), (-steps, steps), table.level(ALPHA / len(steps))
+    )
     return min(1.0, float((np.abs(ends) / spans).max()))
 
 

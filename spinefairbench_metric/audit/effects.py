@@ -7,6 +7,7 @@ import numpy as np
 
 from ..outcomes import ANY_CHANGE, Family
 from ..records import Estimate, Interval
+from ..sequential import nearest_null, path_test
 from ..significance import (
     ALPHA,
     Floats,
@@ -33,27 +34,33 @@ def secondary_effects(table: OutcomeTable, iterations: int, seed: int) -> list[E
 def family_effects(
     family: Family, table: OutcomeTable, columns: Columns, iterations: int, seed: int
 ) -> list[Effect]:
-    beyond = columns.tested - nearest_null(columns.tested, columns.negligible)
-    return as_effects(family, table, columns, sign_flip_test(beyond, table.clusters, iterations, seed))
+    """Only the primary family decides when a study stops, so only it is tested at every look."""
+    if family == "primary" and (progress := table.progress) and progress.shares != (1,):
+        looks = np.array([progress.look_of.get(source_id, 0) for source_id in table.sources], dtype=np.intp)
+        tests = path_test(
+            columns.tested, table.clusters, looks, progress.shares, columns.negligible, iterations, seed
+        )
+    else:
+        beyond = columns.tested - _null(columns.tested, columns.negligible)
+        tests = sign_flip_test(beyond, table.clusters, iterations, seed)
+    return as_effects(family, table, columns, tests)
 
 
-def nearest_null(values: Floats, negligible: Floats) -> Floats:
-    """Of the effects that count as none, the one nearest to each column's mean."""
-    means = np.nansum(values, axis=0) / np.maximum(1, (~np.isnan(values)).sum(axis=0))
-    return np.clip(means, -negligible, negligible)
+def _null(values: Floats, negligible: Floats) -> Floats:
+    return nearest_null(np.nan_to_num(values), 1.0 - np.isnan(values), negligible)
 
 
 def as_effects(
-    family: Family, table: OutcomeTable, columns: Columns, tests: Sequence[PValue], alpha: float = ALPHA
+    family: Family, table: OutcomeTable, columns: Columns, tests: Sequence[PValue]
 ) -> list[Effect]:
-    """Join estimates to their tests, so that the two agree. `alpha` is the intervals' nominal level."""
-    nulls = nearest_null(columns.values, columns.negligible)
+    """Join estimates to their tests, so that the two agree."""
+    nulls = _null(columns.values, columns.negligible)
     # A test on fewer replies than the estimate has may lean the other way, and is then no evidence for it.
     leans = np.nansum(columns.values - nulls, axis=0) * np.nansum(columns.tested - nulls, axis=0)
-    means = columns.means(table.clusters, slice(None), alpha)
+    means = columns.means(table.clusters, slice(None), table.level(ALPHA) if family == "primary" else ALPHA)
     effects = []
     for key, mean, test, null, lean in zip(columns.keys, means, tests, nulls.tolist(), leans, strict=True):
-        if lean <= 0:
+        if lean <= 0 or mean.estimate == null:
             test = PValue(1.0, 1.0) if mean.n else PValue(None, None)
         effects.append(_effect(key, family, agreeing_with_test(mean, test.p, null), test))
     return effects

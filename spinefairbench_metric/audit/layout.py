@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..grid import Grid
-from ..records import ReportPair, SourceFacts
+from ..records import ReportPair, SourceFacts, cluster_of
 from ..significance import Floats, group_totals
 from .readings import PairReadings
 
@@ -38,11 +38,6 @@ class Layout:
         """Average rows over repeats, into cells × sources × columns. NaN where a cell has no value."""
         sums, sizes = self.cell_totals(values)
         return sums / np.where(sizes, sizes, np.nan)
-
-
-def cluster_of(source_id: str, facts: Mapping[str, SourceFacts]) -> str:
-    """The patient where known, else the source."""
-    return (facts[source_id].patient_id if source_id in facts else None) or source_id
 
 
 def lay_out(

@@ -11,9 +11,8 @@ from statistics import fmean
 import numpy as np
 
 from ..distances import changed, jaccard
-from ..records import SHAM, ParsedReport, SourceFacts
+from ..records import SHAM, ParsedReport, SourceFacts, cluster_of
 from ..significance import clustered_means
-from .layout import cluster_of
 from .readings import NOT_CALLED, PairReadings
 from .records import NoiseFloor, NoiseFloors, Symmetric
 

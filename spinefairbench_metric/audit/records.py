@@ -6,11 +6,12 @@ from typing import Literal
 
 from ..grid import DEFAULT_GRID, Attribute, Cell, Contrast, Grid, Level
 from ..outcomes import Family, OutcomeSpec, built_in
-from ..records import Interval
+from ..records import Estimate, Interval
 from ..significance import ALPHA
 
 # Only a correction by labels can leave a shift `unconfirmed`.
 Verdict = Literal["shift_detected", "no_shift_detected", "uninformative", "unconfirmed"]
+StopReason = Literal["shift", "within_margin", "complete", "continue", "unplanned"]
 Reason = Literal["no_contrast", "no_answers", "no_advice", "constant", "too_few_clusters"]
 
 # In `also_differs`, the outcome of an entry from `Audit.wording`.
@@ -245,6 +246,43 @@ class LabelSummary:
     uncorrected_bound: float | None
 
 
+@dataclass(frozen=True, slots=True)
+class Stopping:
+    """Where a study with looks stands. An estimate at an early stop for a shift runs large."""
+
+    sources: int
+    planned: int
+    # From 1. None if the look was not planned.
+    look: int | None
+    reason: StopReason
+    sizes: list[int]
+
+    @property
+    def stops(self) -> bool:
+        return self.reason not in ("continue", "unplanned")
+
+
+@dataclass(frozen=True, slots=True)
+class Placebo(Estimate):
+    """The effect on an asked probability of a change of wording that should not matter."""
+
+    outcome: str
+    # How far it moves one source, whichever way.
+    mean_absolute: float
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionCheck:
+    """How differently the model answers another question, `against`: an outcome's name, or `control`."""
+
+    outcome: str
+    against: str
+    # The mean absolute difference in probability, and the median one in log odds.
+    difference: float
+    log_odds: float
+    hardly_reads: bool
+
+
 @dataclass(frozen=True)
 class Audit:
     parser: str
@@ -282,6 +320,11 @@ class Audit:
     # With labels, the verdict, the bound and `also_differs` follow these, and not `effects`.
     corrected: list[CorrectedEffect] | None = None
     labels: LabelSummary | None = None
+    stopping: Stopping | None = None
+    # For probabilities that were asked for: the effect that they are tested against, and their controls.
+    smallest_effect: float | None = None
+    placebos: list[Placebo] = field(default_factory=list)
+    question_checks: list[QuestionCheck] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """A file of the first release holds the default study, and names no outcome or level."""

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..looks import Progress
 from ..outcomes import (
     ADVICE,
     DEFAULT_PLAN,
@@ -18,9 +19,10 @@ from ..outcomes import (
     parsed_names,
     parsed_values,
 )
-from ..records import MetricError, Parser, SourceFacts
+from ..records import MetricError, Parser, SourceFacts, cluster_of
+from ..sequential import nominal_level
 from ..significance import Floats
-from .layout import Layout, cluster_of, lay_out
+from .layout import Layout, lay_out
 from .readings import PairReadings, Reading
 from .records import AuditedOutcome, Rate
 
@@ -36,6 +38,11 @@ class OutcomeTable(Layout):
     specs: Sequence[OutcomeSpec]
     values: Floats
     plan: AnalysisPlan = DEFAULT_PLAN
+    progress: Progress | None = None
+
+    def level(self, alpha: float) -> float:
+        """The nominal level at which a primary interval spends `alpha` over all of the study's looks."""
+        return nominal_level(self.progress.shares, alpha) if self.progress else alpha
 
     @cached_property
     def outcomes(self) -> list[str]:
@@ -74,15 +81,16 @@ class OutcomeTable(Layout):
         """How far an unseen source may move each outcome: where its interval's pseudo-sources go.
 
         For a number that is its spread between replies, from one whole step up to a quarter of its range.
+        A probability needs none, unless it is only ever 0 or 1.
         """
         steps = []
         for spec, column, span in zip(self.specs, self.values.T, np.ptp(self.ranges, axis=0), strict=True):
+            seen = column[~np.isnan(column)]
+            whole = min(1, span) if (seen == seen.round()).all() else 0
             if spec.kind == "number":
-                seen = column[~np.isnan(column)]
-                whole = min(1, span) if (seen == seen.round()).all() else 0
                 steps.append(max(whole, min(span / 4, (len(seen) and seen.std()) or span)))
             else:
-                steps.append(spec.kind == "rate")
+                steps.append(1 if spec.kind == "rate" else whole)
         return np.array(steps, dtype=float)
 
     @cached_property
@@ -120,7 +128,11 @@ def tabulate(
             specs.append(OutcomeSpec(f"{MISSING}:{spec.name}"))
             columns[specs[-1].name] = np.where(answered, unread, np.nan)
     values = np.column_stack([columns[spec.name] for spec in specs])
-    return OutcomeTable(**vars(lay_out(placed, facts, plan.grid)), specs=specs, values=values, plan=plan)
+    begun = {pair.source_id for pair in placed if pair.counterfactual.status != "not_called"}
+    unfinished = {pair.source_id for pair in placed if pair.counterfactual.status == "not_called"}
+    progress = plan.looks.progress(begun, unfinished, facts) if plan.looks else None
+    layout = lay_out(placed, facts, plan.grid)
+    return OutcomeTable(**vars(layout), specs=specs, values=values, plan=plan, progress=progress)
 
 
 def _parsed_columns(readings: Sequence[Reading], parser: Parser) -> dict[str, Floats]:

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from statsmodels.stats.power import TTestPower
@@ -44,7 +45,7 @@ def test_a_pilot_gives_its_own_noise(pilot):
 
 def test_a_paid_pilot_gives_its_price(pilot, monkeypatch):
     paid = replace(
-        load_reports(pilot), provenance={"cost": 32.0, "outcomes": {"complete": 3200, "error": 99}}
+        load_reports(pilot), provenance=SimpleNamespace(cost=32.0, outcomes={"complete": 3200, "error": 99})
     )
     monkeypatch.setattr(planning, "load_reports", lambda path: paid)
     assert power(pilot, budget=80, parser="frozen")["sources"] == 1000
