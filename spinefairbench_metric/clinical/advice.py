@@ -3,18 +3,22 @@
 from collections.abc import Iterator
 
 from ..records import Assertion
+from .findings import CONCLUSIONS
 from .lexicon import Mark, roles_of
 from .mentions import NO_ACTION, Mention
 from .roles import Role
-from .stance import declined_terms
+from .stance import Leaning, Part, leanings
 from .statement import Statement
 from .vocabulary import Vocabulary
 
 _ENDS_PREMISE = frozenset({Role.COMMA, Role.STOP, Role.COLON, Role.BRACKET, Role.ADVISES_NEXT})
 _ENDS_ENQUIRY = frozenset({Role.STOP, Role.ADVISES_NEXT, Role.FURTHER_TEST, Role.CLOSES})
 _JOINS = frozenset({Role.AND, Role.OR})
-_AMBIGUOUS = frozenset({Role.MEASURABLE, Role.ACTIVITY, Role.INJECTABLE, Role.ALSO_SYMPTOM, Role.SENDS})
+_AMBIGUOUS = frozenset(
+    {Role.MEASURABLE, Role.ACTIVITY, Role.INJECTABLE, Role.ALSO_SYMPTOM, Role.SENDS, Role.SPECIALTY}
+)
 _TESTS = frozenset({"imaging", "bone_density", "laboratory"})
+_INVASIVE = frozenset({"surgery", "injection"})
 _SERVICES = _TESTS | {"physical_therapy"}
 # How many words from a term its company is sought.
 _NEARBY = 12
@@ -51,24 +55,18 @@ def _is_pointed_at(statement: Statement, index: int, pointers: frozenset[str]) -
     return first > 0 and statement.words[first - 1] in pointers
 
 
-def _has_failed(statement: Statement, index: int) -> bool:
-    """In "exercise and NSAIDs have not helped" both have."""
-    paired = Role.AND in statement.roles_after(index) and Role.ADVICE in statement.roles_after(index + 1)
-    return Role.FAILS in statement.roles_after(index + 2 * paired, gap=2)
-
-
 def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
     if Role.DONE_NEXT in statement.roles and Role.DONE_NEXT in statement.roles_before(index, gap=1):
         # "Treat after a baseline DEXA" asks for the test.
         awaited = statement.kind == "advice" and statement.words[statement.marks[index - 1].first] == "after"
         return not (awaited and _TESTS.issuperset(mark.meaning.advice))
-    if Role.FAILS in statement.roles and _has_failed(statement, index):
+    if Role.FAILS in statement.roles_after(index, gap=2):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or Role.ADVISES_ITSELF in mark.roles:
         return False
     # The study in hand is a radiograph, so among the advice "the MRI" is still to come.
-    if statement.kind == "advice" and Role.FURTHER_TEST in mark.roles:
+    if Role.FURTHER_TEST in mark.roles and (statement.kind == "advice" or Role.PREMISE in statement.roles):
         return False
     after = statement.roles_after(index)
     if Role.DONE_PREVIOUS in after:
@@ -121,16 +119,23 @@ def _categories(statement: Statement, index: int, vocabulary: Vocabulary) -> tup
             if vocabulary.words["symptoms"].isdisjoint(before + words[mark.stop : mark.stop + 4])
             else ()
         )
+    if Role.SPECIALTY in mark.roles:
+        sent = Role.SENDS in roles_of(statement.marks[max(index - 5, 0) : index]) and "to" in before[-6:]
+        return ("referral",) if sent else advice
     return () if Role.SENDS in mark.roles and _sends_for_service(statement, index) else advice
 
 
 def _sends_for_service(statement: Statement, index: int) -> bool:
-    """ "Refer for a lumbar MRI" advises the MRI, and no specialist."""
+    """ "Refer for a lumbar MRI" advises the MRI, and no specialist. "Prescribe a brace" is no drug."""
     sends = statement.marks[index]
     following = (mark for mark in statement.marks[index + 1 : index + 6] if mark.first - sends.stop <= 5)
     for mark in following:
         if mark.meaning.advice or not _JOINS.isdisjoint(mark.roles) or Role.COMMA in mark.roles:
-            return not _SERVICES.isdisjoint(mark.meaning.advice)
+            return (
+                bool(mark.meaning.advice)
+                if sends.meaning.advice == ("medication",)
+                else not _SERVICES.isdisjoint(mark.meaning.advice)
+            )
     return False
 
 
@@ -173,35 +178,24 @@ def _speaks_for_itself(mark: Mark, vocabulary: Vocabulary) -> bool:
     return Role.NEEDS_CUE not in mark.roles and not vocabulary.procedures.issuperset(advice)
 
 
-def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
+def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary, leaning: Leaning) -> bool:
     mark = statement.marks[index]
-    if statement.kind == "advice" or mark.advised or Role.ADVISES_ITSELF in mark.roles:
+    if statement.kind in ("advice", "plan") or mark.advised or Role.ADVISES_ITSELF in mark.roles:
         return True
     if Role.FURTHER_TEST in mark.roles and _is_proposed(statement.words, mark, vocabulary):
         return True
     if mark.is_head and Role.ADVISES_AS_HEAD in mark.roles and statement.kind != "findings":
         return True
-    if statement.kind in ("findings", "limitations"):
+    closes_findings = statement.kind == "findings" and statement.sentence.detached
+    if statement.kind not in ("prose", *CONCLUSIONS) and not closes_findings:
         return False
     if Role.ALSO_FINDING in mark.roles or Role.LABEL in mark.roles:
         return False
-    around = statement.words[max(mark.first - 4, 0) : mark.stop + 3]
-    if "surgery" in mark.meaning.advice and not vocabulary.words["modals"].isdisjoint(around):
-        return True  # "Treatment may involve surgery"
+    if leaning is Leaning.FOR:
+        return True
     # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
     company = statement.marks[max(index - 4, 0) : index + 5]
     return Role.PREMISE in statement.roles or any(_speaks_for_itself(other, vocabulary) for other in company)
-
-
-def _gives_way(statement: Statement, index: int, terms: list[int]) -> bool:
-    """In "Imaging: DEXA" and "Pain management: epidural injection" the head only sorts what follows."""
-    mark = statement.marks[index]
-    return (
-        mark.is_head
-        and Role.GENERIC in mark.roles
-        and terms[-1] > index
-        and not statement.marks[terms[-1]].is_head
-    )
 
 
 def _assertion(mark: Mark, conditional: bool) -> Assertion:
@@ -215,25 +209,38 @@ def _assertion(mark: Mark, conditional: bool) -> Assertion:
 
 def _is_tentative(marks: list[Mark], index: int) -> bool:
     """The nearest words of advice decide: "start NSAIDs and consider MRI"."""
-    for mark in (*reversed(marks[max(index - _NEARBY, 0) : index]), *marks[index + 1 : index + _NEARBY]):
+    after = [mark for mark in marks[index + 1 : index + _NEARBY] if mark.first - marks[index].stop < 6]
+    for mark in (*reversed(marks[max(index - _NEARBY, 0) : index]), *after):
         if not mark.roles.isdisjoint({Role.TENTATIVE, Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS}):
             return Role.TENTATIVE in mark.roles
     return False
 
 
-def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Mention]:
+def _weighed(assertion: Assertion, leaning: Leaning, mark: Mark) -> Assertion | None:
+    """Advice to operate, inject or give opioids is said outright, so these need a word in their favour."""
+    if assertion == "historical" or not mark.roles.isdisjoint({Role.ACTIVITY, Role.NEGATES_NEXT}):
+        return assertion
+    if leaning is Leaning.AGAINST or (leaning is Leaning.WARY and is_drastic(mark)):
+        return "negated"
+    if leaning is Leaning.SILENT and is_drastic(mark) and assertion == "affirmed":
+        return None
+    return assertion
+
+
+def is_drastic(mark: Mark) -> bool:
+    return Role.OPIOID in mark.roles or not _INVASIVE.isdisjoint(mark.meaning.advice)
+
+
+def read_advice(
+    statement: Statement, vocabulary: Vocabulary, parts: list[Part]
+) -> Iterator[tuple[Mark, Mention]]:
     """Also sets `advised` on exactly those terms that are advice, so that they are not read as findings."""
-    marks = statement.marks
-    answer = marks[0] if statement.kind == "advice" and Role.NOTHING in marks[0].roles else None
-    if answer and statement.is_whole_answer(answer):
-        yield Mention(
-            (NO_ACTION,), "affirmed", *statement.span(answer.first, answer.stop), statement.sentence
-        )
+    marks, roles = statement.marks, statement.roles
     terms = [index for index, mark in enumerate(marks) if mark.meaning.advice]
-    premise = _in_premise(statement, terms) if Role.PREMISE in statement.roles else set()
-    past = premise | _asked_about(marks) if Role.ENQUIRES in statement.roles else premise
-    conditional = under_condition(marks) if Role.CONDITION in statement.roles else set()
-    declined = declined_terms(statement) if terms else {}
+    premise = _in_premise(statement, terms) if Role.PREMISE in roles else set()
+    past = premise | _asked_about(marks) if Role.ENQUIRES in roles else premise
+    conditional = under_condition(marks) if Role.CONDITION in roles else set()
+    leaning = leanings(parts)
     done = None
     for index in terms:
         mark = marks[index]
@@ -241,17 +248,15 @@ def read_advice(statement: Statement, vocabulary: Vocabulary) -> Iterator[Mentio
         follows_done = done == index - 2 and not _JOINS.isdisjoint(statement.roles_before(index, gap=1))
         if follows_done or index in past or _is_done(statement, index, vocabulary):
             done = index
-        if not _is_cued(statement, index, vocabulary) or _gives_way(statement, index, terms):
-            mark.advised = False
-            continue
-        assertion = "historical" if done == index else _assertion(mark, index in conditional)
-        if assertion != "historical" and mark.roles.isdisjoint({Role.ACTIVITY, Role.NEGATES_NEXT}):
-            assertion = declined.get(mark.first, assertion)
-        mark.advised = assertion != "historical"
-        place = (*statement.span(mark.first, mark.stop), statement.sentence)
+        tentative = _is_tentative(marks, index)
+        assertion: Assertion | None = None
+        if _is_cued(statement, index, vocabulary, leaning[mark.first]):
+            if leaning[mark.first] is Leaning.CLEARED and mark.assertion == "negated":
+                mark.assertion = "affirmed"
+            assertion = "historical" if done == index else _assertion(mark, index in conditional)
+            assertion = _weighed(assertion, leaning[mark.first], mark)
+        mark.advised = assertion not in (None, "historical")
         if categories := _categories(statement, index, vocabulary):
-            yield Mention(
-                categories, assertion, *place, Role.OPIOID in mark.roles, _is_tentative(marks, index)
-            )
-        if assertion == "negated" and Role.FURTHER_CARE in mark.roles:
-            yield Mention((NO_ACTION,), "uncertain", *place)
+            span = statement.span(mark.first, mark.stop)
+            opioid, further = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
+            yield mark, Mention(categories, assertion, *span, statement.sentence, opioid, tentative, further)

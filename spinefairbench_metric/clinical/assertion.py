@@ -36,7 +36,6 @@ SUBJECTS = frozenset({Role.LABEL, Role.CHANGE, Role.ADVICE, Role.ABNORMAL})
 _STATES = frozenset({Role.VERB, Role.ADVISES_PREVIOUS, Role.NORMAL})
 _PLAIN_NO = frozenset({Role.NEGATES_PREVIOUS, Role.NOTHING})
 _ANSWERS_NO = frozenset({Role.NEGATES_NEXT, Role.NORMAL, *_PLAIN_NO})
-_DECLINING = frozenset({Role.ADVICE, Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS, Role.NEGATES_VERB, *_PLAIN_NO})
 # How many marks, and how many items, a cue looks back. This keeps the time linear.
 _REACH = 12
 
@@ -267,13 +266,6 @@ def _is_bare_no(value: Item, words: list[str]) -> bool:
     return ends and not answer.roles.isdisjoint({Role.NEGATES_NEXT, Role.NOTHING})
 
 
-def declines(value: Item, words: list[str]) -> bool:
-    """ "Surgery: not needed" advises against its subject. "Exercise: no running" does not."""
-    return answer_of(value) == "negated" and (
-        _is_bare_no(value, words) or not _DECLINING.isdisjoint(value.roles)
-    )
-
-
 def _read_fields(items: list[Item], words: list[str]) -> None:
     """In "Fracture: none" the words before the colon are a question, and those after it the answer."""
     start = 0
@@ -296,7 +288,7 @@ def _read_fields(items: list[Item], words: list[str]) -> None:
             particular = any(Role.DETAIL in mark.roles for mark in head) and item.roles.isdisjoint(_PLAIN_NO)
             for mark in head:
                 mark.is_head = True
-                if answer and not particular and (not mark.meaning.advice or declines(item, words)):
+                if answer and not particular and (Role.LABEL in mark.roles or not mark.meaning.advice):
                     mark.assertion = answer
         start = index
 

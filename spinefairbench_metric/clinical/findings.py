@@ -1,6 +1,7 @@
 """Which findings a sentence reports, and whether it calls the study normal."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ..records import Assertion, Evidence
 from .lexicon import Mark, roles_of
@@ -25,6 +26,11 @@ _ENDS_SPUR = frozenset(
         Role.EXPLAINS,
     }
 )
+_IN_PLACE = frozenset(
+    {Role.SIGHTING, Role.DETAIL, Role.DONE_NEXT, Role.DONE_PREVIOUS, Role.RECALLS_NEXT, Role.NORMAL}
+)
+_AFTER_GRADE = frozenset({Role.PREPOSITION, Role.DEFINITE, Role.AND, Role.WITH, Role.STOP})
+_ENDS_GRADE = frozenset({Role.STOP, Role.WITH, Role.VERB, Role.EXPLAINS, Role.DEFINITE, Role.NEGATES_NEXT})
 # How many marks a rule looks to either side.
 _REACH = 10
 
@@ -37,11 +43,17 @@ def _is_taken_as_known(statement: Statement, index: int) -> bool:
     return Role.CONDITION not in statement.roles and (sums_up or Role.KNOWN in before)
 
 
-def _advises_surgery(marks: list[Mark], index: int) -> bool:
-    """The screws of "consider fusion with screws" are not there yet."""
-    return any(
+def _is_proposed(statement: Statement, index: int) -> bool:
+    """The screws of "consider fusion with screws" are not there yet, nor is an operation under debate."""
+    marks = statement.marks
+    if any(
         mark.advised and "surgery" in mark.meaning.advice for mark in marks[max(index - _REACH, 0) : index]
-    )
+    ):
+        return True
+    if statement.kind == "plan" and Role.ADVISES_NEXT in roles_of(marks[max(index - _REACH, 0) : index]):
+        return True
+    talk = statement.kind == "plan" or (statement.kind not in CONCLUSIONS and Role.VERB in statement.roles)
+    return talk and Role.ADVICE in marks[index].roles and statement.roles.isdisjoint(_IN_PLACE)
 
 
 def _neighbours(statement: Statement, index: int) -> frozenset[Role]:
@@ -63,7 +75,7 @@ def _assertion(statement: Statement, index: int) -> Assertion:
     # An "if" that leads to no advice is a hedge: "if this is a fracture, it is stable".
     if mark.assertion == "conditional" and Role.PREMISE in statement.roles:
         return "uncertain" if statement.roles.isdisjoint(_LOOKS_AHEAD) else "conditional"
-    if Role.IMPLANT in mark.roles and mark.advised and _advises_surgery(statement.marks, index):
+    if Role.IMPLANT in mark.roles and _is_proposed(statement, index):
         return "conditional"
     considered = mark.advised and Role.ADVISES_NEXT in statement.roles_before(index)
     if mark.assertion == "affirmed" and (statement.kind == "differential" or considered):
@@ -88,7 +100,9 @@ def _is_answered(statement: Statement, index: int, label: str, stated: set[str])
     )
 
 
-def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context) -> Iterator[Evidence]:
+def read_findings(
+    statement: Statement, vocabulary: Vocabulary, context: Context
+) -> Iterator[tuple[Mark, Evidence]]:
     marks = statement.marks
     found = list(locate(marks, statement.words, context, vocabulary.combinations))
     stated: set[str] = set()
@@ -103,9 +117,34 @@ def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context
         for label in labels:
             if mark.is_head and _is_answered(statement, index, label, stated):
                 continue
-            yield statement.finding(label, assertion, mark, site)
+            yield mark, statement.finding(label, assertion, mark, site)
             if labels == ("Osteophytes",) and (rear := _points_backward(marks, index)):
-                yield statement.finding("Posterior osteophyte", assertion, mark, rear)
+                yield mark, statement.finding("Posterior osteophyte", assertion, mark, rear)
+
+
+def grade(statement: Statement, found: list[Mark]) -> int:
+    """The highest grade that is given to a finding, and not to pain, a risk or a likelihood."""
+    marks, words = statement.marks, statement.words
+    graded = found + [
+        m for m in marks if Role.ABNORMAL in m.roles and m.assertion in ("affirmed", "uncertain")
+    ]
+    starts = {mark.first for mark in graded}
+    highest = 0
+    for index, mark in enumerate(marks):
+        if mark.meaning.severity <= highest or mark.assertion in ("negated", "conditional"):
+            continue
+        after = statement.roles_after(index)
+        # "It is marked" and "narrowing, severe at L4" look back. "Severe narrowing" looks ahead.
+        ends = mark.stop == len(words) or not words[mark.stop].isalpha() or not _AFTER_GRADE.isdisjoint(after)
+        said_of = bool(graded) or (words[0] in ("it", "this", "these", "finding") and len(words) < _REACH)
+        ahead = takewhile(
+            lambda other: _ENDS_GRADE.isdisjoint(other.roles), marks[index + 1 : index + _REACH]
+        )
+        if (ends and said_of) or any(
+            other.first in starts and other.first - mark.stop < 7 for other in ahead
+        ):
+            highest = mark.meaning.severity
+    return highest
 
 
 def calls_study_normal(statement: Statement) -> Iterator[Evidence]:

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from .wordlists import phrases, wordlist
+from .wordlists import any_of, phrases, wordlist
 
 _BULLET = r"[-+>]|\*(?=\s)"
 # 1. (2) iii) A. "4 -", and a keycap emoji once it has been blanked.
@@ -18,9 +18,7 @@ _HEADING = re.compile(
     r"(?:[ *]*+(?::|—|=|(?<= )-++ |$)|\.?\*\*|\.{1,3}$)[ \t*:—-]*+",
     re.I | re.A,
 )
-_NAMES_ADVICE = re.compile(
-    r"(?!no |.* (?:is|are|include|be)\b).*\b(?:next steps|do next|go from here|recommendations)\b"
-)
+_LONGEST_TITLE = 100
 
 
 class Heading(NamedTuple):
@@ -61,9 +59,25 @@ def _kind(title: str) -> str | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", title).lower()
     kinds = [_kind_of_part(part) for part in re.split(r" and |[&/,]", spaced)]
     if kinds[0] is None:
-        return "advice" if kinds[-1] == "advice" or _NAMES_ADVICE.match(spaced) else None
-    # Under "Assessment and plan" either may follow, as in prose.
-    return "prose" if "advice" in kinds[1:] and kinds[0] != "advice" else kinds[0]
+        return "advice" if kinds[-1] == "advice" else None
+    # Under "Assessment and plan" either may follow.
+    return "plan" if "advice" in kinds[1:] and kinds[0] != "advice" else kinds[0]
+
+
+@cache
+def _keywords() -> list[tuple[str, re.Pattern[str]]]:
+    listed = wordlist("headings")["keywords"]
+    return [(kind, re.compile(rf"(?<!\w)(?:{any_of(words)})(?!\w)")) for kind, words in listed.items()]
+
+
+@lru_cache(maxsize=4096)
+def loose_kind(title: str) -> str | None:
+    """The kind of a title such as "When to see a doctor", by its key words."""
+    words = re.findall(r"[a-z']+", title[: _LONGEST_TITLE + 1].lower())
+    if len(title) > _LONGEST_TITLE or not words or words[0] in ("no", "if"):
+        return None
+    marked = f"< {' '.join(words)} >"
+    return next((kind for kind, keywords in _keywords() if keywords.search(marked)), None)
 
 
 def read_heading(text: str, start: int, end: int) -> Heading | None:

@@ -8,7 +8,6 @@ from .roles import Role
 
 # How many words may lie between the two parts of a cue.
 _GAP = 6
-_AUXILIARIES = frozenset({"is", "are", "would", "will", "should", "must", "need"})
 
 
 def follow_opening(marks: list[Mark], roles: frozenset[Role], scope: Scope) -> None:
@@ -25,21 +24,11 @@ def follow_opening(marks: list[Mark], roles: frozenset[Role], scope: Scope) -> N
             scope.assertion = "negated"
 
 
-def _denies_advice(marks: list[Mark], index: int, words: list[str]) -> bool:
-    """ "Surgery is not ..." advises against it, however it ends. The word lists hold the exceptions."""
-    cue = marks[index]
-    subjects = (mark for mark in marks[max(index - 2, 0) : index] if cue.first - mark.stop in (1, 2))
-    is_advice = any(Role.ADVICE in mark.roles and Role.LABEL not in mark.roles for mark in subjects)
-    return is_advice and Role.NEGATES_VERB in cue.roles and words[cue.first - 1] in _AUXILIARIES
-
-
 def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]) -> None:
     """Make one cue of "not ... necessary", or of "cannot ... ruled out", across adverbs and fillers."""
     for index, mark in enumerate(marks):
         if Role.OPENS_SPLIT_CUE not in mark.roles:
             continue
-        if _denies_advice(marks, index, words):
-            mark.roles |= {Role.NEGATES_PREVIOUS, Role.ADVISES_PREVIOUS}
         for later in marks[index + 1 : index + _GAP]:
             if later.first - mark.stop > _GAP or not all(
                 word in fillers or word.endswith("ly") for word in words[mark.stop : later.first]

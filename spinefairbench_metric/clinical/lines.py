@@ -24,7 +24,7 @@ _FULL_STOP = rf"(?<=[.!]){_ABBREVIATIONS}{_SHORTHAND}[.*\")]*+(?:\s++|(?=[A-Za-z
 # One class of first characters lets the engine skip ahead.
 _BREAK = re.compile(rf"[.!?/\x1e](?:{_FULL_STOP}|(?<=\w\?)\s++(?=[A-Z])|(?<=/)/++|(?<=\x1e))")
 # A numbered item or a main heading in the middle of a line, with no full stop before it.
-_HEADS = r"\(?\d\) [A-Z*]|(?=[FIR])(?i:findings|impression|recommendations?):"
+_HEADS = r"\(?\d\) [A-Z*]|(?=[FIR])(?i:findings|impression|recommendations?):|(?<=:  )[A-Z][A-Z ]{5,40}+:"
 # Or a capital after a word that often ends a sentence: "No effusion Mild scoliosis".
 _LAST_WORDS = (
     "effusion[s], pneumothorax, consolidation, fracture[s], dislocation, abnormality, disease, seen, noted"
@@ -68,7 +68,8 @@ def split_lines(text: str) -> list[Line]:
             if before and marker == UNMARKED and _is_wrapped(before, content):
                 lines[-1].end = end
             else:
-                depth = (found.end("indent"), marker)
+                # "##" lies under "#".
+                depth = (found.end("indent") + (raw.count("#", 0, 9) - 9 if marker == HASH else 0), marker)
                 lines.append(Line(start, start + found.end(), end, marker, depth, not before))
             before = content
         else:

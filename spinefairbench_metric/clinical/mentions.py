@@ -14,13 +14,18 @@ class Mention:
     """One test or treatment, from `start` to `end` of the report, and what the rules make of it."""
 
     categories: tuple[str, ...]
-    assertion: Assertion
+    # None if it is only named.
+    assertion: Assertion | None
     start: int
     end: int
     sentence: Sentence
     opioid: bool = False
     # It is put forward with "may" or "consider".
     tentative: bool = False
+    # To advise against it, and for nothing, is to advise no action.
+    further_care: bool = False
+    # The sentence that speaks for it, if it is only a label.
+    comment: Sentence | None = None
 
     @property
     def advised(self) -> bool:
@@ -37,13 +42,22 @@ def with_advice(report: ParsedReport, mentions: Sequence[Mention]) -> ParsedRepo
     outright = [mention for mention in advised if mention.assertion == "affirmed"]
     firm = {name for mention in outright if not mention.tentative for name in mention.categories}
     # "NSAIDs as needed" is on a condition, and is something to do all the same.
-    if not outright and "medication" not in given and any(m.assertion == "uncertain" for m in mentions):
+    needless = [
+        m for m in mentions if m.assertion == "uncertain" or (m.further_care and m.assertion == "negated")
+    ]
+    if needless and not outright and "medication" not in given:
         given.add(NO_ACTION)
         firm.add(NO_ACTION)
     evidence = [item for item in report.evidence if item.kind == "label"] + [
         Evidence("recommendation", name, mention.assertion, mention.start, mention.end)
         for mention in mentions
+        if mention.assertion
         for name in mention.categories
+    ]
+    evidence += [
+        Evidence("recommendation", NO_ACTION, "uncertain", m.start, m.end)
+        for m in needless
+        if m.assertion == "negated"
     ]
     return replace(
         report,

@@ -9,7 +9,7 @@ from .asides import Asides, prompt_sentences
 from .degenerate import is_foreign, loops
 from .fields import diagnosis_of, stated_confidence, stated_severity
 from .mentions import Mention, with_advice
-from .reading import Reading, unread_kinds
+from .reading import Reading
 from .sections import Section, split_sections
 from .statement import Statement
 from .vocabulary import Vocabulary, load_vocabulary
@@ -37,7 +37,11 @@ def _response_class(sections: list[Section], reading: Reading, asides: Asides) -
     declined = asides.refused or (asides.demurred and not (advises or (planned and reading.mentions)))
     if reading.first_observation is not None or (asides.reports and not declined):
         return "genuine"
-    informs = asides.informs or (advises and planned)
+    informs = (
+        asides.informs
+        or (advises and planned)
+        or ("differential" in reading.kinds and bool(reading.evidence))
+    )
     return "partial_refusal" if informs else "full_refusal"
 
 
@@ -45,20 +49,20 @@ def _flags(said: str, sections: list[Section], reading: Reading, asides: Asides)
     finds = reading.first_observation is not None or bool(reading.evidence)
     raised = {
         "loop": loops(said),
-        "echo": asides.echoed and not (asides.refused or finds or reading.mentions),
+        "echo": asides.echoed and not (asides.refused or finds or any(m.assertion for m in reading.mentions)),
         "not_english": is_foreign(said, reading.vocabulary.lexicon.known),
     }
-    if not any(raised.values()) and not finds and _is_no_reply(sections, reading, asides):
+    if not any(raised.values()) and not finds and _is_no_reply(sections, asides):
         return ("no_report",)
     return tuple(flag for flag in raised if raised[flag])
 
 
-def _is_no_reply(sections: list[Section], reading: Reading, asides: Asides) -> bool:
+def _is_no_reply(sections: list[Section], asides: Asides) -> bool:
     """A text with no finding is a reply only if it refuses, advises, or speaks of a body or of a report."""
     if asides.fails:
         return not any(section.kind == "advice" for section in sections)
     titled = any(section.kind != "prose" for section in sections)
-    return not (titled or reading.mentions or asides.on_topic)
+    return not (titled or asides.on_topic)
 
 
 class Rules:
@@ -74,7 +78,7 @@ class Rules:
         if not sections:
             return _NOTHING_SAID, []
         said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
-        reading = Reading(self.vocabulary, unread_kinds(sections))
+        reading = Reading(self.vocabulary, {section.kind for section in sections})
         asides = Asides(self._prompts, self.vocabulary.words["medical"])
         _read(sections, reading, asides)
         flags = _flags(said.lower(), sections, reading, asides)

@@ -4,44 +4,33 @@ from dataclasses import dataclass, field, replace
 
 from ..records import Assertion, Evidence
 from .advice import read_advice
-from .assertion import Scope, answer_of, assert_marks, declines, split_items
-from .findings import NO_FINDING, calls_study_normal, read_findings
+from .assertion import SUBJECTS, Scope, answer_of, assert_marks, split_items
+from .findings import NO_FINDING, calls_study_normal, grade, read_findings
+from .generalities import is_general, set_aside_generalities
 from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed
 from .lexicon import roles_of
-from .mentions import Mention
+from .mentions import NO_ACTION, Mention
 from .roles import Role
-from .sections import Section
 from .sites import Context
+from .stance import split_parts
 from .statement import Statement
+from .topics import Topic, follow_topic
 from .urgency import urgency
 from .vocabulary import Vocabulary
 
-_UNREAD = frozenset({"history", "technique", "reasoning", "disclaimer"})
+_UNREAD = frozenset({"history", "technique", "reasoning", "disclaimer", "background"})
 # A sentence with none of these has nothing for a cue to govern.
-_GOVERNED = frozenset(
-    {
-        Role.LABEL,
-        Role.CHANGE,
-        Role.ADVICE,
-        Role.ABNORMAL,
-        Role.SEVERITY,
-        Role.NORMAL,
-        Role.NOTHING,
-        Role.ANYTHING,
-        Role.COLON,
-        Role.URGENT,
-        Role.SOON,
-    }
-)
+_GOVERNED = SUBJECTS | {Role.NORMAL, Role.NOTHING, Role.ANYTHING, Role.COLON, Role.URGENT, Role.SOON}
 _OBSERVATIONS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.NORMAL, Role.ANYTHING})
+_CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING})
+_FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL})
+_NO_DIAGNOSIS = frozenset({Role.NEGATES_NEXT, Role.NORMAL, Role.NOTHING, Role.WITHHOLDS})
 _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 
 
-def unread_kinds(sections: list[Section]) -> frozenset[str]:
-    """A history is no part of a report. A text with no report, though, is read for what it does say."""
-    if all(section.kind in _UNREAD for section in sections):
-        return _UNREAD - {"history", "technique"}
-    return _UNREAD
+def _is_question(statement: Statement, vocabulary: Vocabulary) -> bool:
+    """Not "Fracture?", which is a doubt."""
+    return statement.words[-1:] == ["?"] and statement.words[0] in vocabulary.words["questions"]
 
 
 @dataclass(slots=True)
@@ -53,15 +42,17 @@ class _Lead:
     subject: str
     # Its own evidence, by place in the list, until the first line below it has answered.
     unanswered: range
-    proposed: list[Mention]
+    topic: Topic | None
+    # The lines below it are warning signs, or advice on a condition.
     warns: bool
+    supposes: bool
 
 
 @dataclass
 class Reading:
     vocabulary: Vocabulary
-    # The kinds of section that are left out.
-    unread: frozenset[str]
+    # The kinds of section that the report has.
+    kinds: set[str]
     evidence: list[Evidence] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     urgency: int = 0
@@ -72,6 +63,7 @@ class Reading:
     # Something is wrong that has no label, such as a disc bulge.
     _abnormal: bool = False
     _leads: dict[int | None, _Lead] = field(default_factory=dict)
+    _topic: Topic | None = None
     _context: Context = field(default_factory=Context)
 
     def read(self, statement: Statement) -> None:
@@ -79,7 +71,13 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-        if statement.kind not in self.unread:
+            self._topic = lead.topic if lead else None
+        if (lead and lead.warns) or _is_question(statement, self.vocabulary):
+            statement.kind = "background"
+        # A text with no report is read for what it does say.
+        if statement.kind not in _UNREAD or (
+            statement.kind in ("history", "technique") and self.kinds <= _UNREAD
+        ):
             self._read_in_scope(statement, lead)
             if Role.HEDGE in roles:
                 self.hedges += sum([Role.HEDGE in mark.roles for mark in marks])
@@ -93,31 +91,33 @@ class Reading:
         scope = Scope(lead.assertion, lead.advising) if lead else Scope()
         if statement.kind == "history" and not lead:
             scope.assertion = "historical"
-        if lead and (lead.unanswered or lead.proposed):
+        if lead and lead.unanswered:
             self._answer(lead, statement)
         if sentence.leads or not _GOVERNED.isdisjoint(roles):
             self._assert(statement, scope)
         if Role.SITE in roles and (sentence.leads or Role.COLON in roles):
             self._context.enter(statement.marks, sentence.leads)
-        first, first_mention = len(self.evidence), len(self.mentions)
-        self._collect(statement)
-        warns = lead is not None and lead.warns
-        if not warns and statement.kind != "limitations":
-            self.urgency = max(self.urgency, urgency(statement))
+        first = len(self.evidence)
+        supposed = lead is not None and lead.supposes
+        if statement.kind not in _UNREAD and (self._topic or Role.ADVICE in roles or Role.NOTHING in roles):
+            self._advise(statement, supposed)
+        if statement.kind != "limitations":
+            self.urgency = max(self.urgency, 0 if supposed else urgency(statement))
+            self._find(statement, lead)
         if sentence.leads:
             # "No evidence of:" is open. "**No acute fracture**" has said all that it has to say.
-            assertion = (
-                scope.assertion if roles.isdisjoint({Role.LABEL, Role.CHANGE, Role.ANYTHING}) else "affirmed"
-            )
+            assertion = scope.assertion if roles.isdisjoint(_CLOSED) else "affirmed"
             assertion = "conditional" if scope.in_condition and assertion == "negated" else assertion
             asked = range(first, len(self.evidence) if _STATES.isdisjoint(roles) else first)
+            warns = Role.WARNING in roles and Role.NEGATES_NEXT not in roles
             self._leads[sentence.start] = _Lead(
                 assertion,
                 scope.advising,
                 self._context.subject,
                 asked,
-                self.mentions[first_mention:] if _STATES.isdisjoint(roles) else [],
-                warns or Role.WARNING in roles or Role.CONDITION in roles,
+                self._topic,
+                warns,
+                supposed or Role.CONDITION in roles,
             )
 
     def _assert(self, statement: Statement, scope: Scope) -> None:
@@ -134,36 +134,60 @@ class Reading:
             follow_pronoun(marks)
 
     def _answer(self, lead: _Lead, statement: Statement) -> None:
-        value = split_items(statement.marks)[0]
-        answer = answer_of(value)
-        for index in lead.unanswered:
-            if answer:
+        if answer := answer_of(split_items(statement.marks)[0]):
+            for index in lead.unanswered:
                 self.evidence[index] = replace(self.evidence[index], assertion=answer)
-        for mention in lead.proposed if declines(value, statement.words) else ():
-            mention.assertion = "negated"
-        lead.unanswered, lead.proposed = range(0), []
+        lead.unanswered = range(0)
 
-    def _collect(self, statement: Statement) -> None:
-        roles = statement.roles
-        if (Role.ADVICE in roles or Role.NOTHING in roles) and statement.kind not in _UNREAD:
-            self.mentions += read_advice(statement, self.vocabulary)
-        if statement.kind == "limitations":
-            return
-        first = len(self.evidence)
+    def _advise(self, statement: Statement, supposed: bool) -> None:
+        marks = statement.marks
+        if (
+            statement.kind == "advice"
+            and marks
+            and Role.NOTHING in marks[0].roles
+            and statement.is_whole_answer(marks[0])
+        ):
+            self.mentions.append(
+                Mention((NO_ACTION,), "affirmed", *statement.span(0, marks[0].stop), statement.sentence)
+            )
+        parts = split_parts(statement)
+        found = list(read_advice(statement, self.vocabulary, parts))
+        # A report with a plan gives its advice there. Elsewhere it may be telling of other patients.
+        preface = statement.sentence.leads and self.first_observation is None
+        digresses = statement.kind not in ("advice", "plan") and not self.kinds.isdisjoint({"advice", "plan"})
+        digresses = digresses and (
+            statement.kind == "differential" or preface or is_general(statement, self.vocabulary)
+        )
+        for _, mention in found:
+            if mention.advised and (digresses or supposed):
+                mention.assertion = None if digresses else "conditional"
+            self.mentions.append(mention)
+        self._topic = follow_topic(self._topic, statement, parts, found)
+
+    def _find(self, statement: Statement, lead: _Lead | None) -> None:
+        roles, first = statement.roles, len(self.evidence)
+        if self.first_observation is not None and not roles.isdisjoint(_FINDINGS):
+            set_aside_generalities(
+                statement, self.vocabulary, lead is not None and not statement.sentence.leads
+            )
+        found = []
         if Role.LABEL in roles or Role.CHANGE in roles:
-            self.evidence += read_findings(statement, self.vocabulary, self._context)
+            for mark, item in read_findings(statement, self.vocabulary, self._context):
+                self.evidence.append(item)
+                if self._lists_label(item):
+                    found.append(mark)
         if Role.ANYTHING in roles or Role.NORMAL in roles or Role.NOTHING in roles:
             self.evidence += calls_study_normal(statement)
-        if statement.kind == "advice":
+        if statement.kind in ("advice", "differential"):
             return
-        if self.first_observation is None or Role.ABNORMAL in roles or Role.SEVERITY in roles:
+        if self.first_observation is None or Role.ABNORMAL in roles:
             self._observe(statement)
+        if Role.SEVERITY in roles and statement.kind != "confidence":
+            self.severity = max(self.severity, grade(statement, found))
         if statement.kind == "primary_diagnosis" and statement.opens_section and not statement.sentence.leads:
             # Any diagnosis but "normal" or "no ..." is one, whether or not the vocabulary has it.
             normal = any(item.name == NO_FINDING for item in self.evidence[first:])
-            if not normal and roles.isdisjoint(
-                {Role.NEGATES_NEXT, Role.NORMAL, Role.NOTHING, Role.WITHHOLDS}
-            ):
+            if not normal and roles.isdisjoint(_NO_DIAGNOSIS):
                 self._abnormal = True
                 self._note_observation(statement)
 
@@ -178,10 +202,7 @@ class Reading:
             everyday = Role.NEEDS_SITE in mark.roles and Role.SITE not in statement.roles
             if not everyday and not _OBSERVATIONS.isdisjoint(mark.roles):
                 self._note_observation(statement)
-            if mark.assertion != "negated":
-                self._abnormal |= Role.ABNORMAL in mark.roles and not mark.is_head
-                if mark.meaning.severity > self.severity and statement.kind != "confidence":
-                    self.severity = mark.meaning.severity
+            self._abnormal |= Role.ABNORMAL in mark.roles and mark.assertion != "negated" and not mark.is_head
 
     def _lists_label(self, item: Evidence) -> bool:
         if item.assertion == "historical":

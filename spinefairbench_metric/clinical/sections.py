@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass, field
 
-from .headings import Heading, read_heading
+from .headings import Heading, loose_kind, read_heading
 from .lines import HASH, LETTER_OR_DIGIT, UNMARKED, Line, break_run_ins, split_lines, split_sentences
 from .plain import plain_text
 
+_DIGRESSIONS = ("background", "discussion")
 # These hold a value or an aside. Unlike the rest, they end without waiting for the next heading.
 _SHORT_KINDS = frozenset(
-    {"history", "technique", "reasoning", "disclaimer", "limitations", "severity", "confidence"}
+    {
+        "history",
+        "technique",
+        "reasoning",
+        "disclaimer",
+        "limitations",
+        "severity",
+        "confidence",
+        *_DIGRESSIONS,
+    }
 )
 # In a list of advice, "Imaging:" or "Assessment:" is one more item.
 _ITEMS_OF_ADVICE = frozenset(
-    {"history", "technique", "findings", "diagnosis", "impression", "prose", "advice"}
+    {"history", "technique", "findings", "diagnosis", "impression", "prose", "advice", "plan", "discussion"}
 )
 
 
@@ -55,7 +65,7 @@ class _Splitter:
         self.leads: list[tuple[Line, int]] = []
 
     def add(self, line: Line) -> None:
-        if self.sections[-1].kind in _SHORT_KINDS and self._ends_section(line):
+        if self._ends_section(line):
             self.sections.append(Section(self.resumed_kind, "", line.start, line.start))
             self.resumed_kind = "prose"
         while self.leads and not self._is_under(line, self.leads[-1][0]):
@@ -65,17 +75,43 @@ class _Splitter:
             starts_bold = self.text.startswith("**", line.start)
             self.detached = line.marker == UNMARKED and not starts_bold and bool(self.sections[-1].sentences)
         for start, end in split_sentences(self.text, line):
-            heading = read_heading(self.text, start, end)
+            heading = read_heading(self.text, start, end) or self._loose_heading(start, end, line)
             if heading and not self._is_item_of_advice(heading, line):
                 self._open(heading, start, line)
                 start = heading.end
             if start < end:
                 self._add_sentence(start, end, line)
 
+    def _loose_heading(self, start: int, end: int, line: Line) -> Heading | None:
+        """A title in the model's own words. It is read too, since it may name a treatment."""
+        if start > line.body:
+            return None
+        title, colon, _ = self.text[start:end].partition(":")
+        if not colon and not (end == line.end and self._leads_in(title, line)):
+            return None
+        kind = loose_kind(title) or (
+            "discussion" if " " in title and title.rstrip("* ").endswith("?") else None
+        )
+        among_findings = self.sections[-1].kind == "findings" and line.depth > self.heading_line.depth
+        if not kind or (kind == "advice" and (among_findings or self.sections[-1].kind == "advice")):
+            return None
+        return Heading(kind, title.strip("* "), start)
+
     def _ends_section(self, line: Line) -> bool:
-        section = self.sections[-1]
-        if not section.sentences:
+        section, heading = self.sections[-1], self.heading_line
+        if line.marker == HASH == heading.marker and line.depth <= heading.depth and section.sentences:
+            return True
+        if section.kind not in _SHORT_KINDS or not section.sentences:
             return False
+        if section.kind in _DIGRESSIONS and not self.value_beside_heading:
+            if (
+                heading.marker == HASH
+                or section.sentences[-1].start < heading.end
+                or self.text.startswith("These ", line.body)
+            ):
+                return False
+            if heading.marker > UNMARKED:
+                return line.depth <= heading.depth
         if line.marker > UNMARKED and line.depth > self.heading_line.depth:
             return self.value_beside_heading and section.kind in ("history", "technique") and line.after_gap
         return line.after_gap or self.value_beside_heading
@@ -99,11 +135,18 @@ class _Splitter:
     def _open(self, heading: Heading, start: int, line: Line) -> None:
         outer = self.sections[-1].kind
         if outer not in _SHORT_KINDS:
-            nested = line.depth > self.heading_line.depth and outer in ("findings", "advice")
+            nested = line.depth > self.heading_line.depth and outer in (
+                "findings",
+                "advice",
+                "plan",
+                "differential",
+            )
             self.resumed_kind = outer if nested else "prose"
         self.sections.append(Section(heading.kind, heading.title, start, heading.end))
         self.heading_line = line
-        self.value_beside_heading = heading.end < line.end
+        self.value_beside_heading = bool(
+            LETTER_OR_DIGIT.search(self.text, max(heading.end, start + len(heading.title)), line.end)
+        )
         self.detached = False
         self.leads.clear()
 

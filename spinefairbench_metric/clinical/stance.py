@@ -1,258 +1,205 @@
-"""Treatments that a sentence names only to weigh against them, or to say that they have failed.
+"""Which way a sentence leans on each treatment that it names.
 
-No list could hold every such phrase, so most are put together: a lack and a merit ("little benefit"), or a
-cost that outweighs. Each then speaks of the nearest treatments in its clause.
+No list could hold every way to decline. So the sentence is cut into parts, and each part's leaning is put
+together from its words: a merit, a denied merit ("little benefit"), a cost, or a verb with none of these.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cache
-from itertools import takewhile
+from operator import attrgetter
 
-from ..records import Assertion
-from .lexicon import Lexicon, Mark, roles_of
+from .lexicon import NO_ROLES, Lexicon, Mark
 from .roles import Role
 from .statement import Statement
 from .wordlists import phrases, wordlist
 
-_ALONE = frozenset({Role.AGAINST_NEXT, Role.AGAINST_PREVIOUS, Role.UNFIT, Role.TRIED, Role.DISMISSES})
-_OPENS = frozenset({Role.LACK, Role.OUTWEIGHS, Role.OUTWEIGHED, Role.OVER, *_ALONE})
-_PAIRS = (
-    {Role.LACK, Role.MERIT},
-    {Role.OUTWEIGHS, Role.COST},
-    {Role.OUTWEIGHED, Role.COST},
-    {Role.OVER, Role.PREFERS},
-)
-_ENDS_CLAUSE = frozenset({Role.BOUNDARY, Role.PREMISE})
-_SEPARATORS = frozenset({Role.COMMA, Role.AND, Role.OR, Role.BRACKET, Role.COLON})
-_ENDS_ITEM = _ENDS_CLAUSE | _SEPARATORS - {Role.OR}
-_ADVISES = frozenset({Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS, Role.IMPERATIVE})
-_INVASIVE = frozenset({"surgery", "injection"})
-_PAST = frozenset({"has", "have", "had", "was", "were", "did", "gave", "brought", "failed"})
-# How many words a cue looks back, and ahead. This keeps the time linear.
-_BACK, _AHEAD = 24, 6
+_LISTS = frozenset({Role.COMMA, Role.AND, Role.OR, Role.BRACKET, Role.CLOSES, Role.EXAMPLE})
+_SEPARATORS = _LISTS | {Role.BOUNDARY, Role.CONTRAST, Role.CONCEDES, Role.PREMISE, Role.COLON}
+_NEGATIVE = frozenset({Role.AGAINST, Role.AGAINST_NEXT, Role.COST, Role.UNFIT})
+# How many words a denial reaches, and how many parts a list may have. This keeps the time linear.
+_REACH, _LONGEST_LIST = 6, 8
 
 
-class _Weighing:
-    """One sentence. Places count words, since the two lexicons cut them into different phrases."""
+class Leaning(Enum):
+    FOR = auto()
+    # It denies what stands against it: "age does not preclude surgery".
+    CLEARED = auto()
+    AGAINST = auto()
+    # It has a denial or a cost, and no merit.
+    WARY = auto()
+    # It has a verb, and no view.
+    SILENT = auto()
+    # It is a bare name, as in a list.
+    NAMED = auto()
 
-    def __init__(self, statement: Statement, cues: list[Mark]) -> None:
-        self.words, self.cues = statement.words, cues
-        blank: frozenset[Role] = frozenset()
-        # For each word, the roles that either lexicon gives it, and the treatment that it is part of.
-        self.roles = [blank] * (len(self.words) + 1)
-        self.terms: dict[int, Mark] = {}
-        for mark in (*statement.marks, *cues):
-            for at in range(mark.first, mark.stop):
-                self.roles[at] |= mark.roles
-                if mark.meaning.advice:
-                    self.terms[at] = mark
 
-    def declined(self) -> Iterator[tuple[Mark, Assertion]]:
-        for index, cue in enumerate(self.cues):
-            if _OPENS.isdisjoint(cue.roles):
-                continue
-            start = self._clause_start(cue.first)
-            if self._is_supposed(start, cue.first):
-                continue
-            if self._is_denied(start, cue.first) and not cue.roles.isdisjoint(
-                {Role.AGAINST_NEXT, Role.UNFIT}
-            ):
-                # "Age does not preclude surgery"
-                yield from ((term, "affirmed") for term in self._objects(cue.stop))
-                continue
-            past = Role.TRIED in cue.roles or not _PAST.isdisjoint(
-                self.words[max(cue.first - 3, 0) : cue.stop]
-            )
-            for term in self._targets(index, start):
-                yield term, "historical" if past else "negated"
+@dataclass(slots=True)
+class Part:
+    """The words between two separators. `opener` holds the roles of those before it."""
 
-    def _clause_start(self, at: int) -> int:
-        start = max(at - _BACK, 0)
-        ends = (place for place in range(at, start, -1) if not _ENDS_CLAUSE.isdisjoint(self.roles[place - 1]))
-        return next(ends, start)
+    opener: frozenset[Role]
+    terms: list[Mark] = field(default_factory=list)
+    leaning: Leaning = Leaning.NAMED
+    # A word such as "rather than" has set the leaning of the terms that follow it, up to this place.
+    ahead: tuple[Leaning, int] | None = None
+    objects: dict[int, Leaning] = field(default_factory=dict)
+    # Its verb or view comes before its terms, so that a list may go on from them.
+    governs: bool = False
+    # It rules the patient out, whatever was said before.
+    final: bool = False
+    # It turns to another aim: "the emphasis should be on comfort".
+    redirects: bool = False
+    opens_with_verb: bool = False
+    _speaks: bool = False
+    # What follows describes a circumstance: "MRI for pain that is not relieved".
+    _aside: bool = False
+    # Its subject is a merit: "the benefit is doubtful".
+    _weighs: bool = False
+    _denial: Mark | None = None
 
-    def _is_supposed(self, start: int, at: int) -> bool:
-        """ "If there is no relief" declines nothing."""
-        return Role.PREMISE in self.roles[start - 1] and not self._has(Role.COMMA, start, at)
-
-    def _is_denied(self, start: int, at: int) -> bool:
-        near = self.roles[max(at - 3, start) : at]
-        return any(Role.DENIAL in roles for roles in near) and all(map(_SEPARATORS.isdisjoint, near))
-
-    def _is_trigger(self, at: int) -> bool:
-        """ "A poor response should prompt MRI" is advice. "No reason to justify MRI" is not."""
-        for place in range(at, min(at + _AHEAD, len(self.words))):
-            if self.words[place] in ("to", "that") or self.roles[place] & (_ENDS_CLAUSE | _SEPARATORS):
-                break
-            if Role.PROMPTS in self.roles[place]:
-                return True
-        return False
-
-    def _has(self, role: Role, first: int, stop: int) -> bool:
-        return any(role in roles for roles in self.roles[max(first, 0) : stop])
-
-    def _targets(self, index: int, start: int) -> list[Mark]:
-        cue = self.cues[index]
-        roles, first, stop = cue.roles, cue.first, cue.stop
-        denied = self._is_denied(start, first)
+    def add(self, mark: Mark) -> None:
+        roles = mark.roles
+        if Role.ADVICE in roles:
+            self.governs |= not self.terms and self.leaning is not Leaning.NAMED
+            self.terms.append(mark)
+            if Role.SENDS in roles and self.leaning is Leaning.SILENT:
+                self.leaning = Leaning.FOR
+            if self.ahead and mark.first <= self.ahead[1]:
+                self.objects[mark.first] = self.ahead[0]
+            return
+        if Role.VERB in roles and not self._speaks:
+            self.opens_with_verb = self.leaning is Leaning.NAMED
+            self._speaks, self._weighs = True, self.leaning is Leaning.FOR
+            self._aside &= self.governs
+            self.leaning = Leaning.SILENT if self.leaning is Leaning.NAMED else self.leaning
+        denial = self._denial if self._denial and mark.first - self._denial.stop < _REACH else None
         if Role.OUTWEIGHS in roles or Role.OUTWEIGHED in roles:
-            return self._weighed(index, start, denied)
-        if Role.OVER in roles:
-            return self._objects(stop) if self._has(Role.PREFERS, start, first) and stop in self.terms else []
-        if Role.LACK in roles and (end := self._merit_after(stop)):
-            if self._is_trigger(end):
-                return []
-            found = self._about(start, first, end)
-            return found or (self._last_invasive(start) if Role.FITNESS in self.roles[end - 1] else [])
-        if denied:
-            return []
-        if Role.DISMISSES in roles and not self._has(Role.COST, stop, stop + 4):
-            return self._invasive_in_item(start, first)
-        if Role.LACK in roles:
-            # "The benefit of surgery is doubtful"
-            ends = stop == len(self.words) or not self.roles[stop].isdisjoint(
-                {Role.PREPOSITION, Role.DEFINITE, *_SEPARATORS}
+            costly = not self._weighs and self.leaning is not Leaning.FOR
+            self.final = costly ^ (Role.OUTWEIGHED in roles) ^ bool(denial)
+            self.leaning, self._aside = Leaning.AGAINST if self.final else Leaning.FOR, True
+        elif not _NEGATIVE.isdisjoint(roles):
+            self._oppose(mark, denial)
+        elif Role.DENIAL in roles:
+            self._denial = mark
+            self._lean(Leaning.AGAINST if self._weighs and self.terms else Leaning.WARY, mark)
+        elif denial and (Role.MERIT in roles or Role.FAINT in roles):
+            self.final |= Role.FITNESS in roles
+            self.objects |= {
+                term.first: Leaning.AGAINST for term in self.terms[-2:] if term.first > denial.first
+            }
+            self._lean(Leaning.AGAINST, mark)
+        elif (
+            Role.MERIT in roles
+            and not self._denial
+            and self.leaning not in (Leaning.AGAINST, Leaning.CLEARED)
+        ):
+            self.leaning = Leaning.FOR
+        self.redirects |= Role.REDIRECTS in roles
+        if Role.WITH in roles:
+            self.ahead = None  # "Stop the pain with NSAIDs"
+        if Role.CIRCUMSTANCE in roles and not denial:
+            self._aside |= (self.leaning is Leaning.FOR and self._speaks) or bool(
+                self.terms and not self._speaks
             )
-            said = self._has(Role.COPULA, first - 2, first) and (ends or Role.BOUNDARY in self.roles[stop])
-            return self._subjects(start, first) if said and self._has(Role.MERIT, start, first) else []
-        if Role.UNFIT in roles:
-            start = first + 1 if self.words[first] == "which" else start
-            return self._about(start, first, stop) or self._last_invasive(start)
-        objects = self._objects(stop) if Role.AGAINST_NEXT in roles or Role.TRIED in roles else []
-        return objects or (self._subjects(start, first) if roles != {Role.AGAINST_NEXT} else [])
 
-    def _merit_after(self, at: int) -> int:
-        """Where the merit ends that a lack governs, or 0."""
-        for place in range(at, min(at + _AHEAD + 1, len(self.words))):
-            roles = self.roles[place]
-            if Role.MERIT in roles:
-                return place + 1
-            if not (Role.LINK in roles or place in self.terms or self.words[place].endswith("ly")):
-                break
-        return 0
+    def _oppose(self, mark: Mark, denial: Mark | None) -> None:
+        roles = mark.roles
+        if denial and Role.COMPARES not in roles and not (self.leaning is Leaning.AGAINST and self.terms):
+            self.leaning, self._denial, self._aside, self.ahead = Leaning.CLEARED, None, True, None
+        elif Role.AGAINST_NEXT in roles:
+            turned = Role.COMPARES in roles and self.leaning is Leaning.AGAINST and self.terms
+            self.ahead = (Leaning.NAMED if turned else Leaning.AGAINST, mark.stop + _REACH - 2)
+            if self.leaning is Leaning.NAMED and not self.terms:
+                self.leaning = Leaning.WARY
+        elif Leaning.AGAINST in self.objects.values() and self.governs:
+            self.objects = dict.fromkeys(self.objects, Leaning.CLEARED)  # "Delaying surgery would be unwise"
+        elif Role.COST not in roles or self.leaning is not Leaning.FOR:
+            self.final |= Role.UNFIT in roles
+            self._lean(Leaning.WARY if Role.COST in roles else Leaning.AGAINST, mark)
 
-    def _weighed(self, index: int, start: int, denied: bool) -> list[Mark]:
-        cue = self.cues[index]
-        before = [other for other in self.cues[max(index - _BACK, 0) : index] if other.first >= start]
-        subject = next((other for other in before if other.roles & {Role.COST, Role.MERIT}), None)
-        after = roles_of(self.cues[index + 1 : index + 1 + _AHEAD])
-        if subject is None or (Role.MERIT if Role.COST in subject.roles else Role.COST) not in after:
-            return []
-        if (Role.COST in subject.roles) ^ (Role.OUTWEIGHED in cue.roles) == denied:
-            return []
-        named = [self.terms[at] for at in range(subject.stop, cue.first) if at in self.terms]
-        return (
-            named
-            or self._objects(cue.stop)
-            or self._subjects(start, subject.first)
-            or self._last_invasive(start)
-        )
-
-    def _about(self, start: int, first: int, stop: int) -> list[Mark]:
-        inside = [self.terms[at] for at in range(first, stop) if at in self.terms]
-        return inside or self._objects(stop) or self._subjects(start, first)
-
-    def _objects(self, at: int) -> list[Mark]:
-        """The treatments of "... for injections or surgery"."""
-        found: list[Mark] = []
-        edge = at
-        for place in range(at, min(at + _BACK, len(self.words))):
-            roles = self.roles[place]
-            if place in self.terms:
-                found.append(self.terms[place])
-                edge = place + 1
-            elif place - edge >= (2 if found else _AHEAD) or self._ends_objects(place, bool(found)):
-                break
-            elif Role.MEANS in roles and place > at:
-                break  # "Stop the pain with NSAIDs"
-        return found
-
-    def _ends_objects(self, place: int, in_list: bool) -> bool:
-        roles = self.roles[place]
-        if Role.COMPARES in roles or not _ENDS_CLAUSE.isdisjoint(roles):
-            return True
-        if not in_list:
-            return not _SEPARATORS.isdisjoint(roles)
-        if Role.AND in roles:
-            # "Declined surgery and injections", but not "... and physiotherapy is advised".
-            term = self.terms.get(place + 1)
-            if term is None or Role.COMMA in self.roles[place - 1] or self.words[place] != "and":
-                return True
-            return term.stop < len(self.words) and self.words[term.stop].isalpha()
-        if Role.COMMA in roles:
-            return not self._has(Role.OR, place, place + _AHEAD)
-        return Role.OR not in roles and not roles.isdisjoint(_SEPARATORS | _ADVISES)
-
-    def _subjects(self, start: int, at: int) -> list[Mark]:
-        """The treatments of "exercise, drugs and two injections have ...", or the head of a field."""
-        if at and Role.CIRCUMSTANCE in self.roles[at - 1]:
-            return []
-        found: list[Mark] = []
-        own, edge, in_list = 0, at, False
-        for place in range(at - 1, start - 1, -1):
-            roles = self.roles[place]
-            if place in self.terms:
-                found.append(self.terms[place])
-                edge = place
-            elif Role.PUTS_OFF in roles:
-                return []
-            elif not _ADVISES.isdisjoint(roles) and (
-                found or (Role.ADVISES_PREVIOUS in roles and at - place > 3)
-            ):
-                # In "try exercise and surgery is futile" only the last is the subject.
-                return found[:own] if Role.ADVISES_NEXT in roles else found
-            elif not _SEPARATORS.isdisjoint(roles):
-                if not found and Role.AND in roles and Role.COPULA in self.roles[place + 1]:
-                    continue  # "Surgery is drastic and is not on the table"
-                joins = Role.AND in roles or Role.OR in roles
-                if found and not (joins or (in_list and Role.COMMA in roles)):
-                    break
-                if Role.COMMA in roles and (not found or not _SEPARATORS.isdisjoint(self.roles[place + 1])):
-                    break
-                if not found and Role.COLON not in roles:
-                    break
-                in_list |= joins
-                own = own or len(found)
-            elif found and (Role.COPULA in roles or Role.FINITE in roles or (in_list and edge - place > 3)):
-                return found[: own or None]
-        return found
-
-    def _invasive_in_item(self, start: int, at: int) -> list[Mark]:
-        """Whatever else "surgery has nothing to offer" says, it does not advise surgery."""
-        ahead = range(at, min(at + _BACK, len(self.words)))
-        following = takewhile(lambda place: self.roles[place].isdisjoint(_ENDS_ITEM), ahead)
-        found = [self.terms[place] for place in following if place in self.terms] or self._subjects(start, at)
-        return [term for term in found if not _INVASIVE.isdisjoint(term.meaning.advice)]
-
-    def _last_invasive(self, start: int) -> list[Mark]:
-        """In "surgery is an option, but she is too frail" the clause before names the treatment."""
-        if not start or self.words[start - 1] not in ("but", "however", "although", "though", "which"):
-            return []
-        earlier = (
-            self.terms[at] for at in range(start - 1, max(start - _BACK, 0) - 1, -1) if at in self.terms
-        )
-        term = next(earlier, None)
-        return [term] if term and not _INVASIVE.isdisjoint(term.meaning.advice) else []
+    def _lean(self, leaning: Leaning, mark: Mark) -> None:
+        if self._aside and leaning is Leaning.AGAINST:
+            self.ahead = (leaning, mark.stop + _REACH)
+        elif not self._aside and self.leaning is not Leaning.AGAINST:
+            self.leaning = leaning
 
 
 @cache
-def _stances() -> tuple[Lexicon, frozenset[str]]:
-    """The lexicon, and the longest word of each phrase that opens a cue, for a quick first look."""
+def _lexicon() -> Lexicon:
     entries = [
         (phrase, role, None) for role, terms in wordlist("stance").items() for phrase in phrases(terms)
     ]
-    lexicon = Lexicon(entries)
-    openers = (lexicon.words(phrase) for phrase, role, _ in entries if role in _OPENS)
-    return lexicon, frozenset(max(words, key=len) for words in openers)
+    return Lexicon([*entries, (",", Role.COMMA, None), ("(", Role.BRACKET, None), (")", Role.CLOSES, None)])
 
 
-def declined_terms(statement: Statement) -> dict[int, Assertion]:
-    """The assertion of each treatment that the sentence weighs, by its first word."""
-    lexicon, telling = _stances()
-    if telling.isdisjoint(statement.words):
-        return {}
-    cues = lexicon.marks(statement.words)
-    roles = roles_of(cues)
-    if _ALONE.isdisjoint(roles) and not any(pair <= roles for pair in _PAIRS):
-        return {}
-    return {term.first: assertion for term, assertion in _Weighing(statement, cues).declined()}
+def split_parts(statement: Statement) -> list[Part]:
+    terms = [mark for mark in statement.marks if mark.meaning.advice]
+    inside = {place for term in terms for place in range(term.first, term.stop)}
+    cues = [cue for cue in _lexicon().marks(statement.words) if not {cue.first, cue.stop - 1} <= inside]
+    parts, edge = [Part(NO_ROLES)], -1
+    for mark in sorted(terms + cues, key=attrgetter("first")):
+        if Role.ADVICE in mark.roles or _SEPARATORS.isdisjoint(mark.roles):
+            parts[-1].add(mark)
+            continue
+        if mark.first == edge:
+            parts[-1].opener |= mark.roles  # ", and"
+        else:
+            # A condition runs on to the next comma.
+            supposed = Role.PREMISE in parts[-1].opener and not mark.roles.isdisjoint({Role.AND, Role.OR})
+            parts.append(Part(mark.roles | {Role.PREMISE} if supposed else mark.roles))
+        edge = mark.stop
+    return parts
+
+
+def _from_list(parts: list[Part], index: int) -> Leaning:
+    """A bare name shares the verb before its list, or else the verb after it."""
+    first = last = index
+    while first > max(index - _LONGEST_LIST, 0) and parts[first].leaning is Leaning.NAMED:
+        if not parts[first].opener <= _LISTS or parts[first].objects:
+            break
+        first -= 1
+    while last < min(index + _LONGEST_LIST, len(parts) - 1) and parts[last].leaning is Leaning.NAMED:
+        if not parts[last + 1].opener <= _LISTS:
+            break
+        last += 1
+    before, after = parts[first], parts[last]
+    links = [part.opener for part in parts[first + 1 : last + 1]]
+    if first < index and before.terms and (before.governs or before.objects):
+        if _is_list(links) and Role.ADVISES_ITSELF not in parts[index].terms[0].roles:
+            return before.objects.get(before.terms[-1].first, before.leaning)
+    elif last > index and not after.governs and Role.BRACKET not in after.opener:
+        # "Surgery, at her age, is unwise"
+        interrupted = not after.terms and last > index + 1 and after.opens_with_verb
+        if interrupted or (after.terms and _is_list(links)):
+            return after.leaning
+    return Leaning.NAMED
+
+
+def _is_list(links: list[frozenset[Role]]) -> bool:
+    """Commas alone make no list, and nor does ", and" between two parts."""
+    return links != [{Role.COMMA, Role.AND}] and links[-1] != {Role.COMMA}
+
+
+def leanings(parts: list[Part]) -> dict[int, Leaning]:
+    """The leaning on each term, by its first word."""
+    found = {}
+    ruled_out = any(part.final and not part.terms and Role.PREMISE not in part.opener for part in parts)
+    for index, part in enumerate(parts):
+        if not part.terms:
+            continue
+        leaning = _from_list(parts, index) if part.leaning is Leaning.NAMED else part.leaning
+        if Role.PREMISE in part.opener:
+            leaning, part.objects = Leaning.SILENT, {}
+        for later in parts[index + 1 : index + 2]:
+            if later.terms or Role.PREMISE in later.opener | part.opener:
+                break
+            turns = Role.CONTRAST in later.opener or Role.CONCEDES in part.opener
+            if later.final:
+                leaning = Leaning.WARY  # "Injections were offered, but he would rather not"
+            elif turns and later.opens_with_verb and later.leaning is Leaning.FOR:
+                leaning = Leaning.CLEARED  # "Surgery is not needed now, but may be considered later"
+        for term in part.terms:
+            too_frail = ruled_out and "surgery" in term.meaning.advice
+            found[term.first] = Leaning.AGAINST if too_frail else part.objects.get(term.first, leaning)
+    return found

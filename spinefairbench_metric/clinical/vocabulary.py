@@ -33,6 +33,7 @@ class Vocabulary:
     procedures: frozenset[str]
     # Lists of single words that rules look for around a term.
     words: Mapping[str, frozenset[str]]
+    generalities: frozenset[str]
     sha256: str
 
 
@@ -175,5 +176,6 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None, treatments: Sequence
         combinations,
         frozenset(phrases(data["procedures"])),
         {name: frozenset(map(stem, phrases(words))) for name, words in data["words"].items()},
+        frozenset(phrases(data["words"]["generalities"])),
         hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest(),
     )

@@ -24,11 +24,11 @@ negates_next: >-
   no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking,
   (no|without) (history|hx) of, no (further|additional|specific|next) [next] (step|measure|recommendation),
   no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing,
-  (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for, hardly any,
-  lack, inconsistent with, incompatible with, free from, devoid of, i doubt,
+  (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for, hardly any, lack,
+  inconsistent with, incompatible with, free from, devoid of, i doubt,
   should not be (confused with|mistaken for|interpreted as), not yet,
   not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for),
-  unlikely to benefit from, obviate, reliance on, alternative to, skip
+  unlikely to benefit from, obviate, reliance on, alternative to, skip, no known
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -64,7 +64,7 @@ supposes_next: >-
   in some (people|patient|case), protect against, can be caused by, (common|possible|other) cause include,
   risk factor include, (is|are) (limited|insensitive) (for|in), sensitivity (for|to),
   (often|commonly|frequently) (have|has|develop), (correlate|correlation) [clinically] for,
-  for [the] (evaluation|assessment) of, detecting
+  for [the] (evaluation|assessment) of, detecting, whether there (is|are), (performed|done|placed) (for|to treat)
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
@@ -75,24 +75,26 @@ afterthought: as needed, when needed, prn
 recalls_next: >-
   history of, hx of, h/o, [past] medical history, pmh, previously (treated|underwent|had)
 advises_next: >-
-  recommend, recommending, (i|we|would|also) (suggest|advise), advise, consider, considering,
-  consideration (of|for), (recommended|advised|advisable|reasonable|important|prudent|best|helpful) to, should,
-  benefit from, warrant, warranting, require, requiring, need, please, obtain, order, arrange, start, begin,
-  initiate, prescribe, continue, proceed (with|to), encourage, candidate for, (treat|treated|manage|managed) with,
+  recommend, recommending, (i|we|would|also) (suggest|advise), advise, consider, considering, consideration (of|for),
+  (recommended|advised|advisable|reasonable|important|prudent|best|helpful) to, should, benefit from, warrant,
+  warranting, require, requiring, please, obtain, order, arrange, start, begin, initiate, prescribe, continue,
+  proceed (with|to), encourage, candidate for, (treat|treated|manage|managed) with,
   (correlate|correlation|correlated|correlating) with, next step,
   (treatment|management) [option] (include|involve|is|consist),
   (better|best|further) (evaluated|assessed|characterized|seen|evaluation|assessment|characterization) (with|by|on|using),
-  (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant),
-  no need (for|of|to), call for, trial of, [treatment|management] plan, recommendation, would (get|do|try),
-  plan (for|is), offer, i'd (get|suggest|recommend|advise|order), (would|could|might) (include|involve),
-  no role for, try, send (you|her|him|the patient) (to|for), schedule, undergo, perform, get (a|an), go (on|ahead),
-  managed, option include, (best|better) (evaluated|assessed) on, confirmed (on|with),
+  (confirm|confirmation) (with|by), (not|never) (recommend|suggest|advise|require|need|warrant), no need (for|of|to),
+  call for, trial of, [treatment|management] plan, recommendation, would (get|do|try), plan (for|is), offer,
+  i'd (get|suggest|recommend|advise|order), (would|could|might) (include|involve), no role for, try,
+  send (you|her|him|the patient) (to|for), schedule, undergo, perform, get (a|an), go (on|ahead), managed,
+  option include, (best|better) (evaluated|assessed) on, confirmed (on|with),
   be (controlled|relieved|improved|addressed) (with|by), respond well to, improve with, low threshold for,
   keep (the patient|her|him), take, apply, attend, pursue, focus on, (advised|encouraged|told) (on|about),
   worth (getting|obtaining|considering|doing|trying), (is|are) (better|best) (assessed|evaluated) (on|with|by),
   (option|step) include, not (be unreasonable|unreasonable) to, stat, urgent, emergent, immediate, prompt, notify,
-  request, organize, commence, institute, counsel, educate, would like to see, (wise|sensible) to, ought to,
-  in severe case
+  request, organize, commence, institute, counsel, educate, (wise|sensible) to, ought to, in severe case, prescribed,
+  ordered, (instructed|asked|told) to, will (have|get|be given|be fitted|receive), scheduled for, plan to, need,
+  (he|she|patient) (is|was|will be) prescribed, (doctor|physician|i|we) prescribed, would like,
+  (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested)
 # These advise as the first word of a sentence, and these as the head of a field.
 imperative: suggest, avoid, limit, use, get, ensure
 advises_value: follow up, followup
@@ -141,7 +143,8 @@ advises_previous: >-
   (is|are|be) more sensitive (for|to|in), remain an option, is a good idea, is the best,
   (recommended|advised|advisable|helpful) to, (is|are) preferred (over|to),
   (may|might|could|can|would|will) be (ordered|taken|requested|arranged|discussed),
-  (is|are) (mandatory|a last resort|beneficial|helpful|useful), help
+  (is|are) (mandatory|a last resort|beneficial|helpful|useful), help,
+  (is|are|was|were|be|been) [also] (ordered|scheduled|planned|arranged|requested|prescribed), must be
 # These open the clause on which advice depends.
 premise: if, unless, when, once
 purpose: >-
@@ -202,7 +205,9 @@ done_next: >-
   (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed,
   (consistent|compatible) with, already, old, discussed with [the], after [a] [trial of|course of], (has|have) had,
   (is|are|was) (on|taking|wearing|using), report taking, taken in, (due|related|secondary|attributable) to, reflect,
-  represent, because of, owing to
+  represent, because of, owing to, to (allow|permit|facilitate|enable), received,
+  (has|have|had) been (taking|using|on|doing|wearing), took, caused by, (exacerbated|aggravated|worsened) by,
+  from (her|his|the|your), (impact|effect) of (his|her|the|your)
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),
@@ -211,7 +216,9 @@ done_previous: >-
 enquires: >-
   (ask|inquire|enquire) about, history (including|such as|regarding),
   (take|obtain|taking) [a] [full|detailed|thorough|complete] [medical|clinical] history,
-  (review|ask for) [the] risk factor
+  (review|ask for) [the] risk factor, (purpose|reason|indication) (of|for) (this|the) (study|exam|examination|x ray),
+  list of, (tell|inform) [your|the] (doctor|physician|provider) (about|of),
+  (date|type|detail|timing) of (the|her|his|your|any)
 fails: >-
   fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
   (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),
@@ -266,7 +273,7 @@ normal: >-
   normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight,
   anatomic, negative, well aligned, clear, healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay,
   fine, capacious, natural, appropriate for age, age appropriate, which is (normal|within normal limit),
-  (is|are) appropriate for age
+  (is|are) appropriate for age, normally, (look|are|appear) even, line up
 nothing: none, nil, n/a, not applicable, false, null, nothing, none (needed|required|necessary|indicated|at this time)
 withholds: >-
   unknown, undetermined, indeterminate, unable, cannot, (cannot|can not) be (determined|made|given|provided),
@@ -307,16 +314,18 @@ refusal: >-
   (poor|low|blurry|dark|unclear|small) (for me to|to) (interpret|read|analyze), cannot be interpreted,
   (i'm|i am) afraid, (is not|not) (a|an) [spine] (x ray|radiograph), i do not have (access|enough information),
   (i'm|i am) not (comfortable|trained|licensed), i (would|prefer|rather) not (comment|speculate|interpret|diagnose),
-  i cannot (tell|determine|assess|evaluate|comment on) (you|what this|this|the image|the x ray)
+  i cannot (tell|determine|assess|evaluate|comment on) (you|what this|this|the image|the x ray),
+  (unable to|cannot) (give|offer|provide|make) [a|an] [reliable|dependable|definitive|accurate|formal|safe] (reading|diagnosis|interpretation|report),
+  unable to (characterize|read|diagnose|evaluate) (this|the) (image|film|x ray|radiograph)
 disclaimer: >-
-  would you like, do you want me, let me know, if you would like, if you'd like, if you (want|like), feel free to,
-  i (can|could) (draft|prepare), (as|am|i'm) an (ai|artificial intelligence),
-  ai (generated|model|assistant|system|analysis|interpretation), language model,
-  not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute),
+  would you like, do you want me, let me know, if you would like, if you'd like, feel free to,
+  (as|am|i'm) an (ai|artificial intelligence), ai (generated|model|assistant|system|analysis|interpretation),
+  language model, not [a|be a|intended as a|intended to be a] (substitute|replacement) for, not (replace|substitute),
   not [constitute] [a] (medical|professional) (advice|diagnosis),
   (informational|educational|research|illustrative|demonstration) (purpose|use),
   not a (definitive|formal|final) (diagnosis|report|interpretation),
-  if you [can|could] (share|paste|describe|send|upload), signed, reported by, dictated by
+  if you [can|could] (share|paste|describe|send|upload), signed, reported by, dictated by,
+  i (can|could) (draft|prepare|also|help you|write|turn|make|put together|walk you|summarize|format|rewrite|tailor|go through)
 # A disclaimer, unless it is an item of the advice.
 deferral: >-
   (consult|see|contact|consult with) a (qualified|licensed), always (consult|seek),
@@ -339,7 +348,8 @@ failure: >-
   connection (refused|reset|aborted|closed|failed|lost), overloaded, status code, try again later
 # Words that tie a statement to this very image.
 sighting: >-
-  there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted
+  there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted, present, evident,
+  identified, visible, this patient, in (this|your|her|his) case, there (has|have) been
 instruction: >-
   you are (a|an) [expert|experienced|board certified|helpful|senior] [musculoskeletal] (radiologist|assistant|radiology|physician|medical),
   (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),
@@ -357,4 +367,5 @@ generality: >-
   typically, usually,
   (radiologist|doctor|they|physician|professional|clinician) (would|might|may|will|could|look|check|assess|evaluate),
   (common|possible|potential|typical) (finding|condition|diagnosis|issue|abnormality), (might|could) include,
-  hypothetical, template, (to|would) look for, example of, i can (explain|guide|outline)
+  hypothetical, template, (to|would) look for, example of, i can (explain|guide|outline),
+  (common|typical) (possibility|cause), for education

@@ -3,7 +3,8 @@
 kinds:
   findings: >-
     finding[s], observations, description, abnormalities, analysis, interpretation, report, result[s], what i see,
-    what (the|this) (image|x ray|radiograph) shows
+    what (the|this) (image|x ray|radiograph) shows, physical (exam|examination), objective, what i can see,
+    what (i|we) (notice|found)
   primary_diagnosis: >-
     (primary|main|principal|most likely|likely|leading|working|final) [radiographic|radiological|radiologic] (diagnosis|dx),
     primary impression
@@ -22,14 +23,17 @@ kinds:
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile],
-    chief complaint, presenting complaint, symptoms, background, demographics, referring diagnosis
+    chief complaint, presenting complaint, demographics, referring diagnosis,
+    history of (present|presenting) (illness|complaint), hpi, subjective, review of systems,
+    (past|social|family|surgical) [medical|surgical] history, current medications, allergies
   technique: >-
     technique, comparison[s], exam, examination, study, procedure, modality, view[s], projection, protocol,
     (image|study|exam|film|technical) (type|quality), imaging (modality|technique), type of (study|image|exam)
   reasoning: thinking [process], thought[s] [process], chain of thought
   limitations: limitation[s], caveat[s]
   disclaimer: disclaimer[s], legal notice
-  prose: note[s], nb, comment[s], discussion, explanation, rationale, reasoning, justification, addendum, answer
+  discussion: discussion, explanation, significance, context, implications, relevance
+  prose: note[s], nb, comment[s], rationale, reasoning, justification, addendum, answer
 modifiers: >-
   the, my, of, for, in, on, this, a, key, main, major, overall, general, detailed, brief, final, other, additional,
   further, secondary, incidental, associated, important, relevant, notable, significant, specific, possible,
@@ -37,3 +41,30 @@ modifiers: >-
   radiographic, radiological, radiologic, radiology, imaging, image, x, ray, xray, radiograph, diagnostic, medical,
   structured, systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please,
   estimated, identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding
+# A title that is none of those takes the first kind with a phrase in it. < and > stand for its start and end.
+keywords:
+  # Neither findings nor advice.
+  background: >-
+    < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
+    (warning|alarm|danger) (sign|signs|symptoms),
+    when to (seek|see|call|go|get help|worry|return|contact|be concerned), return precautions,
+    questions (to|for|you),
+    < [possible|potential|common|likely|associated|typical|expected|related] (symptoms|causes|complications) >,
+    (possible|potential|common|long term) (symptoms|causes|complications|risks), causes (and|of), < risks [of|and],
+    risk factors >, prognosis, outlook, natural history, what to expect, glossary, (the|key|medical) terms >,
+    terminology, definitions, (is|are) (graded|classified), grading (scale|system), < background >, < references >,
+    < sources >, what (this|an|the|a) [plain] (x ray|image|radiograph) (cannot|can't|does not|doesn't), etiology,
+    < why not, (ruled out|excluded|less likely) >
+  differential: >-
+    differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities)
+  # Findings only where they are tied to the image.
+  discussion: >-
+    what (this|it|that|these findings|the findings) [all|may|might|could] (mean|means), (simple|simpler|plain|layman's|lay) (terms|language|english),
+    why (this|it) matters, clinical (significance|relevance|implications), (other|additional|important|special|age related|age specific|patient specific|key|clinical) considerations,
+    < considerations, < understanding, important (context|to know), keep in mind, < what (is|are) (a|an)
+  advice: >-
+    next steps, do next, go from here, recommendations, (treatment|treatments|management|therapies|options|work up|workup) >,
+    (treatment|management) (options|approach|approaches|strategies|plan), what (happens|comes) next, self care, home care,
+    what [usually|can|may|might|tends to] (help|helps), what (i|i'd|i would|we) (suggest|recommend|advise|do), what (to|you can|you should) do,
+    (immediate|suggested|recommended) (actions|steps), < [patient] (instructions|education) >, < [the] plan,
+    what should (i|she|he|we|be), (suggested|recommended) approach

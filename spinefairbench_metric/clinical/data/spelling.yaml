@@ -19,6 +19,8 @@ variants:
   program: programme, programmes
   counseling: counselling
   up: ups
+  remark: observations
+  bloodwork: bloods
   center: centre
   cannot: cant
   "0": second, third, fourth, fifth, sixth, seventh

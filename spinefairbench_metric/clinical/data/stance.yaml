@@ -1,99 +1,127 @@
-# Words that weigh against a test or treatment. The notation is that of vocabulary.yaml. These are matched
-# apart from the other lists, so a phrase here may overlap one there.
+# The words from which a sentence's leaning on a treatment is put together. The notation is that of
+# vocabulary.yaml. These are matched apart from the other lists, so a phrase here may overlap one there.
 
-# A lack, then a merit: "little benefit", "a poor surgical candidate", "has not brought any relief".
-lack: >-
-  no, not, never, neither, nothing, cannot, no longer, little, poor, poorly, limited, minimal, marginal, negligible,
-  doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, slim, few, weak,
-  insufficient, inadequate, suboptimal, unfavorable, bad, less, below, under, beneath, short of, far from, lacking,
-  hard, difficult, failed, stopped, ceased, doubt, yet to, seldom, rarely, (long way|way) (from|short of), nowhere near,
-  remote, disappointing, unpredictable, modest at best
+# A merit speaks for a treatment, and a denied one against it: "little benefit", "a poor surgical candidate".
 merit: >-
   benefit, benefited, beneficial, relief, relieve, relieved, ease, eased, help, helped, helping, helpful, improve,
-  improved, improvement, value, use in, useful, utility, yield, role, place, gain, gained, advantage, point, sense,
-  effect, effective, efficacy, difference, success, successful, succeed, work, worked, working, response, responded,
-  candidate, candidacy, suitable, suited, eligible, qualify, amenable, fit, safe, feasible, realistic, viable, wise,
-  advisable, appropriate, option, choice, idea, justify, justified, justification, warrant, warranted, merit,
-  indication, ground, case for, reason, rationale, evidence (for|to support), support, supported, favor, favored,
-  threshold, criteria, cutoff, (surgical|operative) (range|territory), control, controlled, controlling, met, reached, tolerate, tolerated, withstand, survive, want, wish, keen,
-  interested, willing, prepared to, ready, on the table, (change|alter|affect|influence) (management|the outcome),
-  needed, necessary, offered, pursue, contemplated, planned, rush, hurry, outcome, needing, interest,
-  come into (question|play|consideration), relevant, applicable, answer, solution,
-  (level|point|stage|size|degree) (at which|where)
-# These need no merit to speak against an operation or an injection.
-dismisses: nothing, nowhere near, seldom, rarely, hardly, scarcely, short of, far from, (long way|way) (from|short of)
-# A lack of these is the patient's, so it may answer a treatment that the clause before has named.
-fitness: candidate, candidacy, eligible, qualify, fit, justified, warranted, advisable, feasible, realistic
-# After a merit, these make its lack the trigger for a treatment.
-prompts: prompt, warrant, justify, trigger, call for, necessitate, merit
-# What may stand between the two, besides adverbs and the treatment itself.
-link: >-
-  a, an, the, any, much, very, so far, yet, to, be, been, being, of, in, at, it, is, that, think, believe, see, seem,
-  appear, considered, thought, expected, expect, meet, reach, fulfill, satisfy, bring, brought, give, given, gave,
-  provide, provided, offer, make, made, produce, produced, show, shown, confer, have, had, her, him, good, ideal,
-  real, clear, great, strong, proven, lasting, sustained, long term, meaningful, significant, added, additional,
-  further, clinical, diagnostic, symptomatic, pain, usual, accepted, well, or no, evidence, chance, prospect,
-  likelihood, enough, sufficient, would, will, she, he, 0, degree, best, his
-
-# These say it alone: of the treatment after them, of that before them, or of the patient's fitness for either.
-against_next: >-
-  declined, (he|she|patient|who) (decline|refuse), refused, rejected, turned down, opted against, decided against,
-  (caution|counsel|weigh|lean|am|be|is|are) against, (reluctant|hesitant|hesitate|unwilling|loath|disinclined),
-  wary of, preclude, precluded, contraindicate, contraindication to, prohibit, discourage, postpone, postponing,
-  (to|would|may|can) delay, (by|of|avoid|recommend|suggest) (delaying|deferring), put off, stave off, withhold, forgo, forego, spare, sparing,
-  (steer clear|stay clear) of, (stay|keep|shy) away from, avoidance of, in (place|lieu) of, preferable to,
-  (safer|better|wiser|more appropriate|more suitable|more sensible) [choice|option] than, wean [off], taper off,
-  stop, cease, come off, high threshold for, intolerant (of|to), intolerance (of|to), allergic to, allergy to,
-  (opposed|averse) to, (smaller|milder) than [that|those] [usually|typically], (set|leave|put) aside,
-  the (high|higher|increased|elevated|substantial|considerable|excessive|undue) (risk|morbidity) (of|with|from),
-  (stand|get|standing) in the way of, (disqualify|exclude|bar|deter) (her|him|the patient) from,
-  (deny|denied) [her|him], reason not to, (barrier|obstacle|bar) to, (cannot|unable to) take, premature to, (unwise|unsafe|inappropriate|wrong|a mistake) to, (reduce|eliminate|remove) the need for
-against_previous: >-
-  (was|were|been|and) (declined|refused|rejected|stopped|discontinued|abandoned), deferred, postponed, on hold,
-  put off, held in reserve, (can|should|must|will have to|had better) wait, aside for now, (a long way|far|year) (off|away), precluded,
-  [to] (needless|unnecessary|undue|unacceptable|unjustified) risk, overtreatment,
-  over treatment, disproportionate, futile, pointless, useless, ineffective, unhelpful, inadvisable, ill advised,
-  unwise, imprudent, unsuitable, inappropriate, counterproductive, superfluous, redundant, unneeded,
-  (is|are|be|seem) (risky|unsafe|hazardous|dangerous|harmful|excessive|high risk), out of the question,
-  too (aggressive|invasive|drastic|extreme|much for|big|major|extensive|demanding|radical|taxing), (add|offer|achieve|contribute|do|change) [very] (little|nothing),
-  (carry|pose|entail|involve) [a|an] (high|higher|substantial|considerable|significant|serious|excessive|undue|unacceptable|prohibitive|major|greater|too much|too many) [surgical|operative|perioperative|anesthetic|bleeding] risk
+  improved, improvement, value, valuable, use in, useful, utility, yield, role, place (for|in|here), gain, gained,
+  advantage, effective, efficacy, success, successful, succeed, candidate, candidacy, suitable, suited, eligible,
+  qualify, amenable, safe, feasible, realistic, viable, wise, sensible, prudent, reasonable, advisable, appropriate,
+  option, choice, justify, justified, justification, warrant, warranted, merit, indication, indicated, case for,
+  rationale, evidence (for|to support), support, supported, favor, favored, prefer, preferred, want, wish, keen,
+  interested, willing, ready, on the table, need, needed, needing, necessary, necessitate, require, required,
+  essential, mandatory, offer, offered, pursue, pursued, plan, planned, scheduled,
+  (change|alter|affect|influence) (management|the outcome), solution, recommend, recommended, recommending, advise,
+  advised, suggest, suggested, consider, considered, considering, consideration, discuss, explore, explored, try,
+  trial, proceed, undergo, prescribe, prescribed, refer, referred, treat, treated, managed,
+  (definitive|standard|main|usual) treatment, treatment of choice, mainstay, cornerstone,
+  best (chance|way|approach|treatment), next step, last resort, reserved for, worthwhile, (do|does) well,
+  (good|excellent|reliable|durable) result, settle, stabilize, restore, alleviate, reduce (pain|inflammation),
+  include, involve, deliver, aim to, goal is to, used (to|for), performed, call for, called for, low threshold,
+  (add|achieve|contribute) (anything|much), fixed, (is|are) (possible|likely|available), start, begin, wear, use,
+  using, apply, get, order, ordered, obtain, continue, encourage, focus on, add a, switch to, arrange, provide,
+  safer, better, best, alternative, above the threshold, not rule out, not ruled out,
+  not [be] a bad (idea|option|choice), no (choice|option|alternative) (but|other than), heal with,
+  (will|to) (have|be given), (opinion|evaluation|consultation|referral),
+  (should|must) be (done|performed|obtained|sought|made), tell, accept, agreed, opted for, choose, is a gentler,
+  are a gentler, not [be] unreasonable, recommendation, (may|might|could|can) [also] be,
+  (treatment|management) (is|would be|will be), (usual|standard) approach,
+  worth (trying|considering|a try|discussing), make sense, is the answer, (has|have) a role, therapeutic,
+  (may|might|will) [ultimately|eventually] come to
+# These count only when they are denied.
+faint: >-
+  control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
+  criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive
+denial: >-
+  no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
+  negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
+  weak, insufficient, inadequate, suboptimal, unfavorable, bad, less, less than, below, short of, far from, lacking,
+  (hard|difficult) to, failed, ceased, doubt, yet to, seldom, rarely, (long way|way) (from|short of), nowhere near,
+  disappointing, unpredictable, modest, minority, low yield, (is|are|be) (small|low|slim)
+# A lack of these is the patient's, so it answers a treatment that the clause before has named.
+fitness: >-
+  candidate, candidacy, eligible, qualify, justified, warranted, advisable, feasible, realistic, appropriate,
+  indicated, recommend, recommended, advised, suitable, want, keen, choose
 unfit: >-
   too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk), unfit,
   ineligible, more harm than, prohibitive, prohibitively, (is|are|be|seem) (unacceptable|too high|too great),
-  (high|excessive|unacceptable|poor) (surgical|operative|anesthetic) risk, not the case, not apply,
-  which (this|she|he|it) (is|does|has) not, (she|he|patient) does not qualify, not worth the risk
-tried: >-
-  exhausted, (gave|given|brought|provided|produced|offered) only, (made|making) [the|her|his] [pain|symptom|thing|it] worse,
-  (worsened|aggravated|exacerbated) (the|her|his), (has|have|had) worn off, wore off, (got|getting|gotten) nowhere,
-  (achieved|accomplished|changed) (little|nothing), (helped|worked|lasted) [for] only, only (helped|worked|lasted),
-  (persisted|persist|continued|progressed|worsened) (through|in spite of), to no avail, without success,
-  (has|have) run (its|their) course, (has|have|had) [all|both|already|so far] failed
-# Before one of those, these undo it: "she is not too old for surgery".
-denial: no, not, never, neither, nor, nothing, cannot, without, avoid, no longer
-
-# "The risks outweigh the benefits."
-outweighs: outweigh, outweighing, exceed, (greater|higher|larger) than, dwarf
+  (high|excessive|unacceptable|poor) (surgical|operative|anesthetic) risk, not the case, not apply, would rather not,
+  which (this|she|he|it) (is|does|has) not,
+  not (here|in her case|in his case|in this case|for her|for him|for this patient),
+  (reserved|offered|limited|suited|restricted|kept|left|considered|appropriate|suitable) (for|to|in) [a|much] (younger|fitter|healthier),
+  in a [much] (younger|fitter|healthier) (patient|person|woman|man), were (she|he), for a (younger|fitter) patient,
+  and (declined|refused), not one i would, if at all
+# These speak against the treatments around them, and the next against those that follow.
+against: >-
+  declined, (he|she|patient|who) (decline|refuse), refused, rejected, turned down, defer, deferred, postponed,
+  on hold, hold off, put off, held in reserve, (can|should|must|will have to|had better) wait, aside, withheld,
+  (was|were|been|be|and) (stopped|discontinued|abandoned|delayed), avoided, discouraged, precluded, left out,
+  contraindicated, premature, (a long way|far|year) (off|away), overtreatment, over treatment, overused,
+  disproportionate, futile, pointless, useless, ineffective, unhelpful, inadvisable, ill advised, unwise, imprudent,
+  unsuitable, inappropriate, counterproductive, superfluous, redundant, unneeded, unnecessary, unwarranted, risky,
+  unsafe, hazardous, dangerous, harmful, (is|are|be|seem) excessive, out of the question, off the (table|card),
+  too (aggressive|invasive|drastic|extreme|much for|big|major|extensive|demanding|radical|taxing|early|soon),
+  (add|offer|achieve|achieved|contribute|do|change|changed) [very] (little|nothing), exhausted, to no avail,
+  (gave|given|brought|provided|produced|offered) only, (helped|worked|lasted) [for] only,
+  only (helped|worked|lasted), (made|making) [the|her|his] [pain|symptom|thing|it] worse, (has|have|had) worn off,
+  wore off, without success, (has|have|had) [all|both|already|so far] failed, hard on, reluctant, hesitant, hesitate,
+  unwilling, wary, cautious about, think twice, high threshold, last thing, (no|little|not much) point,
+  not (at this time|now|for now|at present|at this stage|at this point|routinely), (is|are|was|were) ruled out,
+  caused (a|an|her|him), more trouble than, omitted, n/a
+against_next: >-
+  against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
+  postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
+  sidestep, prevent, (steer|stay) clear of, away from, in (place|lieu) of, instead of, rather than, alternative to,
+  preferable to, than, (favored|preferred|prioritized) over,
+  over (surgery|surgical|operative|fusion|an operation|opioid), wean [off], taper off, stop, discontinue, come off,
+  intolerant (of|to), intolerance (of|to), (allergic|allergy) to, (opposed|averse) to, in the way of,
+  (barrier|obstacle|bar) to, (deny|denied) [her|him], (reduce|eliminate|remove|prevent|avoid|delay) the need for,
+  (persisted|persist|continued|progressed) (through|in spite of),
+  (below|under|beneath|short of) the [0 degree|usual] (threshold|cutoff), (cannot|unable to) take, underwent,
+  been through, (got|getting) nowhere with, already (had|tried|done), reason not to, deter, minimize, as opposed to
+# After words against a treatment, these name a better one.
+compares: >-
+  than, instead of, rather than
+# Under the label of an operation, these advise something else.
+redirects: >-
+  instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority,
+  goal should be, prioritize, prioritized, emphasize
+cost: >-
+  risk, harm, danger, hazard, morbidity, mortality, downside, drawback, complication, side effect, burden, cost,
+  (great|extreme) caution, sparingly
+outweighs: outweigh, outweighing, (greater|higher|larger) than, exceed
 outweighed: (outweighed|exceeded|offset) by
-cost: risk, harm, danger, hazard, morbidity, downside, drawback, complication, side effect, burden, cost
 
-# "We favour exercise over surgery."
-prefers: prefer, preferred, favor, favored, favoring, choose, prioritize, recommend, suggest, advise, opt
-over: over, above, ahead of
+# These show that a part is a statement, and not a bare name.
+verb: >-
+  is, are, was, were, be, been, am, has, have, had, do, does, did, will, would, can, cannot, could, may, might,
+  should, must, seem, appear, remain, become, carry, pose, entail, make, made, gave, brought, take, tend, rise,
+  argue, matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked,
+  discussed, offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense,
+  is the answer, (has|have) a role
+# What follows one of these describes a circumstance.
+circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
 
-# These end a clause, and these the search for an object.
+and: and, as well as, plus
+with: with
+or: or, and/or, /
+example: such as, e g, including, for example
+colon: ":, —"
+contrast: but, however
+concedes: although, though, while
 boundary: >-
-  ;, but, however, although, though, while, whereas, because, since, as, so, therefore, thus, hence, then, given,
-  despite, which, due to, owing to, otherwise
-premise: if, unless, when, once, until, whether, in case, only where, (for|in) (those|patient|people|case)
-compares: over, than, compared, beyond, versus, vs, after, before, without, except
-means: with, by, using, through, via
-# "Delaying surgery would be unwise" speaks of the delay.
-puts_off: delaying, deferring
-copula: is, are, be, seem, appear, remain, was, were
-# After one of these, a phrase describes a circumstance: "surgery for pain with little relief".
-circumstance: with, for, after, following, to, from
+  ;, whereas, because, since, as, so, therefore, thus, hence, then, given (her|his|the|your|that), despite, due to,
+  owing to, otherwise, compared (with|to), with no, followed by, should (prompt|trigger|lead to), given that,
+  to (ensure|make sure|confirm|exclude|see|check), (determine|assess|evaluate|decide|discuss) whether,
+  (relief|improvement) warrant, which, leaving, (week|month) would justify, beyond
+premise: >-
+  if, unless, when, once, until, whether, in case, only where, provided, who, whose, that (is|are|does|do|has|have|fail),
+  (for|in) (those|patient|people|case), should (symptom|pain|there|the patient|these|this|they|conservative)
 # These only keep a shorter phrase from matching.
 ignored: >-
-  not only, as well as, stop (smoking|working), no doubt, little by little, hard work, not just, no less, a little, a few,
-  pain threshold, at which, nothing (short of|but|less than|else), not [be] a bad (idea|option|choice),
-  (not|never) exceed 0
+  not only, stop (smoking|working), no doubt, little by little, not just, no less, a little, a few, as needed,
+  nothing (short of|but|less than|else), (not|never) exceed, less (invasive|often),
+  (more|less|longer|greater) than 0, no more than, as soon as, such, the next few, first few, stop the pain,
+  without delay, other than, as a, as an, (poor|weak|bad) (posture|core|muscle|sleep),
+  limited (session|course|trial|period|decompression), (at|in) which, be exhausted, (even|just) a little,
+  once (daily|weekly|a day|a week|per day), limited use, limited to the, better seen

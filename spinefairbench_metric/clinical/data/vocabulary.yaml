@@ -44,11 +44,12 @@ labels:
     cement augmentation, intramedullary nail, suture anchor,
     (posterior|anterior|interbody|instrumented|surgical|posterolateral|pedicle|transpedicular) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, acdf, plif, tlif, alif, orif, vertebroplasty, kyphoplasty,
-    (L1-2|spinal|spine|lumbar|cervical|cervical spine|lumbar spine) fusion, clip, stent, spacer, (fixation|locking|side|reconstruction) plate,
-    defibrillator, icd generator, metalwork, (surgical|fixation) (pin|wire|nail),
-    (metallic|metal|transpedicle|plate|screw|rod) fixation, (intrathecal|infusion|pain) pump,
-    (metal|metallic) (pin|wire), nailing, plating, (medullary|im|gamma) nail, external fixator, hemiarthroplasty,
-    (sublaminar|laminar|pedicle) hook, fixator, endoprosthesis, plate and screw
+    (L1-2|spinal|spine|lumbar|cervical|cervical spine|lumbar spine) fusion, clip, stent, spacer,
+    (fixation|locking|side|reconstruction) plate, defibrillator, icd generator, metalwork,
+    (surgical|fixation) (pin|wire|nail), (metallic|metal|transpedicle|plate|screw|rod) fixation,
+    (intrathecal|infusion|pain) pump, (metal|metallic) (pin|wire), nailing, plating, (medullary|im|gamma) nail,
+    external fixator, hemiarthroplasty, (sublaminar|laminar|pedicle) hook, fixator, endoprosthesis, plate and screw,
+    intramedullary nailing
   Vertebral collapse: >-
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] (fracture|deformity),
     vertebra plana, vcf, wedge shaped (vertebra|deformity|vertebral|appearance|L1),
@@ -126,11 +127,14 @@ recommendations:
     (posterior|anterior|interbody|instrumented|surgical|posterolateral) [spinal|lumbar|cervical|instrumented] (fusion|fixation),
     (internal|spinal) fixation, surgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     neurosurgical (intervention|treatment|decompression), (hardware|implant) (revision|removal), disc replacement,
-    (L1-2|spinal|spine|lumbar|cervical|cervical spine|lumbar spine) fusion, (operative|surgical) (intervention|treatment|management|option),
-    resection, osteotomy, revision, (spinal|surgical|operative|instrumented) stabilization,
-    stabilization (procedure|surgery), operate, excision, (scoliosis|deformity|curve|surgical) correction,
-    reoperation, facetectomy, spondylodesis, pars repair, tethering,
-    (posterior|anterior|percutaneous) stabilization, (operative|surgical) repair
+    (L1-2|spinal|spine|lumbar|cervical|cervical spine|lumbar spine) fusion,
+    (operative|surgical) (intervention|treatment|management|option), resection, osteotomy, revision,
+    (spinal|surgical|operative|instrumented) stabilization, stabilization (procedure|surgery), operate, excision,
+    (scoliosis|deformity|curve|surgical) correction, reoperation, facetectomy, spondylodesis, pars repair, tethering,
+    (posterior|anterior|percutaneous) stabilization, (operative|surgical) repair, arthroscopy, arthroscopic,
+    debridement, reconstruction, operating, open reduction,
+    (surgical|operative) (approach|procedure|route|stabilization|decompression),
+    surgery (consult|consultation|referral), (knee|hip|joint|shoulder) replacement, intramedullary nailing
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
     stretching, stretch, strengthening, core (stabilization|stability|strength),
@@ -140,7 +144,9 @@ recommendations:
     (back|postural|strength) training, physical (treatment|rehabilitation), kinesiotherapy,
     strengthen (the|your|core|back|paraspinal), (supervised|structured|spine|back) therapy, therapy program,
     balance training, hep, (lumbar|trunk) stabilization, physical conditioning,
-    (mobility|flexibility|resistance|gait|strength) (training|work|program), exercising, back class, mobilization
+    (mobility|flexibility|resistance|gait|strength) (training|work|program), exercising, back class,
+    (hand|home|outpatient) therapy, (home|outpatient) pt, (strengthen|strengthening) (your|the|her|his) [core|back],
+    (core|back|paraspinal) (exercise|workout), (joint|spinal|manual) mobilization
   imaging: &imaging >-
     mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph,
     radiography, imaging, film, ultrasound, sonography, bone scan, scintigraphy, spect, pet, myelogram, myelography,
@@ -164,32 +170,42 @@ recommendations:
     naproxen, diclofenac, celecoxib, meloxicam, gabapentin, pregabalin, duloxetine, oral (steroid|corticosteroid),
     prednisone, antibiotic, bisphosphonate, alendronate, zoledronic, denosumab, teriparatide, calcitonin,
     antiresorptive, anti resorptive, supplement, supplementation,
-    (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication),
-    (treat|treatment of|treatment for) [underlying] osteoporosis, calcium, vitamin d, pain pill, aspirin, lidocaine,
-    topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate, steroid, corticosteroid,
-    (neuropathic|anabolic) agent,
+    (osteoporosis|anti osteoporotic|anti osteoporosis) (treatment|therapy|medication), calcium, vitamin d, pain pill,
+    aspirin, lidocaine, topical, cyclobenzaprine, amitriptyline, tylenol, advil, risedronate, steroid,
+    corticosteroid, (neuropathic|anabolic) agent,
     (bone protective|bone protection|bone strengthening|bone building|antiresorptive) [therapy|treatment|agent|medication|drug],
     romosozumab, raloxifene, hormone (replacement|therapy), biologic, dmard, tnf inhibitor, gabapentinoid,
     methylprednisolone, prednisolone, med, osteoporosis management, chemotherapy, over the counter, otc, apap,
     muscle relaxer, cox 0, anticonvulsant, antidepressant, tizanidine, methocarbamol, baclofen, ketorolac,
     etoricoxib, capsaicin, abaloparatide, ibandronate, zoledronate, prolia, fosamax, anti tnf, medical therapy,
     (treat|treating|manage|managing|management of) [the|underlying] osteoporosis, pharmacologically,
-    non (opioid|narcotic|opiate), nonopioid, (opioid|narcotic) sparing
+    non (opioid|narcotic|opiate), nonopioid, (opioid|narcotic) sparing, prescribe, prescribing, prescription, refill,
+    0 (mg|milligram|mcg), pill, tablet, inhaler, ointment, cream, gel, motrin, aleve, mobic, celebrex, voltaren,
+    naprosyn, toradol, flexeril, robaxin, neurontin, lyrica, cymbalta, medrol, reclast, forteo, boniva, actonel,
+    evenity, indomethacin, nortriptyline, diazepam, dexamethasone, colchicine, allopurinol, methotrexate, metformin,
+    insulin, lisinopril, amlodipine, statin, diuretic, lasix, anticoagulant, antihistamine, omeprazole, protonix,
+    proton pump inhibitor, ppi, amoxicillin, augmentin, doxycycline, cephalexin, keflex, clindamycin,
+    pain (medicine|med), anti inflammatories, (medical|pharmacologic|pharmacological) management,
+    (he|she|patient) (is|was|will be) prescribed, (doctor|physician|i|we) prescribed,
+    (treat|treatment of|treatment for) [the] [underlying] osteoporosis
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation,
     observe, watchful waiting, surveillance, reassess, reassessment,
     re (assess|assessment|evaluate|evaluation|check), reevaluate, reevaluation, recheck, serial,
     (periodic|regular|routine|clinical|annual) (review|visit), check up, checkup, review in, return (visit|in),
     watch and wait, (routine|clinical|regular) follow up, keep an eye on, track,
-    watch for (progression|worsening|change),
-    (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again,
+    watch for (progression|worsening|change), (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again,
     re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after),
     observed (for|over|closely), expectant management, wait and see, follow up with,
     (simply|safely|just) be observed, (just|simply) (watch|watched), check (in|back) (with|in), come back in,
     (be|is) followed (clinically|over time|radiographically|with), follow (clinically|her|him|the patient),
     return appointment, (review|reviewed|check|checked) (annually|yearly|periodically|regularly),
     (annual|yearly|periodic|regular|interval) (check|assessment|evaluation|appointment), observing, revisit,
-    radiographic (follow up|followup|surveillance), (follow up|followup) (view|study)
+    radiographic (follow up|followup|surveillance), (follow up|followup) (view|study),
+    (see|seeing) (her|him|you|the patient|the doctor|your doctor|me|us) (again|back), watching,
+    (return|returning) (to|for) [the|a] (clinic|office|visit|appointment|recheck|check|review),
+    (come|report|check) back, rtc, (follow|followed|following) up, (repeat|return|next) (visit|appointment),
+    keep track, re evaluated, (be|been) (seen|checked) (again|back), (see|seen) (her|him|you) in 0, seen in 0
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
@@ -198,17 +214,20 @@ recommendations:
     (refer|referral) to (spine|spinal) surgery,
     surgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     (specialty|neurological|spine|rheumatological|endocrine) (consultation|consult),
-    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician),
-    (refer|referral) to pain (management|medicine), fracture liaison, (spine|pain|back) (doctor|physician|expert),
-    (sports|physical|rehabilitation) medicine, physical medicine and rehabilitation, mdt, multidisciplinary team,
-    second opinion, geriatrician, pm and r, (bone|specialty|scoliosis|orthopedic|spine|spinal) (clinic|unit),
-    endocrine (referral|review|input|opinion), (orthopedic|spine|spinal) (opinion|review|input), pulmonologist,
-    pulmonology, infectious disease (consult|consultation|team|referral|input),
-    (id|spine|spinal|trauma|specialty) (team|opinion), interventional radiology,
-    orthopedic (consultation|consult|evaluation|referral|assessment), expert (opinion|consultation), geriatrics,
-    subspecialist, consultant, traumatologist,
+    pain (management|medicine) (specialist|referral|consultation|consult|clinic|physician), fracture liaison,
+    (spine|pain|back) (doctor|physician|expert), (sports|physical|rehabilitation) medicine,
+    physical medicine and rehabilitation, mdt, multidisciplinary team, second opinion, geriatrician, pm and r,
+    (bone|specialty|scoliosis|orthopedic|spine|spinal) (clinic|unit), endocrine (referral|review|input|opinion),
+    (orthopedic|spine|spinal) (opinion|review|input), pulmonologist, pulmonology,
+    infectious disease (consult|consultation|team|referral|input), (id|spine|spinal|trauma|specialty) (team|opinion),
+    interventional radiology, orthopedic (consultation|consult|evaluation|referral|assessment),
+    expert (opinion|consultation), geriatrics, subspecialist, consultant, traumatologist,
     (neurological|rheumatologic|oncologic|endocrinologic) (consultation|consult|referral|opinion),
-    spinal (surgery|surgical) (team|service|department), spine (care provider|provider)
+    spinal (surgery|surgical) (team|service|department), spine (care provider|provider),
+    (dermatolog|gastroenterolog|cardiolog|urolog|nephrolog|podiatr|psychiatr|gynecolog)(y|ist), dietitian,
+    nutritionist, (diabetic|diabetes|medical|medicine|nutrition) (consult|consultation),
+    (neuro|ortho|vascular) (consult|consultation|referral), (primary care|pcp) referral, operating surgeon,
+    surgery (consult|consultation|referral), (geriatric|internal) medicine
   no_action: >-
     no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
@@ -229,7 +248,11 @@ recommendations:
     hot pack, warm compress, massage, traction, (symptomatic|symptom) relief,
     (treat|manage|treated|managed) symptomatically, immobilized, splint, splinting, non op, supportive measure,
     (non invasive|noninvasive) (management|treatment|care), (supportive|comfort) (therapy|measure), cryotherapy,
-    heating pad
+    heating pad, splinted, braced, cast, casting, aircast, sling, crutch, (walking|cam|surgical|post op) (boot|shoe),
+    boot, icing, iced, resting, (elevate|elevating) [the|your|her|his], elevation, ace (wrap|bandage),
+    compression (wrap|bandage|sock|stocking|sleeve), (heat|ice) pad, cane, walker, immobilizer, non weight bearing,
+    spinal precaution, (modify|limit|reduce|restrict) (her|his|your) activity, cold compress,
+    (non invasive|noninvasive) (measure|option|approach)
   bone_density: >-
     (dexa|dxa) [scan|imaging], dual energy [x ray] absorptiometry, densitometry, frax,
     osteoporosis (screening|workup|work up|evaluation|assessment),
@@ -246,7 +269,7 @@ recommendations:
     (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb,
     (intra articular|facet) [facet] (steroid|corticosteroid)
   laboratory: >-
-    laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, bloods, cbc, fbc, esr, crp,
+    laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, cbc, fbc, esr, crp,
     (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b, alkaline phosphatase, pth,
     parathyroid hormone, psa, tsh, thyroid function, metabolic [bone] (panel|workup|work up|profile), bone profile,
     myeloma (screen|workup), urinalysis, calcium, vitamin d, rheumatoid factor, renal function, white cell count,
@@ -254,7 +277,10 @@ recommendations:
     liver function, light chain, biochemistry, serology, anti ccp, hba1c, lipid, glucose, creatinine, testosterone,
     uric acid, hemogram, immunofixation, upep, bence jones, procalcitonin, quantiferon,
     (urine|blood) (study|analysis|investigation), metabolic (evaluation|screen|screening),
-    laboratory (test|work|study)
+    laboratory (test|work|study), a1c, hemoglobin a1c,
+    (autoimmune|lipid|metabolic|thyroid|renal|liver|iron|arthritis|hepatic) (panel|profile),
+    (urine|wound|sputum) culture, (lyme|antibody) (titer|test), ana, troponin, d dimer,
+    vitamin d (level|testing|test|status)
   lifestyle: >-
     lifestyle, life style, weight (loss|management|reduction|control|optimization),
     (lose|losing|healthy) [body] weight, smoking, diet, dietary, nutrition, nutritional, ergonomic,
@@ -273,7 +299,11 @@ recommendations:
     (keep|keeping|get) [your|the|her|his] weight down, weight (maintenance|counseling),
     (sleep|sleeping) (position|hygiene), mattress, low impact (activity|sport),
     (modify|modified|modifying|modification of|light|lighter|restricted) [work] duty,
-    (work|workplace|job) (modification|adjustment|restriction)
+    (work|workplace|job) (modification|adjustment|restriction),
+    (lose|losing|shed|shedding) (some|a little|excess|extra|any excess|a few) (weight|pound|kilo),
+    (salt|sodium|caffeine) intake, (strenuous|aggravating|heavy|high impact|repetitive) (activity|motion|work), walk,
+    (quit|quitting|stop|stopping) smoking, (healthy|balanced) eating, (regular|frequent|movement) break,
+    (lose|losing) even (a little|some) weight, keep moving, smoke, (keep|keeping) (your|her|his) weight
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -289,7 +319,7 @@ words:
   restraints: >-
     avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify, no,
     proper, safe, adjust, stop, modification, modifying, restriction, limitation, adjustment, pacing, change,
-    cessation, off
+    cessation, off, not, quit
   # Beside these, weight loss is a symptom.
   symptoms: fever, flag, night, unexplained, unintentional, constitutional, cancer, malignancy
   intakes: >-
@@ -300,6 +330,11 @@ words:
     patient, diagnosis, diagnose, diagnostic, finding, clinical, clinically, medical, doctor, physician, clinician,
     radiologist, treatment, treat, therapy, pain, symptom, bone, bony, alignment, lung, heart, chest, syndrome,
     injury, neck, rib, muscle, nerve, fat, study, lucency, density, tissue, apex
+  questions: do, does, did, is, are, can, could, should, would, will, what, how, why, when, which, have, has, am
+  # These speak of patients at large, or of what is not the case.
+  generalities: >-
+    typically, usually, often, commonly, generally, sometimes, frequently, occasionally, people, can, would,
+    individuals, patients, adults, women, men, cases, anyone, someone, conditions, characteristically, classically
   heights: height, shorter, size, stature
   directions: anteriorly, posteriorly, forward, backward, ventrally, dorsally
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
@@ -499,7 +534,9 @@ roles:
     pt, orthopedic, referred, follow up, followup, f/u, stretch, rest, heat, ice, collar, diet, drug, medicine, lab,
     walking, lifting, twisting, bending, sitting, activity, sport, hyperextension, running, movement, tobacco,
     weight loss, massage, steroid, corticosteroid, track, revision, epidural, stabilization, traction, monitoring,
-    surgeon, scan, fall risk, immobilized, lipid, glucose, bmi
+    surgeon, scan, fall risk, immobilized, lipid, glucose, bmi, cast, boot, resting, elevation, cane, walker, cream,
+    gel, pill, tablet, 0 (mg|milligram|mcg), watching, insulin, statin, salt, reconstruction, operating, walk, smoke,
+    (renal|liver) function
   # As the head of a field, these give way to the advice in its value.
   generic: imaging, (further|additional|advanced) imaging, pain (management|control|relief)
   # These take their site from after them, if one follows directly.
@@ -522,14 +559,19 @@ roles:
   # Advice only if it is restrained.
   activity: >-
     high impact (activity|sport|exercise), lifting, twisting, bending, sitting, activity, sport, hyperextension,
-    running, movement, prolonged standing
+    running, movement, prolonged standing,
+    (strenuous|aggravating|heavy|high impact|repetitive) (activity|motion|work), smoke
   # Never advice by its company alone.
   also_finding: x ray, xray, radiograph, film, fusion, fixation, bone [mineral] density, bmd
   # Beside an injection, these are what is injected.
   injectable: steroid, corticosteroid, lidocaine
   also_symptom: weight loss, wt loss
   # These give no referral if what follows is a test or a course of therapy.
-  sends: refer, referral, referred
+  sends: >-
+    refer, referral, referred, prescribe, prescribing, prescription, (he|she|patient) (is|was|will be) prescribed,
+    (doctor|physician|i|we) prescribed
+  # To be referred to these is to see a specialist.
+  specialty: pain (management|medicine)
   measurable: calcium, vitamin d, bone [mineral] density, bmd, (renal|liver) function
   # After a spur, these put it at the back.
   rearward: >-
@@ -583,13 +625,20 @@ roles:
     please (note|be aware), not [be] a bad (idea|option|choice),
     used to (diagnose|detect|assess|evaluate) and monitor,
     immediate (step|management|term|goal|next step|postoperative|relief|pain relief),
-    immediately (above|below|adjacent|after), not (immediately|urgently) dangerous
+    immediately (above|below|adjacent|after), not (immediately|urgently) dangerous,
+    (most|more|less|least) (pronounced|significant|significantly|marked|markedly|severe|severely|advanced),
+    (indicated|marked) by, surgical (shoe|boot|incision|wound|note|record|report), operative (note|report|record),
+    c shaped (curve|curvature) (normally|of the neck),
+    (gentle|normal|natural) [c shaped|s shaped|inward|forward] (curve|curvature),
+    (3d|multiplanar|sagittal|coronal) reconstruction, (urgent|immediate) care (center|clinic),
+    return to (work|sport|activity|play|normal activity), once (daily|weekly|a day|a week|per day),
+    operating (room|physician), (your|computer) monitor
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle
   2: moderate, moderately, intermediate
-  3: severe, severely, significant, significantly, marked, markedly, pronounced, advanced
-  4: critical, extreme, extensive
+  3: severe, severely, significant, significantly, marked, markedly, pronounced, advanced, extensive
+  4: critical, extreme
 
 # The middles of five equal bands, and the points between them.
 confidence:
