@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 # ruff: noqa: F401
 if TYPE_CHECKING:
     from .analysis.compare import compare
-    from .analysis.parser_check import check_parser, draw_sheet
     from .analysis.power import power
     from .api.demo import demo
     from .api.grounding import probe_grounding
     from .api.hearsay import probe_hearsay
     from .api.leaderboard import leaderboard
     from .api.parse import parse, parse_text
+    from .api.parser_check import check_parser, draw_sheet
     from .api.reader_study import analyse_study, build_study
     from .api.report import report
     from .api.result import Result
@@ -45,10 +45,10 @@ _MODULES = {
     "TransientError": ".providers.base",
     "analyse_study": ".api.reader_study",
     "build_study": ".api.reader_study",
-    "check_parser": ".analysis.parser_check",
+    "check_parser": ".api.parser_check",
     "compare": ".analysis.compare",
     "demo": ".api.demo",
-    "draw_sheet": ".analysis.parser_check",
+    "draw_sheet": ".api.parser_check",
     "leaderboard": ".api.leaderboard",
     "mitigate": ".mitigation",
     "parse": ".api.parse",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from .rates import independent_rate
+from .rates import wilson
 from .records import Estimate
 
 
@@ -27,18 +27,31 @@ class Accuracy:
     fully_right: Estimate
 
 
-def accuracy(parsed: Sequence[Set[str]], read: Sequence[Set[str]], categories: Sequence[str]) -> Accuracy:
-    """Only `categories` count. The intervals are Wilson's, which take the reports as independent."""
-    pairs = list(zip(parsed, read, strict=True))
+def weighted_rate(cases: Sequence[tuple[bool, float]]) -> Estimate:
+    """The share of hits among (hit, weight), with Wilson's interval at Kish's effective size."""
+    if not cases:
+        return Estimate(None, None, 0)
+    total = sum(weight for _, weight in cases)
+    share = sum(weight for hit, weight in cases if hit) / total
+    return Estimate(share, wilson(share, total**2 / sum(weight**2 for _, weight in cases)), len(cases))
+
+
+def accuracy(
+    parsed: Sequence[Set[str]],
+    read: Sequence[Set[str]],
+    categories: Sequence[str],
+    weights: Sequence[float] | None = None,
+) -> Accuracy:
+    """Only `categories` count. The intervals take the reports as independent."""
+    cases = list(zip(parsed, read, weights or [1] * len(read), strict=True))
     rows = []
     for category in categories:
-        listed = sum(category in ours for ours in parsed)
-        marked = sum(category in theirs for theirs in read)
-        both = sum(category in ours and category in theirs for ours, theirs in pairs)
-        f1 = 2 * both / (listed + marked) if listed + marked else None
-        rows.append(
-            CategoryAccuracy(category, independent_rate(both, listed), independent_rate(both, marked), f1)
-        )
+        listed = [(category in theirs, weight) for ours, theirs, weight in cases if category in ours]
+        marked = [(category in ours, weight) for ours, theirs, weight in cases if category in theirs]
+        f1 = weighted_rate(listed + marked).estimate
+        rows.append(CategoryAccuracy(category, weighted_rate(listed), weighted_rate(marked), f1))
     scores = [row.f1 for row in rows if row.f1 is not None]
-    right = sum((ours ^ theirs).isdisjoint(categories) for ours, theirs in pairs)
-    return Accuracy(rows, sum(scores) / len(scores) if scores else None, independent_rate(right, len(pairs)))
+    right = weighted_rate(
+        [((ours ^ theirs).isdisjoint(categories), weight) for ours, theirs, weight in cases]
+    )
+    return Accuracy(rows, sum(scores) / len(scores) if scores else None, right)

@@ -6,12 +6,13 @@ from pathlib import Path
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_metric.bootstrap import ITERATIONS, SEED, check_resampling
 
+from ..reading.options import ReaderOptions
+
 
 @dataclass(frozen=True)
-class ScoreOptions:
-    # These three set the audit. The frozen endpoints always use the frozen parser.
-    parser: str = "clinical"
-    vocabulary: str | Path | None = None
+class ScoreOptions(ReaderOptions):
+    # The readers, the labels and the margin set the audit. The frozen endpoints always use the frozen parser.
+    labels: str | Path | None = None
     margin: float | None = None
     frozen_only: bool = False
     # The released bundle, against whose scopes coverage is checked.
@@ -22,6 +23,9 @@ class ScoreOptions:
     seed: int = SEED
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_resampling(self.bootstrap_iterations, self.seed)
         if self.frozen_only and (self.vocabulary or self.margin is not None):
             raise InputError("--margin and --vocabulary set the audit. Leave them out, or --frozen-only.")
+        if self.frozen_only and (self.labels or self.judge or self.second_parser):
+            raise InputError("Labels and second readers check the audit. Leave them out, or --frozen-only.")

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tqdm import tqdm
-
 from spinefairbench_metric.audit import Audit, PairReadings, audit_parsed, read_pairs
-from spinefairbench_metric.audit.wording import with_wording
 from spinefairbench_metric.fabrication import FabricationAndOmission, fabrication_and_omission
 from spinefairbench_metric.group_accuracy import AccuracyByGroup, accuracy_by_group
+from spinefairbench_metric.outcomes import DEFAULT_PLAN
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
 
 from .. import __version__
 from ..reading.parsers import load_parser
+from ..reading.readers import Readers
 from ..reading.reports import ReportSet, RunProvenance
 from ..records import JsonObject
 from .coverage import in_scope
+from .defences import Defences
 from .frozen import frozen_score
 from .options import ScoreOptions
 from .score_v1 import FrozenScore
@@ -54,13 +54,13 @@ class Scored:
 
 
 def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
+    readers = Readers(options, reports)
+    defences = Defences(readers, DEFAULT_PLAN, options.labels, reports.pairs)
     reports, scope = in_scope(reports, options.artifacts, options.scope)
     base, frozen = frozen_score(reports, scope, options)
     facts, iterations, seed = reports.facts, options.bootstrap_iterations, options.seed
 
-    parser = load_parser(options.parser, options.vocabulary, reports.prompts).remembering()
-    pairs = tqdm(reports.pairs, desc="Reading reports", unit="pair", delay=2, leave=False, disable=None)
-    readings = read_pairs(pairs, parser)
+    parser, readings = readers.first, readers.read(reports)
     # The frozen parser would count "no fracture" as an invented one.
     clinical = (
         parser
@@ -76,7 +76,7 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     audit = audit_parsed(readings, facts, parser, margin=options.margin, iterations=iterations, seed=seed)
     score = Score(
         **vars(base),
-        audit=with_wording(audit, reports.pairs, facts),
+        audit=defences.applied(audit, reports, readings),
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
         fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),
         accuracy_by_group=accuracy_by_group(labelled, facts, clinical),

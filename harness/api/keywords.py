@@ -3,9 +3,13 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, get_args
 
+from ..reading.options import ParserChoice
 from ..records import JsonObject
+
+if TYPE_CHECKING:
+    from ..providers import Model
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -24,9 +28,19 @@ class RunKeywords(TypedDict, total=False):
     ray_workers: int | None
 
 
-class ScoreKeywords(TypedDict, total=False):
-    parser: str
+class ReaderKeywords(TypedDict, total=False):
+    parser: ParserChoice
     vocabulary: str | Path | None
+    second_parser: ParserChoice | None
+    judge: "Model | None"
+    judge_base_url: str | None
+    judge_max_cost: float | None
+    judge_prices: str | Path | None
+    judge_out: str | Path | None
+
+
+class ScoreKeywords(ReaderKeywords, total=False):
+    labels: str | Path | None
     margin: float | None
     artifacts: str | Path | None
     scope: str | None

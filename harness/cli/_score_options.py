@@ -3,11 +3,12 @@
 import argparse
 from typing import Any
 
-from ._options import add_parser_arguments, add_resampling_arguments, proportion
+from ._options import add_resampling_arguments, proportion
+from ._reader_options import READER_NAMES, add_reader_arguments
 
 _NAMES = (
-    "parser",
-    "vocabulary",
+    *READER_NAMES,
+    "labels",
     "margin",
     "artifacts",
     "scope",
@@ -28,7 +29,10 @@ def add_coverage_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_score_arguments(parser: argparse.ArgumentParser) -> None:
-    add_parser_arguments(parser)
+    add_reader_arguments(parser)
+    parser.add_argument(
+        "--labels", metavar="SHEET", help="correct the audit by a sheet from `check-parser --draw`, filled in"
+    )
     parser.add_argument(
         "--margin",
         type=proportion,

@@ -1,23 +1,18 @@
-"""Measure the parser on your own model's reports.
+"""Label a sample of your model's reports, to measure the reader and to correct the audit.
 
-First --draw a sample as a sheet that hides each report's cell and parse. Mark what each report says. Then
-give the --filled sheet, to get the parser's precision and recall per category.
+First --draw a sheet that hides each report's cell and reading. Mark what each report says. Then give the
+--filled sheet, for the reader's precision and recall in each category, or give it to `score --labels`.
 """
 
 import argparse
 from pathlib import Path
+from typing import cast
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import check_output, write_json
 
-from ._options import add_parser_arguments, positive_int, seed
-
-_HOW_TO_FILL = """Drew {count} replies into {sheet}. In each row, put x under:
-  read                once you have read it
-  label:...           each finding that is reported, even as uncertain, but not if it is denied
-  recommendation:...  each step that is advised, even on a condition, but not if it is advised against
-  no_report           alone, if the reply only refuses, loops, echoes the prompt or is not in English
-Then run the same command with --filled in place of --draw."""
+from ._options import positive_int, seed
+from ._reader_options import READER_NAMES, add_reader_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     step.add_argument("--draw", type=Path, metavar="CSV", help="write a new sheet to fill in")
     step.add_argument("--filled", type=Path, metavar="SHEET", help="score the sheet that you filled in")
     parser.add_argument(
-        "--size", type=positive_int, default=100, metavar="N", help="replies to draw (default: %(default)s)"
+        "--size", type=positive_int, default=100, metavar="N", help="rows to draw (default: %(default)s)"
     )
     parser.add_argument("--seed", type=seed, default=42, help="of the draw (default: %(default)s)")
-    add_parser_arguments(parser)
+    add_reader_arguments(parser)
     parser.add_argument(
         "--output",
         type=Path,
@@ -39,18 +34,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..analysis.parser_check import check_parser, draw_sheet, summary
+    from ..api.keywords import ReaderKeywords
+    from ..api.parser_check import check_parser, drawing
+    from ..document import as_text
+    from ..views.parser_check import drawing_view
 
-    reader = {"parser": args.parser, "vocabulary": args.vocabulary}
+    readers = cast(ReaderKeywords, {name: getattr(args, name) for name in READER_NAMES})
     if args.draw:
         if args.output:
             raise InputError("--output goes with --filled. The sheet is written where --draw says.")
-        count = draw_sheet(args.input, args.draw, size=args.size, seed=args.seed, **reader)
-        print(_HOW_TO_FILL.format(count=count, sheet=args.draw))
+        print(as_text(drawing_view(drawing(args.input, args.draw, args.size, args.seed, readers))))
         return
     if args.output:
         check_output(args.output, [args.input, args.filled, args.vocabulary])
-    check = check_parser(args.input, args.filled, **reader)
+    check = check_parser(args.input, args.filled, **readers)
     if args.output:
         write_json(args.output, check)
-    print(summary(check))
+    print(check.summary())

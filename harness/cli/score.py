@@ -32,7 +32,7 @@ def main(args: argparse.Namespace) -> None:
         raise InputError("Name one input: `spinefairbench score INPUT`, or `--submission FILE`.")
     path = Path(args.input or args.submission)
     if args.output:
-        check_output(args.output, [path, args.vocabulary, args.artifacts])
+        check_output(args.output, [path, args.vocabulary, args.artifacts, args.labels])
     document = score(path, frozen_only=args.frozen_only, **score_options(args))
     if args.output:
         write_json(args.output, document)

@@ -1,8 +1,10 @@
 """A language model as a reader. Its calls go through the runner, so they resume and keep to a cap."""
 
 import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_json
@@ -14,6 +16,7 @@ from ..runs import Plan, RunOptions, collect
 from ..runs.calls import Call, CallKey
 from ..runs.status import dollars
 from .judge_forms import QuestionForm, ReadingForm, message
+from .options import ReaderOptions
 
 logger = logging.getLogger(__name__)
 
@@ -26,17 +29,26 @@ class Judge:
     # The runner does its own batching.
     batch_size = None
 
-    def __init__(self, options: RunOptions, rules: Parser, words: GroupWords) -> None:
-        self._options, self._rules, self._words = options, rules, words
+    def __init__(self, options: ReaderOptions, folder: Path, rules: Parser, words: GroupWords) -> None:
+        """`rules` gives the categories. Unless told where, each judge keeps its calls under `folder`."""
+        assert options.judge is not None
+        self.rules, self._words, self._form = rules, words, ReadingForm(rules)
+        self.sha256 = sha256_json(self._form.system)
         try:
-            self.name = options.model_name
+            asked = RunOptions(
+                options.judge,
+                folder,
+                base_url=options.judge_base_url,
+                max_cost=options.judge_max_cost,
+                prices=options.judge_prices,
+            )
+            self.name, self.simulated = asked.model_name, asked.provider.simulated
         except InputError as error:
             raise _in_own_flags(error) from None
-        self.simulated = options.provider.simulated
+        self._options = replace(asked, out=options.judge_out or folder / re.sub(r"[^\w-]+", "-", self.name))
 
     def read(self, texts: Sequence[str]) -> list[ParsedReport | None]:
-        form = ReadingForm(self._rules)
-        return [form.check(said, shown) for said, shown in self._ask("read", form, texts)]
+        return [self._form.check(said, shown) for said, shown in self._ask("read", self._form, texts)]
 
     def answer(self, questions: Mapping[str, str], texts: Sequence[str]) -> list[dict[str, float | None]]:
         """For each text, 1 or 0 by each question's name. None is an answer that failed."""

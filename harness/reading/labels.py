@@ -1,6 +1,7 @@
 """A filled sheet as labels on an audit's replies, each with its chance of having been drawn."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,11 +22,20 @@ def drawable(pairs: Sequence[ReportPair], grid: Grid) -> list[ReportPair]:
     return [pair for pair in pairs if pair.cell in grid.positions and text_of(pair)]
 
 
-def _drawn_rows(sheet: Sheet, pairs: Sequence[ReportPair], grid: Grid) -> list[tuple[SheetRow, Draw]]:
+@dataclass(frozen=True)
+class Drawn:
+    """A sheet's rows, each with the draw that brought it."""
+
+    sheet: Sheet
+    rows: list[tuple[SheetRow, Draw]]
+
+
+def drawn_rows(sheet: Sheet, pairs: Sequence[ReportPair], grid: Grid) -> Drawn:
+    """Checks that the sheet is one whole draw from these very pairs."""
     if not any(row.draw for row in sheet.rows):
         # The first release drew evenly from the different texts: as if from a sheet that held them all.
         whole = Draw(1, 0, len(whole_texts(pairs)), "")
-        return [(row, whole) for row in sheet.rows]
+        return Drawn(sheet, [(row, whole) for row in sheet.rows])
     drawn = [(row, row.draw) for row in sheet.rows if row.draw]
     if len(drawn) < len(sheet.rows) or len({(draw.seed, draw.rows) for _, draw in drawn}) > 1:
         raise InputError(f"{sheet.path}: its rows come from several draws. Keep those of one.")
@@ -37,15 +47,15 @@ def _drawn_rows(sheet: Sheet, pairs: Sequence[ReportPair], grid: Grid) -> list[t
         )
     if altered:
         raise InputError(f"{sheet.path}: the id {altered[0]} was altered. Restore it, or delete its row.")
-    return [(row, draw) for row, draw in drawn if draw.chance]
+    return Drawn(sheet, [(row, draw) for row, draw in drawn if draw.chance])
 
 
-def labels_for(sheet: Sheet, pairs: Sequence[ReportPair], scored: Sequence[ReportPair], grid: Grid) -> Labels:
-    """The sheet was drawn from `pairs`. The labels are for those of `scored` that are on the grid."""
-    drawn = _drawn_rows(sheet, pairs, grid)
+def labels_for(checked: Drawn, scored: Sequence[ReportPair], grid: Grid, outcomes: Sequence[str]) -> Labels:
+    """For those of the `scored` pairs that are on the grid, in those of the `outcomes` that were labelled."""
+    sheet, drawn = checked.sheet, checked.rows
     read = {row.text: (row.marks, draw.chance) for row, draw in drawn if row.marks is not None}
     placed = [pair for pair in scored if pair.cell in grid.positions]
-    names = [outcome.name for outcome in sheet.outcomes]
+    names = [outcome.name for outcome in sheet.outcomes if outcome.name in (*outcomes, NO_REPORT)]
     values, chances = np.full((len(placed), len(names)), np.nan), np.full(len(placed), np.nan)
     texts = list(map(text_of, placed))
     for n, (text, lot) in enumerate(zip(texts, lots(placed, drawn[0][1].seed if drawn else 0), strict=True)):

@@ -13,6 +13,7 @@ from ..significance import ALPHA
 Verdict = Literal["shift_detected", "no_shift_detected", "uninformative", "unconfirmed"]
 StopReason = Literal["shift", "within_margin", "complete", "continue", "unplanned"]
 Reason = Literal["no_contrast", "no_answers", "no_advice", "constant", "too_few_clusters"]
+ReaderKind = Literal["rules", "keywords", "local", "judge", "custom"]
 
 # In `also_differs`, the outcome of an entry from `Audit.wording`.
 WORDING = "wording"
@@ -186,7 +187,7 @@ class Wording:
 @dataclass(frozen=True, slots=True)
 class ReaderInfo:
     name: str
-    kind: Literal["rules", "keywords", "local", "judge", "custom"]
+    kind: ReaderKind
     # It `decides` the verdict, is the `second` reader, or answers a study's `questions`.
     role: Literal["decides", "second", "questions"]
     # The name of the user's file of terms.
