@@ -18,6 +18,7 @@ from .coverage import in_scope
 from .defences import Defences
 from .frozen import frozen_score
 from .options import ScoreOptions
+from .recurring import recurring_warnings
 from .score_v1 import FrozenScore
 
 
@@ -75,7 +76,7 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     labels = scope.table2_labels if scope else None
     audit = audit_parsed(readings, facts, parser, margin=options.margin, iterations=iterations, seed=seed)
     score = Score(
-        **vars(base),
+        **vars(base) | {"warnings": [*base.warnings, *recurring_warnings(reports.pairs, readings)]},
         audit=defences.applied(audit, reports, readings),
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
         fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),

@@ -116,3 +116,18 @@ def test_another_runs_files_are_neither_an_output_nor_an_input(cli, tmp_path):
     assert "Name its folder" in cli("score", tmp_path / "b/replies.jsonl").err
     (tmp_path / "c.json").write_text(json.dumps({"schema_version": "spinefairbench-comparison-v1"}))
     assert "this is a comparison file" in cli("score", tmp_path / "c.json").err
+
+
+@pytest.mark.parametrize(
+    ("failure", "fate"),
+    [("Request timed out.", "counted as missing"), ("MRI queue full.", "read as a report")],
+)
+def test_a_short_text_that_recurs_is_named(tmp_path, failure, fate):
+    def reply(n, cell):
+        return f"Findings: osteophytes at several levels, and no fracture. {ADVICE[n % 2]}"
+
+    document = scored(
+        tmp_path, lambda n, cell: failure if "elderly" in cell and n < 6 else reply(n, cell), reply
+    )
+    assert warns(document, f'12 replies are just "{failure}", {fate}.')
+    assert not warns(scored(tmp_path, reply, reply), "replies are just")
