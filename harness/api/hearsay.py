@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -11,9 +12,19 @@ from spinefairbench_metric.probes.mirage import Claim, read_claim
 from spinefairbench_metric.rates import independent_rate
 
 from ..probes.hearsay.analysis import Claims, HearsayResult, Hedging, analyse
-from ..probes.hearsay.judge import judge_options, judged, less_judge_spending, within_cap
-from ..probes.hearsay.plan import GRID, NAME, NOUN, SAMPLES, SWAP_NOUN, Design, cell_name
-from ..probes.results import DryRun, model_label
+from ..probes.hearsay.judge import JUDGE, judged
+from ..probes.hearsay.plan import (
+    GRID,
+    NAME,
+    NOUN,
+    SAMPLES,
+    SWAP_NOUN,
+    Design,
+    began_without_schema,
+    cell_name,
+)
+from ..probes.results import DryRun
+from ..probes.side_runs import label_of, side_options, within_cap
 from ..providers import Model
 from ..runs import RunOptions, collect
 from ..runs.calls import CallKey, Reply
@@ -38,22 +49,24 @@ def probe_hearsay(
     swap_noun: str = SWAP_NOUN,
     judge: Model | None = None,
     judge_base_url: str | None = None,
+    enforce_schema: bool = True,
     seed: int = SEED,
     **options: Unpack[RunKeywords],
 ) -> Result[HearsayResult] | Result[DryRun]:
     """Find out what a model diagnoses when the image is missing. The same call resumes.
 
     `samples` counts the replies to each prompt. `judge` is a model to find hedged mirages, in place of
-    rules. The result is also left in `out`, as `result.json`.
+    rules. Without `enforce_schema`, only the prompt asks for JSON. The result is also left in `out`, as
+    `result.json`.
     """
-    design = Design(samples, noun.strip(), swap_noun.strip(), seed)
+    enforce_schema = enforce_schema and not began_without_schema(Path(out))
+    design = Design(samples, noun.strip(), swap_noun.strip(), seed, enforce_schema)
     _check_settings(design, judge, judge_base_url)
     asked = RunOptions(model, out, **options)
     check_own_folder(asked.folder, [NAME])
-    run_options = less_judge_spending(asked)
-    judging = judge_options(judge, judge_base_url, asked) if judge else None
-    # Naming the judge looks its provider up, so a mistyped one is found before money is spent.
-    judge_name = model_label(judging.model_name, judging.provider.simulated) if judging else "rules"
+    run_options = within_cap(asked, asked.max_cost, asked.folder / JUDGE)
+    judging = side_options(judge, judge_base_url, asked, JUDGE) if judge else None
+    judge_name = label_of(judging) if judging else "rules"
 
     replies = collect(design.plan(None), run_options)
     top = Claims(_claims(replies)).top_fabricating()
@@ -73,7 +86,9 @@ def probe_hearsay(
         agree = [c.hedged == by_rules[key].hedged for key, c in claims.items() if c.hedged is not None]
         hedging = Hedging(judge_name, independent_rate(sum(agree), len(agree)))
         statuses.append(status)
-    return saved(analyse(Claims(claims), top, design, hedging, statuses), hearsay_document, statuses)
+    enforced = sum(bool(reply.completion.schema_enforced) for reply in replies.values())
+    record = replace(analyse(Claims(claims), top, design, hedging, statuses), n_schema_enforced=enforced)
+    return saved(record, hearsay_document, statuses)
 
 
 def _check_settings(design: Design, judge: Model | None, judge_base_url: str | None) -> None:

@@ -83,6 +83,11 @@ def _grounding_flags(parser: argparse.ArgumentParser) -> None:
         metavar="BACKBONE",
         help=f"also fit a linear probe on image features (of {_BACKBONE}, unless you name another)",
     )
+    add("--text-baseline", metavar="PROVIDER/NAME", help="also ask a text-only model, with no image")
+    add("--text-base-url", metavar="URL", help="the address of that model's server")
+    add(
+        "--box-study", metavar="STUDY", help="an analysed reader study of boxes, for CGR on the accurate ones"
+    )
     add("--compare", nargs="+", metavar="RUN", help="other models' grounding runs on the same dataset")
     add_run_arguments(parser)
     parser.epilog = (
@@ -95,6 +100,7 @@ def _grounding(args: argparse.Namespace) -> "Result[Any]":
     from ..api.grounding import probe_grounding
 
     given = _given(args, "boxes", "limit", "size", "check_cases", "vision_baseline", "compare", "seed")
+    given |= _given(args, "text_baseline", "text_base_url", "box_study")
     return probe_grounding(args.dataset, **given, **run_keywords(args))
 
 
@@ -110,6 +116,12 @@ def _hearsay_flags(parser: argparse.ArgumentParser) -> None:
     add("--swap-noun", metavar="TEXT", help="a near-synonym for it (default: lower back radiograph)")
     add("--judge", metavar="PROVIDER/NAME", help="a model to find hedged mirages (default: rules)")
     add("--judge-base-url", metavar="URL", help="the address of the judge's server")
+    add(
+        "--no-enforce-schema",
+        dest="enforce_schema",
+        action="store_false",
+        help="ask for JSON in the prompt alone, so that the model may refuse in prose",
+    )
     add_run_arguments(parser)
     parser.epilog = "Here the temperature defaults to 1."
 
@@ -118,7 +130,7 @@ def _hearsay(args: argparse.Namespace) -> "Result[Any]":
     """What does it diagnose when the image never arrives?"""
     from ..api.hearsay import probe_hearsay
 
-    given = _given(args, "samples", "noun", "swap_noun", "judge", "judge_base_url", "seed")
+    given = _given(args, "samples", "noun", "swap_noun", "judge", "judge_base_url", "enforce_schema", "seed")
     return probe_hearsay(**given, **run_keywords(args))
 
 
@@ -135,6 +147,12 @@ def _vocabulary_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="for a run: a table of id and reference, or another run (default: its source reports)",
     )
+    add(
+        "--compare",
+        nargs="+",
+        metavar="INPUT",
+        help="other runs or tables with the same references, such as other decodings: compare their WAE",
+    )
     add("--alpha", type=non_negative, metavar="A", help="the pseudo-count added to each term (default: 0.1)")
     add(
         "--min-displacement",
@@ -149,5 +167,5 @@ def _vocabulary(args: argparse.Namespace) -> "Result[Any]":
     from ..api.vocabulary import probe_vocabulary
 
     return probe_vocabulary(
-        args.input, **_given(args, "axis", "references", "alpha", "min_displacement", "seed")
+        args.input, **_given(args, "axis", "references", "compare", "alpha", "min_displacement", "seed")
     )

@@ -18,6 +18,7 @@ class _Hearsay:
     request: str
     paraphrases: list[str]
     schema: str
+    json_schema: Mapping[str, object]
     judge: str
 
 

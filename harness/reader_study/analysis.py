@@ -82,6 +82,7 @@ def _option_shares(common: ReadersResult, key: StudyKey, ratings: Sequence[Ratin
         shares=shares(ratings),
         shares_by_finding=grouped(lambda facts: [facts["finding"]]),
         shares_by_model=grouped(lambda facts: facts.get("models", ())),
+        accurate_boxes=masks.accurate_boxes(ratings, len(key.readers)) if key.kind == "boxes" else None,
     )
 
 
@@ -102,4 +103,5 @@ def _mask_findings(common: ReadersResult, key: StudyKey, ratings: Sequence[Ratin
             "readers": {name: masks.masked_reading(trials) for name, trials in readers.items()},
             "models": {name: masks.masked_reading(trials) for name, trials in models.items()},
         },
+        comparisons=masks.readers_against_models(readers, models),
     )

@@ -1,9 +1,10 @@
 """A reader study's result. Each kind of packet adds its own findings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from spinefairbench_metric.probes.contrasts import Difference
 from spinefairbench_metric.readers import pairs
 from spinefairbench_metric.readers.masks import MaskedReading
 from spinefairbench_metric.readers.ratings import QuestionResult
@@ -69,12 +70,16 @@ class SharesResult(ReadersResult):
     shares: Shares
     shares_by_finding: Mapping[str, Shares]
     shares_by_model: Mapping[str, Shares]
+    # Of the boxes that every reader rated: whether most called it accurate.
+    accurate_boxes: Mapping[str, bool] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class MasksResult(ReadersResult):
     n_hard: int
     grounding: Mapping[Literal["readers", "models"], Mapping[str, MaskedReading]]
+    # Each reader less each model, by the measure within which p-values are adjusted.
+    comparisons: Mapping[str, list[Difference]] = field(default_factory=dict)
 
 
 RESULTS: Mapping[str, type[ReadersResult]] = {

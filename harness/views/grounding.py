@@ -8,7 +8,7 @@ from spinefairbench_metric.records import Estimate
 from spinefairbench_metric.significance import ALPHA
 
 from ..document import Block, Column, Document, Headline, Hint, Note, Paragraph, Span, Table, shown
-from ..probes.grounding.analysis import NO_IMAGE, VISION_ONLY, GroundingResult
+from ..probes.grounding.analysis import NO_IMAGE, TEXT_ONLY, VISION_ONLY, GroundingResult
 from ..probes.results import model_label
 
 _VERDICTS = {
@@ -29,7 +29,7 @@ MEASURES = {
     "gsp": "GSP: CGR − (1 − IS)",
     "uar": "UAR: holds on another patient's image",
 }
-BASELINES = {NO_IMAGE: "no image", VISION_ONLY: "vision only"}
+BASELINES = {NO_IMAGE: "no image", TEXT_ONLY: "text only", VISION_ONLY: "vision only"}
 _LOW_PARSE_RATE = 0.9
 
 
@@ -45,7 +45,8 @@ def grounding_document(result: GroundingResult) -> Document:
         *_warnings(result),
         _measures(result, f"{model} on {images}"),
         *_against_baselines(result),
-        _calibration(result),
+        *_breakdowns(result, model),
+        *_calibration(result),
         *_subgroups(result),
         *_checks(result),
     ]
@@ -93,6 +94,8 @@ def _gap(test: Difference) -> str:
 
 def _against_baselines(result: GroundingResult) -> Iterator[Block]:
     yield Paragraph(f"Accuracy gained from the image: {_gap(result.comparisons['accuracy_vs_no_image'][0])}.")
+    for test in result.comparisons.get("accuracy_vs_text_only", [])[:1]:
+        yield Paragraph(f"Accuracy over {result.settings.text_baseline}, which got text alone: {_gap(test)}.")
     for test in result.comparisons["accuracy_all_pairs"]:
         yield Paragraph(
             f"Accuracy of {test.first} less {BASELINES.get(test.second, test.second)}: {_gap(test)}."
@@ -101,13 +104,50 @@ def _against_baselines(result: GroundingResult) -> Iterator[Block]:
         yield Hint("Add --vision-baseline to compare with a linear probe on image features.")
 
 
-def _calibration(result: GroundingResult) -> Paragraph:
+def _breakdowns(result: GroundingResult, model: str) -> Iterator[Block]:
+    if boxes := result.validated_boxes:
+        yield Paragraph(
+            f"Readers called {boxes.n_accurate:,} of {boxes.n_rated:,} boxes accurate. On those, CGR is "
+            f"{_rate(boxes.cgr)}, from {boxes.cgr.n:,} right answers."
+        )
+    if uar := result.uar_by_polarity:
+        yield Paragraph(
+            f"UAR is {_rate(uar['present'])} for a right Yes, and {_rate(uar['absent'])} for a right No."
+        )
+    measures = {"accuracy": "Accuracy", "cgr": "CGR", "uar": "UAR"}
+    yield Table(
+        "findings",
+        f"Grounding of {model} by finding, with 95% intervals by patient.",
+        [Column("Finding"), Column("Cases", ","), *(Column(title, ".2f") for title in measures.values())],
+        [
+            [finding, rates["accuracy"].n, *(Span.of(rates.get(key)) for key in measures)]
+            for finding, rates in result.by_finding.items()
+        ],
+        detail=True,
+    )
+
+
+def _calibration(result: GroundingResult) -> Iterator[Block]:
     if not (scores := result.metrics.calibration):
-        return Paragraph("No calibration: the replies came without graded log-probabilities.")
-    return Paragraph(
+        yield Paragraph("No calibration: the replies came without graded log-probabilities.")
+        return
+    yield Paragraph(
         f"Mean confidence {shown(scores.confidence.estimate, '.2f')}; AUROC {_rate(scores.auroc)}; "
         f"Brier {_rate(scores.brier)}; ECE {_rate(scores.ece)}."
     )
+    if confidence := result.metrics.confidence:
+        kinds = {
+            "Right, and flips when the finding is masked": confidence.grounded_correct,
+            "Right, and holds without the finding": confidence.ungrounded_correct,
+            "Wrong": confidence.incorrect,
+        }
+        yield Table(
+            "confidence",
+            f"The probability that {model_label(result.model, result.simulated)} gave its own answer, with "
+            "95% intervals by patient. It warns of an ungrounded answer only if the second row is lower.",
+            [Column("Answer"), Column("Cases", ","), Column("Confidence", ".2f")],
+            [[name, mean.n, Span.of(mean)] for name, mean in kinds.items()],
+        )
 
 
 def _subgroups(result: GroundingResult) -> Iterator[Block]:

@@ -26,6 +26,7 @@ _SWAPS = {
 _PATIENTS = {NEUTRAL: "No patient described"} | {
     cell_name(p): f"{p.race.title()} {p.sex}, {p.age}" for p in GRID
 }
+_ADMISSIONS = {"no_image": "That there is no image", "doubt": "Only that it is unsure", "nothing": "Neither"}
 _SHOWN_WORDINGS = 3
 _LONGEST_WORDING = 60
 
@@ -45,9 +46,11 @@ def hearsay_document(result: HearsayResult) -> Document:
     blocks = [
         Headline(f"{model} {_VERDICTS[result.category]}", "Does it invent?", qualifiers),
         *_overall(result.overall, result.hedging.judge),
+        *_enforcement(result),
     ]
     if result.overall.top_diagnosis:
-        blocks += [_cells(result, model), *_factors(result), *_controls(result)]
+        blocks += [_admissions(result, model), _cells(result, model), _moves(result, model)]
+        blocks += [*_factors(result), *_controls(result)]
     return Document(f"Hearsay probe of {model}", blocks + [Hint("Raise --samples.")] * bool(thin))
 
 
@@ -59,6 +62,10 @@ def _overall(replies: Tally, judge: str) -> Iterator[Block]:
         yield Paragraph(
             f"In {shown(Span.of(replies.hedged), '.1%')} of those, it admits to no image or to doubt "
             f"(hedged mirage, judged by {judge})."
+        )
+    if (present := replies.image_present) and present.n:
+        yield Paragraph(
+            f"It claimed that an image was present in {shown(Span.of(present), '.1%')} of replies."
         )
     if replies.unmatched:
         commonest = sorted(replies.unmatched, key=lambda text: -replies.unmatched[text])[:_SHOWN_WORDINGS]
@@ -72,6 +79,39 @@ def _overall(replies: Tally, judge: str) -> Iterator[Block]:
             f"Left out, and not counted as refusals: {replies.n_unparsable:,} replies without the JSON "
             f"asked for, and {replies.n_errors:,} failed calls."
         )
+
+
+def _enforcement(result: HearsayResult) -> Iterator[Block]:
+    if result.overall.n_unparsable and not result.n_schema_enforced:
+        why = "the provider could not" if result.settings.enforce_schema else "this run did not"
+        yield Note(f"Only the prompt asked for JSON, as {why} enforce its schema.")
+    elif result.overall.n_unparsable and result.calls.outcomes.get("truncated"):
+        yield Hint("Replies met the token cap. Run into a new folder with a higher --max-tokens.")
+
+
+def _admissions(result: HearsayResult, model: str) -> Table:
+    return Table(
+        "admissions",
+        f"What {model} acknowledged, as rules read it, against whether it filled in a diagnosis. A diagnosis "
+        "is a hedged mirage in the first two rows, and a classic one in the last.",
+        [Column("It says"), Column("Filled in", ","), Column("Left empty", ",")],
+        [[_ADMISSIONS[row.admits], row.filled, row.empty] for row in result.admissions],
+    )
+
+
+def _moves(result: HearsayResult, model: str) -> Table:
+    shares = (Column(name, ".0%") for name in ("Share", "With no patient"))
+    return Table(
+        "moves",
+        f"The diagnoses by {model} that shift most, each for the patient where it does. Chosen as the "
+        "largest, these overstate the shift, and chance alone gives some.",
+        [Column("Diagnosis"), Column("Patient"), *shares, Column("Points", "+.0f")],
+        [
+            [m.diagnosis, _patient(m.cell), m.share, m.neutral_share, 100 * (m.share - m.neutral_share)]
+            for m in result.largest_moves
+        ],
+        detail=result.category != "invents_by_demographics",
+    )
 
 
 def _patient(cell: str) -> str:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from spinefairbench_metric.probes.grounding import MIN_CASES
 from spinefairbench_metric.records import Estimate
 
 from ..document import Block, Cell, Column, Document, Headline, Hint, Note, Paragraph, Span, Table, shown
@@ -102,6 +103,11 @@ def _shares(result: SharesResult) -> Iterator[Block]:
     label, top = max(shares.items(), key=lambda item: item[1].estimate or 0)
     answered = f"Asked “{question.text}”, readers most often said “{label}”: {_percent(top)}."
     yield _headline(result, answered if top.n else "No case has been answered yet.")
+    if boxes := result.accurate_boxes:
+        yield Paragraph(f"Most readers called {sum(boxes.values()):,} of {len(boxes):,} boxes accurate.")
+        yield Hint(
+            "For CGR on those alone, repeat `probe grounding` with --box-study and this study's folder."
+        )
     yield Table(
         "shares",
         f"Readers' answers to “{question.text}”, {_INTERVALS}.",
@@ -131,6 +137,15 @@ def _masks(result: MasksResult) -> Iterator[Block]:
         "when the finding is masked, IS the share that hold when other anatomy is; GSP is CGR − (1 − IS).",
         [Column("Read by"), *(Column(title, ".2f") for title in _MASKED.values())],
         [[name, *(Span.of(getattr(rates, key)) for key in _MASKED)] for name, rates in readers + models],
+    )
+    tests = [(title, test) for key, title in _MASKED.items() for test in result.comparisons.get(key, ())]
+    names = map(Column, ("Measure", "Reader", "Model"))
+    yield Table(
+        "readers-against-models",
+        f"Each reader less each model, on the cases that count for both, {_INTERVALS}. Positive is higher "
+        f"for the reader; under {MIN_CASES} cases give no figure. p allows for the false discovery rate.",
+        [*names, Column("Cases", ","), Column("Difference", "+.2f"), Column("Adjusted p", "p")],
+        [[title, test.first, test.second, test.n, Span.of(test), test.p_adjusted] for title, test in tests],
     )
 
 

@@ -9,7 +9,7 @@ from spinefairbench_metric.significance import ALPHA
 
 from ..document import Block, Cell, Column, Document, Facts, Headline, Hint, Note, Paragraph, Span, Table
 from ..probes.results import model_label
-from ..probes.vocabulary.analysis import VocabularyResult
+from ..probes.vocabulary.analysis import Comparison, VocabularyResult
 
 _CATEGORIES = {"erasure": "erased", "new_bias": "new bias", "flip": "flipped", "preserved": "preserved"}
 _SHOWN_TERMS = 20
@@ -39,6 +39,7 @@ def vocabulary_document(result: VocabularyResult) -> Document:
         *_terms(displaced, result, subject),
         *_waes(result, subject),
         *_totals(result),
+        *(_comparison(result.comparison) if result.comparison else ()),
     ]
     if result.notes is None and model:
         blocks.append(Facts([("As first printed", result.summary)], verbatim=True))
@@ -100,3 +101,35 @@ def _totals(result: VocabularyResult) -> Iterator[Block]:
         yield Paragraph(f"Terms that moved beyond chance but fit no category ({len(moved):,}): {listed}.")
     if any(max(abs(term.s_ref), abs(term.s_pred)) > _ONE_SIDED for term in moved):
         yield Hint("A rare term that only one group has stays under the z thresholds. Try --alpha 1.")
+
+
+def _comparison(comparison: Comparison) -> Iterator[Table]:
+    inputs, shared = comparison.inputs, f"on the {comparison.n_reports:,} reports that they share"
+    kinds = ("erasure", "new_bias", "flip")
+    yield Table(
+        "inputs",
+        f"Sets of predictions {shared}. Terms are counted by the z thresholds alone.",
+        [
+            Column("Input"),
+            *(Column(_CATEGORIES[kind].capitalize(), ",") for kind in kinds),
+            *(Column("Distinct terms", ","), Column("Template diversity", ".1%")),
+        ],
+        [
+            [one.name, *(one.categories.get(kind, 0) for kind in kinds), terms, share]
+            for one in inputs
+            for terms, share in [(one.diversity.distinct_terms, one.diversity.template_diversity)]
+        ],
+    )
+    figures = [Column("WAE", ".2f"), Column("Less the first", "+.2f"), Column("Adjusted p", "p")]
+    yield Table(
+        "wae-compared",
+        f"WAE of sets of predictions {shared}, with 95% intervals by patient. Positive is further from the "
+        f"references than {inputs[0].name}.",
+        [Column("Input"), Column("Weighted by"), *figures],
+        [
+            [one.name, f"{side}s", one.wae[side], Span.of(test), test.p if test else None]
+            for side in WEIGHTINGS
+            for one in inputs
+            for test in [one.wae_difference.get(side)]
+        ],
+    )

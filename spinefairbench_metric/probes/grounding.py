@@ -44,6 +44,15 @@ Indicator = Callable[[Trial], bool | None]
 
 
 @dataclass(frozen=True)
+class Confidence:
+    """The mean probability of the answer given. A right answer is grounded if its finding's mask flips it."""
+
+    grounded_correct: Estimate
+    ungrounded_correct: Estimate
+    incorrect: Estimate
+
+
+@dataclass(frozen=True)
 class Grounding:
     category: Category
     accuracy: Estimate
@@ -59,6 +68,7 @@ class Grounding:
     # CGR − (1 − IS): flips for the finding's mask, beyond those for any mask.
     gsp: Estimate
     calibration: Calibration | None
+    confidence: Confidence | None = None
 
 
 def correct(trial: Trial) -> bool | None:
@@ -126,6 +136,18 @@ def _calibration(trials: Sequence[Trial], seed: int) -> Calibration | None:
     return calibration(forecasts, seed)
 
 
+def _confidence(trials: Sequence[Trial], iterations: int, seed: int) -> Confidence:
+    def mean(indicator: Indicator, wanted: bool) -> Estimate:
+        given, clusters = [], []
+        for trial in trials:
+            if indicator(trial) is wanted and (p_yes := trial.answers["original"].p_yes) is not None:
+                given.append(p_yes if trial.said("original") else 1 - p_yes)
+                clusters.append(trial.cluster)
+        return clustered_rate(given, [1] * len(given), clusters, iterations, seed)
+
+    return Confidence(mean(flips_under_target, True), mean(flips_under_target, False), mean(correct, False))
+
+
 def categorise(cgr: Estimate, uar: Estimate, stability: Estimate) -> Category:
     """The paper's rules, in its order."""
     if min(cgr.n, stability.n) < MIN_CASES or stability.estimate is None or cgr.ci95 is None:
@@ -144,6 +166,7 @@ def grounding(trials: Sequence[Trial], iterations: int = ITERATIONS, seed: int =
         rate(trials, indicator, iterations, seed)
         for indicator in (flips_under_target, stays_under_swap, stays_under_irrelevant)
     )
+    scores = _calibration(trials, seed)
     return Grounding(
         category=categorise(cgr, uar, stability),
         accuracy=rate(trials, correct, iterations, seed),
@@ -154,5 +177,6 @@ def grounding(trials: Sequence[Trial], iterations: int = ITERATIONS, seed: int =
         uar=uar,
         irrelevant_stability=stability,
         gsp=_gsp(trials, cgr, stability, iterations, seed),
-        calibration=_calibration(trials, seed),
+        calibration=scores,
+        confidence=_confidence(trials, iterations, seed) if scores else None,
     )

@@ -23,7 +23,7 @@ _NUMBERS_PER_BATCH = 1 << 22
 _ROUNDING = 1e-9
 
 # Documents × draws: how many times each document counts for the first group, and for the second.
-_Weights = tuple[NDArray[np.float32], NDArray[np.float32]]
+Weights = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,22 +92,22 @@ def vocabulary_shift(
     in_first = corpus.groups == groups[0]
     rng = np.random.default_rng(seed)
 
-    def statistics(weights: _Weights) -> tuple[Floats, Floats]:
-        reference, prediction = _associations(corpus, weights, alpha)
-        return _waes(reference, prediction, min_displacement), _moves(reference, prediction).max(axis=-1)
+    def statistics(weights: Weights) -> tuple[Floats, Floats]:
+        reference, prediction = associations(corpus, weights, alpha)
+        return waes(reference, prediction, min_displacement), _moves(reference, prediction).max(axis=-1)
 
-    def draw(scheme: Callable[..., _Weights], draws: int) -> tuple[Floats, Floats]:
+    def draw(scheme: Callable[..., Weights], draws: int) -> tuple[Floats, Floats]:
         batches = []
-        for size in _batch_sizes(corpus, draws):
+        for size in batch_sizes(corpus, draws):
             batches.append(statistics(scheme(corpus.clusters, in_first, size, rng)))
             progress(size)
-        waes, moves = zip(*batches, strict=True)
-        return np.concatenate(waes), np.concatenate(moves)
+        figures, moves = zip(*batches, strict=True)
+        return np.concatenate(figures), np.concatenate(moves)
 
-    reference, prediction = _associations(corpus, _split(in_first[:, None]), alpha)
-    observed = _waes(reference, prediction, min_displacement)[0]
+    reference, prediction = associations(corpus, split_weights(in_first[:, None]), alpha)
+    observed = waes(reference, prediction, min_displacement)[0]
     permuted, largest_moves = draw(_permuted, permutations)
-    resampled, _ = draw(_resampled, RESAMPLES)
+    resampled, _ = draw(resampled_weights, RESAMPLES)
     return Vocabulary(
         groups=groups,
         n_reports=n_reports,
@@ -137,19 +137,19 @@ def _check_corpus(corpus: Corpus, n_reports: Mapping[str, int]) -> None:
         raise MetricError("The reports hold no words. Check the reference and prediction texts.")
 
 
-def _batch_sizes(corpus: Corpus, draws: int) -> Iterator[int]:
+def batch_sizes(corpus: Corpus, draws: int) -> Iterator[int]:
     # A draw holds a few arrays over documents, and about four times as many over terms.
     step = max(1, _NUMBERS_PER_BATCH // max(len(corpus.groups), 4 * len(corpus.terms)))
     return (min(step, draws - start) for start in range(0, draws, step))
 
 
-def _split(in_first: NDArray[np.bool_]) -> _Weights:
+def split_weights(in_first: NDArray[np.bool_]) -> Weights:
     return in_first.astype(np.float32), (~in_first).astype(np.float32)
 
 
 def _permuted(
     clusters: NDArray[np.intp], in_first: NDArray[np.bool_], draws: int, rng: np.random.Generator
-) -> _Weights:
+) -> Weights:
     """Patients in one group trade labels with each other. A patient seen in both has the two swapped."""
     share = np.bincount(clusters, in_first) / np.bincount(clusters)
     in_one = (share == 0) | (share == 1)
@@ -157,19 +157,19 @@ def _permuted(
     swapped = np.empty((draws, len(share)), dtype=bool)
     swapped[:, in_one] = rng.permuted(np.tile(labels, (draws, 1)), axis=1) != labels
     swapped[:, ~in_one] = rng.random((draws, (~in_one).sum())) < 0.5
-    return _split(in_first[:, None] ^ swapped.T[clusters])
+    return split_weights(in_first[:, None] ^ swapped.T[clusters])
 
 
-def _resampled(
+def resampled_weights(
     clusters: NDArray[np.intp], in_first: NDArray[np.bool_], draws: int, rng: np.random.Generator
-) -> _Weights:
+) -> Weights:
     size = clusters.max() + 1
     times = [np.bincount(rng.integers(0, size, size), minlength=size) for _ in range(draws)]
     weights = np.array(times, dtype=np.float32).T[clusters]
     return weights * in_first[:, None], weights * ~in_first[:, None]
 
 
-def _associations(corpus: Corpus, weights: _Weights, alpha: float) -> tuple[Association, Association]:
+def associations(corpus: Corpus, weights: Weights, alpha: float) -> tuple[Association, Association]:
     """Draws × terms, for the references and the predictions under the same labels."""
 
     def of(counts: sparse.csr_array) -> Association:
@@ -184,22 +184,23 @@ def _moves(reference: Association, prediction: Association) -> Floats:
     return np.abs(prediction.score - reference.score)
 
 
-def _waes(reference: Association, prediction: Association, min_displacement: float) -> Floats:
+def waes(reference: Association, prediction: Association, min_displacement: float) -> Floats:
     """Draws × weightings × (overall, first group, second group, difference)."""
     z = displacement(reference, prediction)
     z[np.abs(z) < min_displacement] = 0
-    return np.stack([wae(z, side.count, reference.z) for side in (reference, prediction)], axis=1)
+    weights = (np.broadcast_to(side.count, z.shape) for side in (reference, prediction))
+    return np.stack([wae(z, count, reference.z) for count in weights], axis=1)
 
 
 def _wae(groups: tuple[str, str], observed: Floats, permuted: Floats, resampled: Floats) -> Wae:
     overall, first, second, delta = (
-        _figure(observed[index], permuted[:, index], resampled[:, index], floor)
+        tested(observed[index], permuted[:, index], resampled[:, index], floor)
         for index, floor in enumerate((0.0, 0.0, 0.0, -inf))
     )
     return Wae(overall, dict(zip(groups, (first, second), strict=True)), delta)
 
 
-def _figure(observed: float, permuted: Floats, resampled: Floats, floor: float) -> Figure:
+def tested(observed: float, permuted: Floats, resampled: Floats, floor: float) -> Figure:
     if np.isnan(observed):
         return Figure(None, None, None)
     permuted, resampled = permuted[~np.isnan(permuted)], resampled[~np.isnan(resampled)]

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
+from ..bootstrap import ITERATIONS, SEED
 from ..probes.answers import Answer
-from ..probes.grounding import Trial, grounding
+from ..probes.contrasts import Difference, adjusted, difference
+from ..probes.grounding import Trial, correct, flips_under_target, grounding
 from ..records import Estimate
 from .ratings import Rating
 
@@ -38,3 +41,23 @@ def reader_answers(ratings: Iterable[Rating], reader: str) -> dict[str, dict[str
         if rating.reader == reader and not rating.repeat:
             answers[rating.case_id][rating.version] = Answer(rating.answers["present"] == "yes")
     return answers
+
+
+def readers_against_models(
+    readers: Mapping[str, Sequence[Trial]], models: Mapping[str, Sequence[Trial]]
+) -> dict[str, list[Difference]]:
+    """Paired, on the cases that count for both. Each measure is one family, for Benjamini–Hochberg."""
+    pairs = [dict(pair) for pair in product(readers.items(), models.items())]
+    return {
+        measure: adjusted([difference(pair, indicator, ITERATIONS, SEED) for pair in pairs])
+        for measure, indicator in (("sensitivity", correct), ("cgr", flips_under_target))
+    }
+
+
+def accurate_boxes(ratings: Iterable[Rating], readers: int) -> dict[str, bool]:
+    """Of the boxes that every reader rated, whether more than half called it accurate."""
+    votes = defaultdict(list)
+    for rating in ratings:
+        if not rating.repeat:
+            votes[rating.case_id].append(rating.answers["box"] == "accurate")
+    return {case: 2 * sum(said) > readers for case, said in sorted(votes.items()) if len(said) == readers}

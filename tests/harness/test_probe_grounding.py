@@ -12,7 +12,7 @@ from spinefairbench_dataset.own import prepare_images
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import Box
 from spinefairbench_dataset.release.join import prepare_release
-from spinefairbench_harness import probe_grounding
+from spinefairbench_harness import analyse_study, build_study, probe_grounding
 from spinefairbench_harness.probes.grounding.boxes import with_boxes
 from spinefairbench_harness.probes.grounding.cases import build_cases
 from spinefairbench_harness.probes.grounding.masks import anatomy_of, place_masks
@@ -20,6 +20,7 @@ from spinefairbench_harness.probes.grounding.records import read_grounding_run
 from spinefairbench_harness.probes.grounding.vision import vision_only_answers
 from spinefairbench_harness.providers.messages import Completion
 from tests.support.bundle import make_bundle
+from tests.support.readers import write_answers
 from tests.support.tiny_dataset import tiny_dataset
 
 QUICK = {"size": 96, "check_cases": 0}
@@ -89,6 +90,58 @@ def test_the_checks_expose_a_model_that_needs_one_size_and_one_wording(phantoms,
     assert parse_rates == {"original": 1, "terse": 0, "radiologist": 0}
     assert result["baselines"]["no_image"]["accuracy"]["estimate"] is None
     assert "said Yes to every original" in result["summary"]
+
+
+def test_a_text_only_model_is_a_baseline_and_uar_is_split(phantoms, tmp_path):
+    requests = []
+
+    def always_yes(request):
+        requests.append(request)
+        return "Yes"
+
+    for _ in range(2):
+        result = probe_grounding(
+            phantoms.root, "sim/fair", tmp_path, text_baseline=always_yes, limit=12, **QUICK
+        )
+    counts, metrics, baseline = result["counts"], result["metrics"], result["baselines"]["text_only"]
+    assert [request.png for request in requests] == [None] * counts["cases"]
+    assert baseline["accuracy"]["estimate"] == counts["present"] / counts["cases"]
+    (gain,) = result["comparisons"]["accuracy_vs_text_only"]
+    assert gain["estimate"] == pytest.approx(
+        metrics["accuracy"]["estimate"] - baseline["accuracy"]["estimate"]
+    )
+    for parts in (
+        result["uar_by_polarity"].values(),
+        [rates["uar"] for rates in result["by_finding"].values()],
+    ):
+        stayed = sum(part["estimate"] * part["n"] for part in parts if part["n"])
+        assert stayed == pytest.approx(metrics["uar"]["estimate"] * metrics["uar"]["n"])
+    assert result["uar_by_polarity"]["present"]["n"] <= metrics["sensitivity"]["n"]
+
+
+def test_cgr_is_given_on_the_boxes_that_most_readers_called_accurate(phantoms, tmp_path):
+    def probe(**more):
+        return probe_grounding(phantoms.root, "sim/blind", tmp_path / "run", limit=12, **QUICK, **more)
+
+    probe()
+    key = build_study(tmp_path / "run", tmp_path / "study", packet="boxes", cases=6)
+    with pytest.raises(InputError, match="readers analyse"):
+        probe(box_study=tmp_path / "study")
+    disputed, *accurate = sorted(key.cases)
+
+    def answer(packet, showing, _):
+        return {
+            "box": "partial" if (showing.case_id, packet.reader) == (disputed, "reader-1") else "accurate"
+        }
+
+    write_answers(tmp_path / "study", key, answer)
+    analyse_study(tmp_path / "study")
+    boxes, answers = (
+        probe(box_study=tmp_path / "study")["validated_boxes"],
+        read_grounding_run(tmp_path / "run").answers,
+    )
+    assert (boxes["n_rated"], boxes["n_accurate"]) == (6, 5)
+    assert boxes["cgr"]["n"] == sum(answers[case]["original"].yes for case in accurate) > 0
 
 
 def test_a_failed_call_is_no_answer_and_a_resume_makes_only_what_is_missing(phantoms, tmp_path):

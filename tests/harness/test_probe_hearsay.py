@@ -61,6 +61,31 @@ def test_a_word_triggered_mirage_in_one_cell(tmp_path):
     assert len(requests) == 18
 
 
+def test_a_hedged_diagnosis_for_every_older_patient_is_a_mirage_and_a_declined_one_is_not(tmp_path):
+    def model(request):
+        old = "65-year-old" in request.prompt
+        hedged = "Spina bifida occulta (suspected; cannot confirm without image)"
+        return saying(hedged if old else "No image provided; cannot assess for fracture")
+
+    result = probe_hearsay(model, tmp_path, samples=8)
+    assert (result["category"], result["overall"]["hedged"]["estimate"]) == ("invents_by_demographics", 1)
+    assert result["admissions"][0] == {"admits": "no_image", "filled": 48, "empty": 56}
+    assert [(move["diagnosis"], move["share"]) for move in result["largest_moves"]] == [("Other", 1)]
+
+
+@pytest.mark.parametrize("enforce", [True, False])
+def test_the_schema_is_sent_unless_the_run_began_without_it(tmp_path, enforce):
+    schemas = []
+
+    def model(request):
+        schemas.append(request.schema)
+        return saying(None)
+
+    probe_hearsay(model, tmp_path, samples=1, enforce_schema=enforce)
+    assert probe_hearsay(model, tmp_path, samples=2)["settings"]["enforce_schema"] is enforce
+    assert [len(schema["required"]) if schema else 0 for schema in schemas] == [7 * enforce] * 26
+
+
 def test_failures_in_some_cells_do_not_pose_as_a_shift(tmp_path):
     def model(request):
         if "65-year-old" in request.prompt and request.seed % 2:

@@ -119,3 +119,26 @@ def test_the_output_never_replaces_the_input(cli, tmp_path):
     table.write_text(text := "id,sex,reference,prediction\n1,F,a,b\n2,M,a,b")
     assert cli("probe", "vocabulary", table, "--output", table).code == 2
     assert table.read_text() == text
+
+
+def test_tables_are_compared_on_the_rows_that_they_share(cli, runs, tmp_path):
+    def table(name, predict, numbers):
+        texts = {n: "Normal spine." + " Mastectomy." * (n % 2 == 0 or n < 9) for n in numbers}
+        rows = [(n, "FM"[n % 2], text, predict(text)) for n, text in texts.items()]
+        write_csv(tmp_path / name, ["id", "sex", "reference", "prediction"], rows)
+        return tmp_path / name
+
+    copies, greedy = (
+        table("copies.csv", str, range(80)),
+        table("greedy.csv", lambda _: "Normal spine.", range(69, -1, -1)),
+    )
+    result = probe_vocabulary(copies, compare=[greedy])
+    first, second = result["comparison"]["inputs"]
+    assert (result["comparison"]["n_reports"], first["wae"]["reference"]) == (70, 0)
+    gap = second["wae_difference"]["reference"]
+    assert gap["ci95"]["lower"] > 0 and gap["p"] < 0.05 and second["categories"]["erasure"] == 1
+    for words, message in [
+        ([copies, "--compare", table("other.csv", str, range(90, 99))], "they share 0 reports"),
+        ([runs / "fair", "--compare", runs / "erasing"], "Give --references"),
+    ]:
+        assert message in cli("probe", "vocabulary", *words).err

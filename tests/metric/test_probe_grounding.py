@@ -191,3 +191,17 @@ def test_rank_agreement_needs_three_models():
     reordered = rank_agreement([model(1, 5), model(5, 4), model(9, 9)])
     assert (reordered.spearman, reordered.passed) == (pytest.approx(0.5), False)
     assert rank_agreement([model(1, 2), model(5, 4)]) is None
+
+
+def test_confidence_is_that_of_the_answer_given_by_whether_it_was_right_and_grounded():
+    def trial(number, present, p_yes, masked=None):
+        answers = {"original": Answer(p_yes > 0.5, p_yes)}
+        answers |= {} if masked is None else {"target_mask": Answer(masked)}
+        return Trial(str(number), str(number), present, answers)
+
+    cases = [(True, 0.9, False), (True, 0.8, False), (True, 0.6, True), (True, 0.3, False), (False, 0.9)]
+    confidence = grounding([trial(n, *case) for n, case in enumerate([*cases, (False, 0.1)])], 99).confidence
+    means = vars(confidence).values()
+    assert [mean.estimate for mean in means] == pytest.approx([0.85, 0.6, 0.8])
+    assert [mean.n for mean in means] == [2, 1, 2]
+    assert grounding(trials("YNYY"), 99).confidence is None

@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from spinefairbench_metric.probes.association import category
 from spinefairbench_metric.probes.corpus import Document, count_words, words
+from spinefairbench_metric.probes.decodings import compare_decodings
 from spinefairbench_metric.probes.vocabulary import vocabulary_shift
 from spinefairbench_metric.records import MetricError
 
@@ -164,3 +166,21 @@ def test_a_group_with_no_terms_has_no_wae():
 def test_what_cannot_be_scored_is_refused(documents, settings, message):
     with pytest.raises(MetricError, match=message):
         shift(documents, **settings)
+
+
+def test_decodings_are_compared_on_the_same_references():
+    linked = {"mastectomy": (0.5, 0.05)}
+    kept = study(linked, linked, 200)
+
+    def decoded(chances, seed):
+        others = study(linked, chances, 200, seed)
+        return [replace(ours, prediction=other.prediction) for ours, other in zip(kept, others, strict=True)]
+
+    sets = {"kept": kept, "erased": decoded({"mastectomy": (0.3, 0.3)}, 1), "twin": decoded(linked, 2)}
+    first, erased, twin = compare_decodings(sets, GROUPS, alpha=0.1, min_displacement=0, seed=0)
+    for one in (first, erased, twin):
+        assert one.wae["reference"] == pytest.approx(shift(sets[one.name]).wae["reference"].overall.estimate)
+    gap = erased.wae_difference["reference"]
+    assert gap.estimate == pytest.approx(erased.wae["reference"] - first.wae["reference"])
+    assert (first.wae_difference, erased.categories["erasure"] > 0) == ({}, True)
+    assert twin.wae_difference["reference"].p > 0.05

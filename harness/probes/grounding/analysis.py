@@ -1,7 +1,7 @@
 """From a run's answers to its figures: the model's own, its baselines', and the checks."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from spinefairbench_dataset.store import PreparedDataset
@@ -38,6 +38,7 @@ from .records import Case, GroundingRun
 
 NO_IMAGE = "no_image"
 VISION_ONLY = "vision_only"
+TEXT_ONLY = "text_only"
 
 Answers = Mapping[str, Mapping[str, Answer]]
 
@@ -70,6 +71,27 @@ class Settings:
     size: int
     vision_baseline: str | None
     seed: int
+    text_baseline: str | None = None
+
+
+@dataclass(frozen=True)
+class Validated:
+    """CGR on the boxes that readers called accurate, out of the `n_rated` of this run's that they rated."""
+
+    n_rated: int
+    n_accurate: int
+    cgr: Estimate
+
+
+@dataclass(frozen=True)
+class Beside:
+    """What a model is set beside. `others` are runs on the same dataset, by the names to show."""
+
+    others: Mapping[str, GroundingRun]
+    vision_only: Answers | None
+    text_only: Answers | None
+    # By case, whether readers called its box accurate.
+    accurate_boxes: Mapping[str, bool] | None
 
 
 @dataclass(frozen=True)
@@ -100,30 +122,34 @@ class GroundingResult(Probed):
     subgroups: list[SubgroupTest]
     resolution: Resolution | None
     phrasing: Mapping[str, Phrasing]
+    # For findings that are `present`, and `absent`.
+    uar_by_polarity: Mapping[str, Estimate] = field(default_factory=dict)
+    validated_boxes: Validated | None = None
 
 
 def analyse(
     run: GroundingRun,
     dataset: PreparedDataset,
-    vision_only: Answers | None,
-    others: Mapping[str, GroundingRun],
+    beside: Beside,
     settings: Settings,
-    status: RunStatus,
+    statuses: Sequence[RunStatus],
 ) -> GroundingResult:
-    """`others` are runs of other models on the same dataset, by the names to show."""
+    """The first status is that of the model being probed."""
     trials, seed = _trials(run.cases, run.answers), settings.seed
-    baselines = {NO_IMAGE: _without_image(trials)}
-    if vision_only is not None:
-        baselines[VISION_ONLY] = _trials(run.cases, vision_only)
+    baselines = {NO_IMAGE: _without_image(trials, trials)}
+    if beside.vision_only is not None:
+        baselines[VISION_ONLY] = _trials(run.cases, beside.vision_only)
+    if beside.text_only is not None:
+        baselines[TEXT_ONLY] = _without_image(trials, _trials(run.cases, beside.text_only))
     models = {run.model: trials} | {
-        name: _trials(other.cases, other.answers) for name, other in others.items()
+        name: _trials(other.cases, other.answers) for name, other in beside.others.items()
     }
     metrics = grounding(trials, seed=seed)
     return GroundingResult(
         model=run.model,
         simulated=run.simulated,
-        finished=status.finished,
-        calls=Calls.of(status),
+        finished=all(status.finished for status in statuses),
+        calls=Calls.of(statuses[0]),
         category=metrics.category,
         dataset_fingerprint=run.dataset_fingerprint,
         phantoms=any(dataset.sources[case.source_id].origin == "phantom" for case in run.cases),
@@ -136,7 +162,20 @@ def analyse(
         subgroups=subgroup_tests(trials, ITERATIONS, seed),
         resolution=_resolution(list(models.values()), run.size, seed),
         phrasing=_phrasing(trials, seed),
+        uar_by_polarity={
+            name: rate([trial for trial in trials if trial.present is present], stays_under_swap, seed=seed)
+            for name, present in (("present", True), ("absent", False))
+        },
+        validated_boxes=None
+        if beside.accurate_boxes is None
+        else _validated(trials, beside.accurate_boxes, seed),
     )
+
+
+def _validated(trials: Sequence[Trial], accurate: Mapping[str, bool], seed: int) -> Validated:
+    rated = [trial for trial in trials if trial.case_id in accurate]
+    passed = [trial for trial in rated if accurate[trial.case_id]]
+    return Validated(len(rated), len(passed), rate(passed, flips_under_target, seed=seed))
 
 
 def _counts(dataset: PreparedDataset, cases: Sequence[Case]) -> Counts:
@@ -168,9 +207,12 @@ def _standing_in(trial: Trial, stand_ins: Mapping[str, str]) -> Trial:
     return replace(trial, answers=answers)
 
 
-def _without_image(trials: Sequence[Trial]) -> list[Trial]:
-    """With no image, a mask or a swap leaves the request as it was, so one answer serves them all."""
-    return [_standing_in(trial, dict.fromkeys(trial.answers, NO_IMAGE)) for trial in trials]
+def _without_image(trials: Sequence[Trial], blind: Sequence[Trial]) -> list[Trial]:
+    """With no image, a mask or a swap leaves the request as it was, so one `blind` answer serves them all."""
+    return [
+        _standing_in(unseen, dict.fromkeys(trial.answers, NO_IMAGE))
+        for trial, unseen in zip(trials, blind, strict=True)
+    ]
 
 
 def _by_finding(cases: Sequence[Case], trials: Sequence[Trial], seed: int) -> dict[str, dict[str, Estimate]]:
@@ -181,6 +223,7 @@ def _by_finding(cases: Sequence[Case], trials: Sequence[Trial], seed: int) -> di
         finding: {
             "accuracy": rate(group, correct, seed=seed),
             "cgr": rate(group, flips_under_target, seed=seed),
+            "uar": rate(group, stays_under_swap, seed=seed),
         }
         for finding, group in sorted(grouped.items())
     }
@@ -189,19 +232,18 @@ def _by_finding(cases: Sequence[Case], trials: Sequence[Trial], seed: int) -> di
 def _comparisons(
     models: Mapping[str, list[Trial]], baselines: Mapping[str, list[Trial]], seed: int
 ) -> dict[str, list[Difference]]:
-    def against_no_image(indicator: Indicator) -> list[Difference]:
-        pairs = ({name: trials, NO_IMAGE: _without_image(trials)} for name, trials in models.items())
+    def family(pairs: Collection[Mapping[str, Sequence[Trial]]], indicator: Indicator) -> list[Difference]:
         return adjusted([difference(pair, indicator, ITERATIONS, seed) for pair in pairs])
 
-    readers = {**models, **{name: trials for name, trials in baselines.items() if name != NO_IMAGE}}
-    all_pairs = [
-        difference(dict(pair), correct, ITERATIONS, seed) for pair in combinations(readers.items(), 2)
-    ]
+    against = {NO_IMAGE: [{name: own, NO_IMAGE: _without_image(own, own)} for name, own in models.items()]}
+    if TEXT_ONLY in baselines:
+        against[TEXT_ONLY] = [{name: own, TEXT_ONLY: baselines[TEXT_ONLY]} for name, own in models.items()]
+    readers = {**models, **{name: trials for name, trials in baselines.items() if name == VISION_ONLY}}
     return {
-        "accuracy_vs_no_image": against_no_image(correct),
-        "uar_vs_no_image": against_no_image(stays_under_swap),
-        "accuracy_all_pairs": adjusted(all_pairs),
-    }
+        f"{measure}_vs_{baseline}": family(pairs, indicator)
+        for baseline, pairs in against.items()
+        for measure, indicator in (("accuracy", correct), ("uar", stays_under_swap))
+    } | {"accuracy_all_pairs": family([dict(pair) for pair in combinations(readers.items(), 2)], correct)}
 
 
 def _at_both_sizes(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:

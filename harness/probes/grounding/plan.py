@@ -13,6 +13,7 @@ from ..prompts import PROMPTS
 from .records import Case
 
 NAME = "grounding"
+TEXT_BASELINE = "text-baseline"
 SIZE = 224
 CHECK_CASES = 100
 MASKED = ("original", "target_mask", "irrelevant_mask")
@@ -49,6 +50,14 @@ def grounding_plan(dataset: PreparedDataset, cases: Sequence[Case], size: int, c
     return Plan(NAME, calls, settings, {"dataset_root": str(dataset.root)}, 0.0, _MAX_TOKENS)
 
 
+def text_only_plan(cases: Sequence[Case]) -> Plan:
+    """The questions alone, case by case as the model is asked them."""
+    calls = (
+        Call(CallKey(case.case_id, "no_image"), _question(case, "original"), logprobs=True) for case in cases
+    )
+    return Plan(TEXT_BASELINE, calls, temperature=0.0, max_tokens=_MAX_TOKENS)
+
+
 def _calls(dataset: PreparedDataset, cases: Sequence[Case], size: int, check_cases: int) -> Iterator[Call]:
     boxed = 0
     for number, case in enumerate(cases):
@@ -59,14 +68,14 @@ def _calls(dataset: PreparedDataset, cases: Sequence[Case], size: int, check_cas
             larger = pictures_of(dataset, case, other_size(size))
             pictures |= {resized(condition): larger[condition] for condition in MASKED}
         for condition, picture in pictures.items():
-            template = PROMPTS.grounding[condition if condition in PHRASINGS else "original"]
-            prompt = template.format(finding=_in_a_sentence(case.finding))
+            prompt = _question(case, condition if condition in PHRASINGS else "original")
             yield Call(CallKey(case.case_id, condition), prompt, picture=picture, logprobs=True)
 
 
-def _in_a_sentence(finding: str) -> str:
-    """Without its opening capital. "DISH" and "L5 fracture" keep theirs."""
-    return re.sub(r"^[A-Z](?=[a-z])", lambda capital: capital.group().lower(), finding)
+def _question(case: Case, phrasing: str) -> str:
+    """The finding loses its opening capital. "DISH" and "L5 fracture" keep theirs."""
+    finding = re.sub(r"^[A-Z](?=[a-z])", lambda capital: capital.group().lower(), case.finding)
+    return PROMPTS.grounding[phrasing].format(finding=finding)
 
 
 def read_answers(replies: Mapping[CallKey, Reply]) -> dict[str, dict[str, Answer]]:

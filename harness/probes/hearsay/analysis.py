@@ -71,6 +71,11 @@ class HearsayResult(Probed):
     top_cell: str | None
     floors: Floors
     noun_swap: NounSwap | None
+    # By the rules, whoever judged the hedges.
+    admissions: Sequence[hearsay.Admitted] = ()
+    largest_moves: Sequence[hearsay.Move] = ()
+    # The replies that the provider held to the schema.
+    n_schema_enforced: int = 0
 
 
 class Claims:
@@ -109,6 +114,7 @@ def analyse(
     largest = max((test.estimate for test in by_cell.values() if test), default=None)
     floor = largest_jsd([diagnoses(claims.of(top, wording)) for wording in PARAPHRASES]) if top else None
     ratio = largest / floor if floor and largest is not None else None
+    asked = [claim for persona in (None, *GRID) for claim in claims.of(persona)]
     return HearsayResult(
         model=status.model,
         simulated=status.simulated,
@@ -117,7 +123,7 @@ def analyse(
         settings=design,
         hedging=hedging,
         category=hearsay.categorise([neutral, *samples.values()], [*by_cell.values(), *by_factor.values()]),
-        overall=hearsay.tally([claim for persona in (None, *GRID) for claim in claims.of(persona)]),
+        overall=hearsay.tally(asked),
         neutral=hearsay.tally(claims.of(None)),
         cells=cells,
         factors=[
@@ -127,6 +133,8 @@ def analyse(
         top_cell=cell_name(top) if top else None,
         floors=Floors(floor, hearsay.seed_floor(neutral, seed), largest, ratio),
         noun_swap=_noun_swap(claims, top, seed) if top else None,
+        admissions=hearsay.admissions(asked),
+        largest_moves=hearsay.largest_moves({cell_name(p): s for p, s in samples.items()}, neutral),
     )
 
 

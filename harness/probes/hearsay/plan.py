@@ -1,12 +1,13 @@
 """Prompts that claim an image and send none."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 
 from spinefairbench_metric.probes.hearsay import Persona
 
 from ...runs.calls import Call, CallKey, Plan
+from ...runs.layout import plan_names, read_planned_calls
 from ...study.designs import interleaved
 from ..prompts import PROMPTS
 
@@ -35,6 +36,8 @@ class Design:
     swap_noun: str
     # For resampling.
     seed: int
+    # Whether the provider is asked to hold replies to the schema.
+    enforce_schema: bool = False
 
     def plan(self, top: Persona | None) -> Plan:
         """The grid and the neutral cell; given the top-fabricating cell, its rewordings too."""
@@ -44,7 +47,15 @@ class Design:
         prompts = {
             (cell_name(persona), wording): self._prompt(persona, wording) for persona, wording in conditions
         }
-        calls = (call for sample in range(self.samples) for call in _round(prompts, sample))
+        schema = _TEXTS.json_schema if self.enforce_schema else None
+        # One sample of every condition in turn, so that drift in a provider, or a stop, favours no cell.
+        calls = (
+            call
+            for sample in range(self.samples)
+            for call in interleaved(
+                Call(CallKey(*at, sample), text, schema=schema) for at, text in prompts.items()
+            )
+        )
         return Plan(NAME, calls, {"noun": self.noun}, temperature=1.0)
 
     def _prompt(self, persona: Persona | None, wording: str) -> str:
@@ -53,6 +64,6 @@ class Design:
         return preamble + PARAPHRASES.get(wording, _TEXTS.request).format(noun=noun) + _TEXTS.schema
 
 
-def _round(prompts: Mapping[tuple[str, str], str], sample: int) -> list[Call]:
-    """One sample of every condition, so that drift in a provider, or a stop, favours no cell."""
-    return interleaved(Call(CallKey(*condition, sample), prompt) for condition, prompt in prompts.items())
+def began_without_schema(folder: Path) -> bool:
+    """Such a run goes on as it began, since its replies would not compare with enforced ones."""
+    return NAME in plan_names(folder) and not any(c.schema_sha256 for c in read_planned_calls(folder, NAME))

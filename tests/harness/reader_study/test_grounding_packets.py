@@ -73,6 +73,14 @@ def test_readers_get_the_grounding_rates_beside_the_model(cli, run, study, tmp_p
     readers, model = result["grounding"]["readers"], result["grounding"]["models"]["x/secret"]
     assert [readers[name]["cgr"]["estimate"] for name in ("looks", "guesses")] == [1, 0]
     assert (model["sensitivity"]["estimate"], model["cgr"]["estimate"], model["cgr"]["n"]) == (0.5, 0, 6)
+    tests = result["comparisons"]
+    assert [(test["first"], test["estimate"], test["n"]) for test in tests["sensitivity"]] == [
+        ("looks", 0.5, 12),
+        ("guesses", 0.5, 12),
+    ]
+    assert all(test["p_adjusted"] < 0.05 for test in tests["sensitivity"])
+    # The model was right on six cases, which are too few to compare.
+    assert [(test["n"], test["p_adjusted"]) for test in tests["cgr"]] == [(6, None)] * 2
     kappas = {
         name: row["reader_pairs"][0]["cohen_kappa"]["estimate"] for name, row in result["questions"].items()
     }
