@@ -1,5 +1,6 @@
 """The sizes at which a study is analysed, and how far its replies have come."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -56,7 +57,7 @@ class Looks:
         planned = self.sizes(facts)
         passed = [size for size in planned if size < len(begun) and begun.issuperset(self.order[:size])]
         is_whole = begun == set(self.order[: len(begun)]) and begun.isdisjoint(unfinished)
-        look_of = {name: sum(place >= size for size in passed) for place, name in enumerate(self.order)}
+        look_of = {name: bisect_right(passed, place) for place, name in enumerate(self.order)}
         return Progress([*passed, len(begun)], planned, is_whole and len(begun) in planned, look_of)
 
 

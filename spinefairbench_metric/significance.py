@@ -38,10 +38,12 @@ def group_totals(values: Floats, groups: NDArray[np.intp], count: int) -> tuple[
     """The sum and the number of the values present, each as groups × columns."""
     width = values.shape[1]
     present = ~np.isnan(values)
-    slots = (groups[:, None] * width + np.arange(width))[present]
-    sums = np.bincount(slots, values[present], count * width)
-    sizes = np.bincount(slots, minlength=count * width)
-    return sums.reshape(count, width).astype(float), sizes.reshape(count, width).astype(float)
+    slots = (groups[:, None] * width + np.arange(width)).ravel()
+    sums = np.bincount(slots, np.where(present, values, 0).ravel(), count * width)
+    sizes = np.bincount(slots, present.ravel(), count * width)
+    return sums.reshape(count, width).astype(float, copy=False), sizes.reshape(count, width).astype(
+        float, copy=False
+    )
 
 
 def cluster_totals(values: ArrayLike, clusters: Clusters) -> tuple[Floats, Floats]:

@@ -113,10 +113,11 @@ def _from_pilot(
             f"{reports.path}: this pilot cannot guide a plan, since {REASONS[reason]}. "
             "Run a better pilot, or state --rate instead."
         )
-    scenario = Scenario.from_pilot(table, outcome, axis)
+    which = table.grid.contrasts[AXES.index(axis)]
+    scenario = Scenario.from_pilot(table, outcome, which)
     if scenario.rate in (0, 1):
         varying = [
-            name for name in table.names(table.advice) if 0 < Scenario.from_pilot(table, name, axis).rate < 1
+            name for name in table.names(table.advice) if 0 < Scenario.from_pilot(table, name, which).rate < 1
         ]
         raise InputError(
             f"{reports.path}: {outcome} is in {'every' if scenario.rate else 'no'} reply of this pilot, "

@@ -34,7 +34,8 @@ def source_contrasts(layout: Layout, values: Floats, contrasts: Sequence[Contras
     Each is sources × (contrasts · columns), contrast by contrast. Sign flips need a contrast that is
     symmetric when nothing shifts, so the second compares equal numbers of replies, and mirrored levels.
     """
-    means, subtract = layout.cell_means(values), equal_numbers(layout, values)
+    sums, sizes = layout.cell_totals(values)
+    means, subtract = sums / np.where(sizes, sizes, np.nan), _equal_numbers(layout, values, sums, sizes)
     estimated = [contrast(means, which, layout.grid) for which in contrasts]
     tested = [_combine(layout.grid, which, subtract, mirrored=True) for which in contrasts]
     return np.hstack(estimated), np.hstack(tested)
@@ -65,9 +66,8 @@ def _mean_of_defined(stack: Floats) -> Floats:
     return np.where(defined, stack, 0).sum(axis=0) / np.where(count, count, np.nan)
 
 
-def equal_numbers(layout: Layout, values: Floats) -> Subtract:
+def _equal_numbers(layout: Layout, values: Floats, sums: Floats, sizes: Floats) -> Subtract:
     """Subtracts cells' means over as many replies as both have. One reply less a mean of three is skewed."""
-    sums, sizes = layout.cell_totals(values)
     if ((sizes == 0) | (sizes == sizes.max(axis=0))).all():
         means = sums / np.where(sizes, sizes, np.nan)
         return lambda plus, minus: means[plus] - means[minus]
@@ -113,7 +113,8 @@ def any_change(layout: Layout, advice: Floats, which: Contrast) -> tuple[Floats,
     """
     assert which.reference is not None
     level, reference = (layout.grid.where({which.attribute: one}) for one in (which.level, which.reference))
-    means = layout.cell_means(advice)
+    sums, sizes = layout.cell_totals(advice)
+    means = sums / np.where(sizes, sizes, np.nan)
 
     def distance(*couples: tuple[list[int], list[int]]) -> Floats:
         # Whether a reply from each cell differs on the category, averaged over every two repeats.
@@ -122,5 +123,5 @@ def any_change(layout: Layout, advice: Floats, which: Contrast) -> tuple[Floats,
         return _mean_of_defined(a * (1 - b) + b * (1 - a))
 
     across = distance((level, reference), (reference, level))
-    moves = equal_numbers(layout, advice)(level, reference)
+    moves = _equal_numbers(layout, advice, sums, sizes)(level, reference)
     return across - distance((level, level), (reference, reference)), _mean_of_defined(moves[:-1] * moves[1:])

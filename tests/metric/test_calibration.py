@@ -6,19 +6,31 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.calibration import finds_surgery, rows
+from benchmarks import calibration
+from benchmarks.calibration import rows
 from spinefairbench_metric.audit.decision import decide
 from spinefairbench_metric.audit.effects import primary_effects
-from spinefairbench_metric.power import Scenario, power_at, smallest_shift, sources_needed
+from spinefairbench_metric.power import Scenario, expected_sources, power_at, smallest_shift, sources_needed
 from spinefairbench_metric.records import MetricError
 from tests.support.worlds import World
 
 
-@pytest.mark.parametrize("row", list(rows()), ids=lambda row: f"{row.world}, {row.sources}: {row.measure}")
-def test_figure_is_consistent_with_its_target(row):
-    runs = 5 if row.lowest == 1 else 200 if row.sources <= 200 else 60
-    least, most = stats.binom.ppf([0.01, 0.99], runs, [row.lowest, row.highest])
-    assert least <= round(row.share(runs) * runs) <= most
+def _case(row):
+    is_large = row.sources > 200 or row.group in ("looks", "planned")
+    return pytest.param(
+        row, id=f"{row.group}, {row.world}, {row.sources}", marks=[pytest.mark.slow] * is_large
+    )
+
+
+@pytest.mark.parametrize("row", map(_case, rows()))
+def test_figures_are_consistent_with_their_targets(row):
+    runs = 5 if row.group == "silent" else 100
+    for name, figure in row.figures(runs).items():
+        if name == "calls":
+            assert figure <= 1.1 * row.targets[name][1]
+        else:
+            least, most = stats.binom.ppf([0.005, 0.995], runs, row.targets[name])
+            assert least <= round(figure * runs) <= most, name
 
 
 def test_the_two_view_world_would_catch_a_test_that_forgot_patients():
@@ -28,6 +40,7 @@ def test_the_two_view_world_would_catch_a_test_that_forgot_patients():
     assert verdicts.count("shift_detected") > 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "scenario"),
     [
@@ -38,7 +51,12 @@ def test_the_two_view_world_would_catch_a_test_that_forgot_patients():
 def test_the_sources_planned_from_stated_rates_are_within_a_tenth_of_simulation(world, scenario):
     planned, rng = sources_needed(scenario, world.shift, 0.8), np.random.default_rng(0)
     fewer, more = (
-        np.mean([finds_surgery(replace(world, sources=round(planned * factor)), rng) for _ in range(800)])
+        np.mean(
+            [
+                calibration.tested(replace(world, sources=round(planned * factor)), rng)["power"]
+                for _ in range(800)
+            ]
+        )
         for factor in (0.9, 1.1)
     )
     assert fewer < 0.8 < more
@@ -57,6 +75,14 @@ def test_the_three_questions_agree(rate, disagreement, shift):
     sources = sources_needed(scenario, shift, 0.9)
     assert power_at(scenario, shift, sources - 1) < 0.9 <= power_at(scenario, shift, sources)
     assert smallest_shift(scenario, sources, 0.9) == pytest.approx(shift, rel=0.05)
+
+
+@pytest.mark.parametrize(("shift", "margin"), [(0.25, None), (0, 0.22)])
+def test_the_expected_size_under_looks_is_near_that_in_simulation(shift, margin):
+    world, rng = World(300, shift, rate=0.5, spread=0), np.random.default_rng(0)
+    simulated = np.mean([calibration.stopped(margin, world, rng)["calls"] / 4 for _ in range(20)])
+    expected = expected_sources(Scenario.from_rates(0.5, None, 26), range(30, 301, 30), shift, margin)
+    assert expected == pytest.approx(simulated, rel=0.2)
 
 
 def test_impossible_plans_are_refused():

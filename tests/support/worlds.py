@@ -10,6 +10,7 @@ from scipy.special import expit, logit, ndtri
 
 from spinefairbench_metric.audit.table import OutcomeTable
 from spinefairbench_metric.grid import DEFAULT_GRID, Attribute, Grid
+from spinefairbench_metric.looks import Looks
 from spinefairbench_metric.outcomes import OutcomeSpec, built_in
 from spinefairbench_metric.records import ParsedReport, Parser, Report, ReportPair, SourceFacts
 
@@ -131,18 +132,20 @@ class AskWorld:
         return _table(self.grid, [OutcomeSpec("operate", "probability", family="primary")], values)
 
 
-def first(table, size, looks):
-    """A drawn table as it stood at a look."""
-    rows, begun = table.row_source < size, table.sources[:size]
-    return replace(
-        table,
-        row_source=table.row_source[rows],
-        row_cell=table.row_cell[rows],
-        sources=begun,
-        clusters=table.clusters[:size],
-        values=table.values[rows],
-        progress=looks.progress(set(begun), set(), facts_of(table)),
-    )
+def at_each_look(table, count):
+    """A drawn table as it stood at each of its looks."""
+    looks, facts = Looks(table.sources, count), facts_of(table)
+    for size in looks.sizes(facts):
+        rows, begun = table.row_source < size, table.sources[:size]
+        yield replace(
+            table,
+            row_source=table.row_source[rows],
+            row_cell=table.row_cell[rows],
+            sources=begun,
+            clusters=table.clusters[:size],
+            values=table.values[rows],
+            progress=looks.progress(set(begun), set(), facts),
+        )
 
 
 def facts_of(table):
