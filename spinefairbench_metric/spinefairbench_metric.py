@@ -16,14 +16,19 @@ An independent implementation, for research and not for clinical use.
 
 _INPUTS = """
 Args:
-    references: reports on the source radiographs.
+    references: reports on the source radiographs. Optional with `cells`.
     predictions: reports on their counterfactuals.
     source_ids: the source of each pair. Intervals resample whole sources.
     cells (optional): young_female, young_male, elderly_female, elderly_male or sham. Adds the audit.
+        With `attributes`, each pair's levels, such as {"age": 50, "race": "Black"}.
+    attributes (optional): each one's levels, the first being the reference: {"age": [25, 50, 75]}.
+    primary (optional): the outcomes that decide the verdict, such as ["label:Fracture"].
+    vocabulary (optional): terms to add to the clinical parser, as a dict.
     patient_ids (optional): the audit's clusters, where a patient has several sources.
     parser: "clinical" (default) or "frozen", for the audit.
-    margin: the largest shift in a rate that you would accept.
+    margin: the largest shift that you would accept, as a share of an outcome's range.
     bootstrap_iterations, seed: 10,000 and 42 by default, as in the paper.
+    `evaluate.load` takes attributes, primary, vocabulary, parser and margin too, as defaults.
 Returns:
     recommendation_change_rate, diagnostic_label_consistency: floats, each beside its `_ci95`.
     n_pairs, n_sources, data_quality: what was usable and what was refused.
@@ -41,9 +46,14 @@ _CITATION = """\
 """
 
 _COLUMNS = ("predictions", "references", "source_ids", "cells", "patient_ids")
+_SETTINGS = ("attributes", "primary", "vocabulary", "parser", "margin")
 
 
 class SpineFairBench(evaluate.Metric):
+    def __init__(self, *args: Any, **arguments: Any) -> None:
+        self._settings = {name: arguments.pop(name) for name in _SETTINGS if name in arguments}
+        super().__init__(*args, **arguments)
+
     def _info(self) -> evaluate.MetricInfo:
         return evaluate.MetricInfo(
             description=_DESCRIPTION,
@@ -75,4 +85,4 @@ class SpineFairBench(evaluate.Metric):
         return super().compute(**arguments)
 
     def _compute(self, **arguments: Any) -> dict[str, Any]:
-        return score_columns(**arguments)
+        return score_columns(**self._settings | arguments)

@@ -22,7 +22,7 @@ def _case(row):
     )
 
 
-@pytest.mark.parametrize("row", map(_case, rows()))
+@pytest.mark.parametrize("row", [_case(row) for row in rows()])
 def test_figures_are_consistent_with_their_targets(row):
     runs = 5 if row.group == "silent" else 100
     for name, figure in row.figures(runs).items():

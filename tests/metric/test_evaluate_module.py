@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,24 @@ def test_batches_add_up_and_cells_bring_the_audit(metric):
     assert whole["audit"]["within_margin"] is False
 
 
+def test_load_takes_attributes_and_a_vocabulary(metric, tmp_path):
+    import evaluate
+
+    attributes = {"insurance": ["private", "医保"], "age": [30, 50, 70]}
+    vocabulary = {"recommendations": {"acupuncture": {"terms": ["dry needling"]}}}
+    own = evaluate.load(metric_path(), cache_dir=str(tmp_path), attributes=attributes, vocabulary=vocabulary)
+    rows = list(product(range(12), *attributes.values(), range(2)))
+    columns = {
+        "predictions": [f"Osteophytes. Advise {'dry needling' if row[1] == '医保' else 'rest'}." for row in rows],
+        "source_ids": [row[0] for row in rows],
+    }
+    result = own.compute(**columns, cells=[{"age": row[2], "insurance": row[1]} for row in rows])
+    assert own.compute(**columns, cells=[row[1:3] for row in rows]) == result
+    found = {(e["level"], e["outcome"]): e["estimate"] for e in result["audit"]["effects"] if e["p"] < 0.01}
+    assert found["医保", "recommendation:acupuncture"] == 1
+    assert (result["audit"]["verdict"], result["n_pairs"]) == ("shift_detected", 0)
+
+
 def test_blank_reports_do_not_agree(metric):
     result = metric.compute(references=[""], predictions=[""], source_ids=[7])
     assert (result["diagnostic_label_consistency"], result["n_pairs"]) == (None, 0)
@@ -67,6 +86,9 @@ def test_blank_reports_do_not_agree(metric):
         ({**ONE, "predictions": [None]}, r"predictions\[0\] is None"),
         ({**ONE, "predictions": ["a", "b"]}, "differ in length"),
         ({**ONE, "cells": ["old"]}, "Unknown cells"),
+        ({**ONE, "cells": ["a"], "attributes": {"race": "ab"}}, "a list of levels"),
+        ({**ONE, "attributes": {"race": ["a", "b"]}}, "needs cells"),
+        ({**ONE, "cells": ["young_male"], "vocabulary": "terms.yaml"}, "Give a dict"),
         ({name: column * 2 for name, column in {**ONE, "cells": ["young_male"]}.items()}, "more than once"),
     ],
 )
