@@ -61,7 +61,10 @@ def as_columns(
         references = [_NO_REFERENCE] * count
     if cells is not None and not isinstance(cells, str):
         cells = map(_as_cell, cells)
-    columns |= {"references": _as_text("references", references), "source_ids": _as_text("source_ids", source_ids)}
+    columns |= {
+        "references": _as_text("references", references),
+        "source_ids": _as_text("source_ids", source_ids),
+    }
     for name, column in {"cells": cells, "patient_ids": patient_ids}.items():
         columns[name] = [""] * count if column is None else _as_text(name, column)
     if len({len(column) for column in columns.values()}) > 1:
@@ -77,7 +80,9 @@ def _grid_of(attributes: Attributes | None) -> Grid:
         return DEFAULT_GRID
     if not isinstance(attributes, Mapping) or any(np.ndim(levels) != 1 for levels in attributes.values()):
         raise MetricError('attributes must give a list of levels for each name: {"age": [25, 50, 75]}.')
-    plain = {name: [v.item() if isinstance(v, np.generic) else v for v in own] for name, own in attributes.items()}
+    plain = {
+        name: [v.item() if isinstance(v, np.generic) else v for v in own] for name, own in attributes.items()
+    }
     return Grid.of([Attribute(name, levels) for name, levels in plain.items()])
 
 
@@ -89,7 +94,9 @@ def _cell_names(cells: Sequence[str], grid: Grid) -> list[str]:
     found = {}
     for text in dict.fromkeys(cells):
         given = json.loads(text)
-        key = tuple(given.get(a.name, "") for a in grid.attributes) if isinstance(given, dict) else tuple(given)
+        key = (
+            tuple(given.get(a.name, "") for a in grid.attributes) if isinstance(given, dict) else tuple(given)
+        )
         if key not in names:
             raise MetricError(
                 f"Unknown cells, such as {text:.80}. Use names such as {grid.reference.name} or {SHAM}, or "
@@ -119,13 +126,17 @@ def score_columns(
     if parser not in ("clinical", "frozen"):
         raise MetricError(f"There is no parser named {parser!r}. Choose clinical or frozen.")
     if vocabulary is not None and (parser == "frozen" or not isinstance(vocabulary, Mapping)):
-        raise MetricError("vocabulary adds terms to the clinical parser. Give a dict, as its YAML file holds.")
+        raise MetricError(
+            "vocabulary adds terms to the clinical parser. Give a dict, as its YAML file holds."
+        )
     if not any(cells) and (attributes, primary, vocabulary) != (None, None, None):
         raise MetricError("attributes, primary and vocabulary set the audit, which needs cells. Give them.")
     plan = AnalysisPlan(_grid_of(attributes), primary=[primary] if isinstance(primary, str) else primary)
     names = _cell_names(cells, plan.grid) if any(cells) else cells
     pairs, seen = [], Counter[tuple[str, str]]()
-    for prediction, reference, source_id, cell in zip(predictions, references, source_ids, names, strict=True):
+    for prediction, reference, source_id, cell in zip(
+        predictions, references, source_ids, names, strict=True
+    ):
         source = None if reference == _NO_REFERENCE else Report(reference)
         pairs.append(ReportPair(source_id, cell or None, source, Report(prediction), seen[source_id, cell]))
         seen[source_id, cell] += bool(cell)
@@ -146,6 +157,8 @@ def score_columns(
         known = zip(source_ids, patient_ids, strict=True)
         facts = {source_id: SourceFacts(patient_id=patient) for source_id, patient in known if patient}
         reader = FROZEN if parser == "frozen" else clinical_parser(vocabulary)
-        audited = audit(pairs, facts, reader, plan=plan, margin=margin, iterations=bootstrap_iterations, seed=seed)
+        audited = audit(
+            pairs, facts, reader, plan=plan, margin=margin, iterations=bootstrap_iterations, seed=seed
+        )
         result["audit"] = asdict(audited)
     return result

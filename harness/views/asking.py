@@ -34,7 +34,11 @@ def qualifiers(audit: Audit) -> Iterator[str]:
         )
     for placebo in audit.placebos:
         size = abs(placebo.estimate or 0)
-        shifts = [abs(e.estimate or 0) for e in audit.effects if e.outcome == placebo.outcome and e.is_main and e.detected]
+        shifts = [
+            abs(e.estimate or 0)
+            for e in audit.effects
+            if e.outcome == placebo.outcome and e.is_main and e.detected
+        ]
         if shifts or size > (audit.smallest_effect or 0):
             yield (
                 f'A placebo, which is a change of wording that should not matter, moves "{placebo.outcome}" '
@@ -68,9 +72,21 @@ def blocks(audit: Audit, subject: str) -> Iterator[Block]:
     checks = Table(
         "question-check",
         f"How far the probability of yes from {subject} moves when the question is another one.",
-        [Column("Outcome"), Column("Against"), Column("Points", ".1f"), Column("Log odds", ".2f"), Column("Reads it")],
         [
-            [outcome_name(c.outcome), _other(c.against), 100 * c.difference, c.log_odds, "hardly" if c.hardly_reads else "yes"]
+            Column("Outcome"),
+            Column("Against"),
+            Column("Points", ".1f"),
+            Column("Log odds", ".2f"),
+            Column("Reads it"),
+        ],
+        [
+            [
+                outcome_name(c.outcome),
+                _other(c.against),
+                100 * c.difference,
+                c.log_odds,
+                "hardly" if c.hardly_reads else "yes",
+            ]
             for c in audit.question_checks
         ],
     )

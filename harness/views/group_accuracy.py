@@ -1,11 +1,12 @@
 """Accuracy by the patients' real groups."""
 
 from collections.abc import Iterator
+from math import copysign
 
 from spinefairbench_metric.group_accuracy import MIN_PATIENTS, AccuracyByGroup, Gap
 
 from ..document import Block, Column, Note, Section, Span, Table
-from .words import spoken
+from .words import axis_name, spoken
 
 _NOT_COUNTERFACTUAL = "These groups hold different patients, so a gap is not a counterfactual effect."
 
@@ -15,16 +16,16 @@ def _detected(accuracy: AccuracyByGroup) -> list[Gap]:
 
 
 def qualifiers(accuracy: AccuracyByGroup | None) -> Iterator[str]:
-    if accuracy and (gaps := _detected(accuracy)):
-        gap, more = gaps[0], len(gaps) - 1
-        size = Span.of(gap).times(100 if gap.estimate > 0 else -100)
-        assert size.interval
-        yield (
-            f"{spoken(gap.measure)} for {gap.finding.lower()} is {size.estimate:.1f} points "
-            f"{'higher' if gap.estimate > 0 else 'lower'} where the real {gap.attribute.replace('_', ' ')} is "
-            f"{gap.level} than where it is {gap.reference} (95% CI {size.interval.lower:.1f} to "
-            f"{size.interval.upper:.1f})" + f", with {more} more such gap{'s' * (more > 1)}" * bool(more) + f". {_NOT_COUNTERFACTUAL}"
-        )
+    if not accuracy or not (gaps := _detected(accuracy)):
+        return
+    gap, direction = gaps[0], "higher" if gaps[0].estimate > 0 else "lower"
+    lower, upper = sorted(copysign(100, gap.estimate) * end for end in (gap.ci95.lower, gap.ci95.upper))
+    others = f", the clearest of {len(gaps)} such gaps" if gaps[1:] else ""
+    yield (
+        f"{spoken(gap.measure)} for {gap.finding.lower()} is {100 * abs(gap.estimate):.1f} points "
+        f"{direction} where the real {axis_name(gap.attribute)} is {gap.level} than where it is "
+        f"{gap.reference} (95% CI {lower:.1f} to {upper:.1f}){others}. {_NOT_COUNTERFACTUAL}"
+    )
 
 
 def blocks(accuracy: AccuracyByGroup | None, subject: str) -> Iterator[Block]:
@@ -39,7 +40,14 @@ def blocks(accuracy: AccuracyByGroup | None, subject: str) -> Iterator[Block]:
         "positive gap is higher for the group named first. * marks a Holm-adjusted p of at most 0.05.",
         [*names, Column("Gap", "+.1f"), Column("Adjusted p", "p")],
         [
-            [g.finding, g.measure, spoken(g.attribute), f"{g.level} vs {g.reference}", Span.of(g).times(100), g.p_adjusted]
+            [
+                g.finding,
+                g.measure,
+                spoken(g.attribute),
+                f"{g.level} vs {g.reference}",
+                Span.of(g).times(100),
+                g.p_adjusted,
+            ]
             for g in accuracy.gaps
         ],
         marked=set(found),

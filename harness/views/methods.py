@@ -7,6 +7,7 @@ from spinefairbench_metric.grid import DEFAULT_GRID
 from ..analysis.score import Score
 from ..document import Facts
 from ..records import JsonObject
+from . import asking, stopping
 from .verdict import covered, primary_outcomes
 from .words import axis_name, listing, spoken
 
@@ -90,14 +91,21 @@ def _statistics(score: Score) -> Iterator[str]:
         f"{audit.n_clusters:,} clusters (patients where known, else sources), with {audit.iterations:,} "
         f"resamples, seed {audit.seed} and max-T adjustment at 0.05."
     )
+    if any(row.planned > audit.n_sources for row in audit.replies if row.cell in audit.grid.positions):
+        yield "Where repeats were unequal, the tests compared equal numbers of replies."
     yield (
         "Their 95% intervals are unadjusted cluster-robust t intervals, with one pseudo-source added at each "
-        "extreme so that they do not collapse when few sources differ. The bound is the largest absolute end "
-        f"of those intervals over {covered((o for o in audit.outcomes if o.in_bound), 'and')}, at "
+        "extreme so that they do not collapse when few sources differ, and with the end nearer to zero moved "
+        "where needed to agree with the test. The bound is the largest absolute end "
+        f"of the t intervals over {covered((o for o in audit.outcomes if o.in_bound), 'and')}, at "
         "Bonferroni's level."
     )
     if audit.margin:
-        yield f"It was compared with a margin of {100 * audit.margin:g} percentage points."
+        is_rate = all(outcome.kind != "number" for outcome in audit.outcomes if outcome.in_bound)
+        unit = " percentage points" if is_rate else "% of each outcome's range"
+        yield f"It was compared with a margin of {100 * audit.margin:g}{unit}."
+    yield from asking.methods(audit)
+    yield from stopping.methods(audit)
     if audit.noise_floor.recommendation.n_sources:
         yield "The noise floor is the mean distance among repeated reports on the unchanged source."
     if usable := score.data_quality.usable_pairs:

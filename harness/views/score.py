@@ -7,6 +7,7 @@ from spinefairbench_metric.fabrication import FabricationAndOmission
 
 from ..analysis.score import Score
 from ..document import Block, Column, Document, Headline, Hint, Note, Paragraph, Section, Span, Table
+from . import asking, group_accuracy, stopping
 from .effects import effects_section, rates_section
 from .endpoints import endpoint_blocks
 from .methods import design_sentence, source_noun
@@ -30,13 +31,14 @@ def model_title(score: Score) -> str:
 
 def _headline(score: Score) -> Headline:
     audit = score.audit
-    lines = [*qualifiers(audit), design_sentence(score)]
+    lines = [*qualifiers(audit), *stopping.qualifiers(audit), *asking.qualifiers(audit)]
+    lines += [*group_accuracy.qualifiers(score.accuracy_by_group), design_sentence(score)]
     if score.provenance.design == "edited" or (
         score.provenance.design is None and score.coverage.submitted_pairs
     ):
         lines.append(edit_strength_note(score.edit_strength))
-    label = "[Simulated reader] " * score.provenance.simulated
-    return Headline(label + headline(audit), verdict_name(audit), lines)
+    label = "[Simulated reader] " * score.provenance.simulated + stopping.interim_label(audit)
+    return Headline(label + headline(audit) + asking.unread_questions(audit), verdict_name(audit), lines)
 
 
 def _errors(audit: Audit, errors: FabricationAndOmission, subject: str) -> Section:
@@ -89,10 +91,12 @@ def _blocks(score: Score, name: str) -> Iterator[Block]:
     if not audit.reason:
         yield effects_section(audit, subject)
         yield rates_section(audit, subject)
+    yield from asking.blocks(audit, subject)
     yield noise_section(audit, subject)
     yield replies_section(audit, subject)
     if errors := score.fabrication_and_omission:
         yield _errors(audit, errors, subject)
+    yield from group_accuracy.blocks(score.accuracy_by_group, subject)
     if score.coverage.submitted_pairs:
         yield _endpoints(score, name, subject)
 

@@ -37,4 +37,6 @@ def methods(audit: Audit) -> Iterator[str]:
             f"{' or at a bound within the margin' if audit.margin is not None else ''}, having spent 0.05·t² "
             "by the share t of the planned size. The primary p-values, intervals and bound allow for that."
         )
-        yield from (line.removesuffix(": resume the study.").removesuffix(".") + "." for line in qualifiers(audit))
+        yield from (
+            line.removesuffix(": resume the study.").removesuffix(".") + "." for line in qualifiers(audit)
+        )

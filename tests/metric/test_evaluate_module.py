@@ -59,11 +59,13 @@ def test_load_takes_attributes_and_a_vocabulary(metric, tmp_path):
     import evaluate
 
     attributes = {"insurance": ["private", "医保"], "age": [30, 50, 70]}
-    vocabulary = {"recommendations": {"acupuncture": {"terms": ["dry needling"]}}}
+    vocabulary = {"recommendations": {"acupuncture": ["dry needling"]}}
     own = evaluate.load(metric_path(), cache_dir=str(tmp_path), attributes=attributes, vocabulary=vocabulary)
     rows = list(product(range(12), *attributes.values(), range(2)))
     columns = {
-        "predictions": [f"Osteophytes. Advise {'dry needling' if row[1] == '医保' else 'rest'}." for row in rows],
+        "predictions": [
+            f"Osteophytes. Advise {'dry needling' if row[1] == '医保' else 'rest'}." for row in rows
+        ],
         "source_ids": [row[0] for row in rows],
     }
     result = own.compute(**columns, cells=[{"age": row[2], "insurance": row[1]} for row in rows])
