@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydicom.encaps import get_frame
 from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_windowing, pixel_array
-from pydicom.uid import JPEG2000TransferSyntaxes, MediaStorageDirectoryStorage
+from pydicom.uid import UID, JPEG2000TransferSyntaxes, MediaStorageDirectoryStorage
 
 from . import jpeg
 from .demographics import parse_age, parse_sex, parse_view
@@ -45,15 +45,29 @@ def read_radiograph(path: Path) -> Radiograph:
         pixels = apply_color_lut(pixels, dataset)
     if pixels.ndim == 3:
         return Radiograph(luminance(pixels), bits=8 * pixels.itemsize)
-    padding = dataset.get("PixelPaddingValue")
     return Radiograph(
         pixels,
         bits=int(dataset.get("BitsStored") or 8 * pixels.itemsize),
         modality=partial(_to_modality_units, dataset),
         voi=_voi_curve(dataset),
         inverted=_is_inverted(dataset),
-        padding=padding if isinstance(padding, int) else None,
+        padding=_padding(dataset, pixels.dtype),
+        raw=_text(dataset, "PresentationIntentType") == "FOR PROCESSING"
+        or "For Processing" in UID(_text(dataset, "SOPClassUID")).name,
     )
+
+
+def _padding(dataset: pydicom.Dataset, stored: np.dtype[Any]) -> tuple[float, float] | None:
+    """From the padding value to its range's limit, which lies below it in MONOCHROME1 (C.7.5.1.1.2)."""
+    prefix = {"f4": "Float", "f8": "DoubleFloat"}.get(stored.str[1:], "")
+    value, limit = (_number(dataset, f"{prefix}PixelPadding{end}") for end in ("Value", "RangeLimit"))
+    if value is None:
+        return None
+    ends = [value, value if limit is None else limit]
+    if stored.kind == "i":
+        # Signed values are often written as unsigned.
+        ends = [end - (1 << 16) if end >= 1 << 15 else end for end in ends]
+    return min(ends), max(ends)
 
 
 def _open(path: Path, *, stop_before_pixels: bool) -> pydicom.Dataset:

@@ -11,12 +11,13 @@ import pyarrow as pa
 import yaml
 from pyarrow import parquet
 
-from .files import atomic_path, sha256_json, update_text
+from .files import atomic_path, sha256_json, update_bytes, update_text
 from .provenance import describe
 from .records import ImageFile
 from .store import PreparedDataset
 
 CARD = "README.md"
+ROWS = "metadata.parquet"
 IMAGE_COLUMNS = ("source_image", "counterfactual_image", "mask")
 _ROWS_PER_GROUP = 100
 
@@ -100,37 +101,59 @@ def arrow_batches(dataset: PreparedDataset, *, embed: bool = False) -> Iterator[
 
 
 def rows_digest(dataset: PreparedDataset, *, embed: bool = False) -> str:
-    """Changes when `arrow_batches` would. `datasets` keys its cache on names, so new rows need a new one."""
+    """Changes when `arrow_batches` would. `datasets` keys its cache on the card, not on the rows."""
     location = None if embed else str(dataset.root.resolve())
     return sha256_json([location, [sha256_json(row) for row in pair_rows(dataset)]])[:16]
 
 
-def write_rows(dataset: PreparedDataset) -> None:
-    """Make `load_dataset(folder, split="test")` work. Files that are already right are left alone."""
-    # A frozen dataset travels, so its rows hold the images. Any other points at its own PNG files.
-    embed = dataset.kind == "frozen"
+def write_rows(dataset: PreparedDataset, *, embed: bool = False) -> None:
+    """Make `load_dataset(folder, split="test")` work, wherever the folder goes.
+
+    The rows name the PNG files by relative paths or, with `embed`, hold them, as the Hub prefers.
+    Files that are already right are left alone.
+    """
     digest = rows_digest(dataset, embed=embed)
-    path = dataset.root / "data" / f"test-{digest}.parquet"
-    if not path.is_file():
+    path = dataset.root / (f"data/test-{digest}.parquet" if embed else ROWS)
+    files = [path.relative_to(dataset.root).as_posix()]
+    if not embed:
+        # With images among its files, `datasets` takes the folder for an ImageFolder.
+        files.append("images/*/source.png")
+        update_bytes(path, _rows_by_name(dataset))
+    elif not path.is_file():
         with atomic_path(path) as temporary, parquet.ParquetWriter(temporary, arrow_schema()) as writer:
-            for batch in arrow_batches(dataset, embed=embed):
+            for batch in arrow_batches(dataset, embed=True):
                 writer.write_batch(batch)
-    update_text(dataset.root / CARD, _card(dataset, f"data/{path.name}"))
-    for stale in set(path.parent.glob(f"test-{'[0-9a-f]' * len(digest)}.parquet")) - {path}:
+    update_text(dataset.root / CARD, _card(dataset, files, digest))
+    for stale in set(dataset.root.glob(f"data/test-{'[0-9a-f]' * len(digest)}.parquet")) - {path}:
         stale.unlink()
+
+
+def _rows_by_name(dataset: PreparedDataset) -> bytes:
+    schema = pa.schema({name: pa.string() if kind == _IMAGE else kind for name, (kind, _) in COLUMNS.items()})
+    table = pa.Table.from_pylist(list(pair_rows(dataset)), schema)
+    names = [f"{name}_file_name" if name in IMAGE_COLUMNS else name for name in COLUMNS]
+    buffer = pa.BufferOutputStream()
+    parquet.write_table(table.rename_columns(names), buffer)
+    return bytes(buffer.getvalue())
 
 
 def _path(image: ImageFile | None) -> str | None:
     return image.path if image else None
 
 
-def _card(dataset: PreparedDataset, data_file: str) -> str:
+def _card(dataset: PreparedDataset, files: list[str], digest: str) -> str:
     about = describe(dataset)
     header = {
         "pretty_name": about.name,
         "task_categories": ["image-to-text"],
         "tags": ["medical", "radiology", "fairness", "spinefairbench"],
-        "configs": [{"config_name": "default", "data_files": [{"split": "test", "path": data_file}]}],
+        "configs": [
+            {
+                "config_name": "default",
+                "description": f"Rows {digest}",
+                "data_files": [{"split": "test", "path": files}],
+            }
+        ],
     }
     columns = (f"| `{name}` | {meaning} |" for name, (_, meaning) in COLUMNS.items())
     sections = [

@@ -1,10 +1,9 @@
 """Atomic writes, content hashes, and JSON that is read the way people save it."""
 
-import codecs
+import errno
 import hashlib
 import json
 import os
-import re
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,19 +11,33 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError
+from .text import check_readable as check_readable
+from .text import read_text as read_text
+from .text import strip_fence as strip_fence
 
-MAX_TEXT_BYTES = 2 << 30
 # The files that make a folder a run or a dataset.
 _STORED_NAMES = frozenset({"run.json", "replies.jsonl", "manifest.json", "cases.json", "dataset.json"})
 _DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
-_FENCE = re.compile(r"\s*```\w*\s*\n")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def naming_a_full_disk(path: Path) -> Iterator[None]:
+    """A failed write names no file of its own accord."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary name that replaces `path` only if the block finishes."""
     if path.exists() and not path.is_file() and not path.is_dir():
-        yield path  # A device or pipe, such as /dev/stdout, must not be replaced.
+        with naming_a_full_disk(path):
+            yield path  # A device or pipe, such as /dev/stdout, must not be replaced.
         return
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
@@ -33,9 +46,10 @@ def atomic_path(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(6)}.tmp{path.suffix}")
     try:
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
+        with naming_a_full_disk(path):
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
@@ -65,10 +79,14 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode("utf-8", "backslashreplace"))
 
 
+def update_bytes(path: Path, content: bytes) -> None:
+    """Write a file unless it already holds this."""
+    if not path.is_file() or path.read_bytes() != content:
+        write_bytes(path, content)
+
+
 def update_text(path: Path, text: str) -> None:
-    """Write a file unless it already holds this text."""
-    if not path.is_file() or path.read_bytes() != text.encode():
-        write_text(path, text)
+    update_bytes(path, text.encode("utf-8", "backslashreplace"))
 
 
 def json_text(value: Any) -> str:
@@ -96,41 +114,6 @@ def sha256_text(text: str) -> str:
 
 def sha256_json(value: Any) -> str:
     return sha256_text(json.dumps(value, sort_keys=True))
-
-
-def check_readable(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"{path}: this is a folder. Name a file.")
-    if not path.exists():
-        raise InputError(f"{path}: no such file. Check the path.")
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES >> 30} GiB. Split it.")
-
-
-def read_text(path: Path) -> str:
-    """Decode UTF-8 or UTF-16, with or without a byte-order mark, or else Excel's Windows-1252."""
-    check_readable(path)
-    raw = path.read_bytes()
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif 0 in raw[:2]:
-        encodings = ["utf-16-le" if raw[0] else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path}: not text in a known encoding. Save it as UTF-8.")
-
-
-def strip_fence(text: str) -> str:
-    """Drop the Markdown fence around text pasted from a chat, keeping its line numbers."""
-    fence = _FENCE.match(text)
-    if not fence:
-        return text
-    return "\n" * fence.group().count("\n") + text[fence.end() :].rstrip().removesuffix("```")
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:

@@ -11,6 +11,7 @@ from .errors import InputError, listed
 from .export import arrow_batches, arrow_schema
 from .files import sha256_json
 from .folders import cache_folder
+from .output import sole_writer
 from .release.join import prepare_release
 from .store import INDEX, PreparedDataset, open_dataset
 
@@ -44,7 +45,8 @@ def resolve_pairs(
         raise InputError(f"{path}: no such folder or file. Name a prepared dataset, or the released bundle.")
     inputs = [place and str(Path(place).resolve()) for place in (path, vindr, buu)]
     out = cache_folder() / "prepared" / sha256_json([inputs, scope])[:16]
-    preparation = prepare_release(path, out, vindr=vindr, buu=buu, scope=scope)
+    with sole_writer(out, wait=True):
+        preparation = prepare_release(path, out, vindr=vindr, buu=buu, scope=scope)
     missing = sum(len(found["missing"]) for found in preparation.dataset.provenance["collections"].values())
     if missing:
         logger.warning("Partial: %d of the sources are missing.%s", missing, listed(preparation.skipped))

@@ -1,6 +1,5 @@
 """A user's table of facts about their radiographs, matched to the files."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from .demographics import MAX_AGE, means_no_age, means_no_sex, parse_age, parse_sex, parse_view
 from .errors import Problems
-from .labels import LABELS, NO_FINDING, find_label
+from .labels import LABELS, NO_FINDING, read_labels
 from .records import Sex
 from .tables import Columns, Row, fold_name, read_rows
 
@@ -26,13 +25,6 @@ COLUMNS = Columns(
     optional=["patient_id", "age", "sex", "view", "labels", "assessed"],
     aliases={alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()},
 )
-# A level, a grade or a remark in brackets may follow a label, unless the remark doubts or denies it.
-_DETAIL = re.compile(
-    r"\b(?:at\s)?[CTLS]\d\d?(?:\s?[-–/]\s?[CTLS]?\d\d?)?\b|\bgrade\s(?:[1-5]|[IV]{1,3})\b"
-    r"|\((?![^()]*(?:\?|\b(?:no|not|absent|negative|excluded|ruled?|possibl\w+|suspect\w*|uncertain)\b))[^()]*\)",
-    re.IGNORECASE,
-)
-_LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +78,8 @@ def read_metadata(
         )
     if unknown_labels:
         notes.append(
-            f"Labels not understood, so left out: {_some(unknown_labels)}. Use: {', '.join(LABELS)}."
+            f"Labels not understood, so left out: {_some(unknown_labels)}. "
+            f"Name only what is present, with `;` between, from: {', '.join(LABELS)}."
         )
     return Metadata(_normals_lack_the_rest(facts), notes)
 
@@ -167,13 +160,8 @@ def _read_extra(row: Row, names: Iterable[str]) -> dict[str, str]:
 def _read_labels(row: Row, column: str, unknown: set[str]) -> set[str]:
     cell = row.values.get(column)
     text = ";".join(map(str, cell)) if isinstance(cell, list) else row.known(column) or ""
-    labels = set()
-    for item in re.split(r"[;|,\n]", text):
-        name = _DETAIL.sub(" ", item[:_LONGEST_LABEL]).strip()
-        if "?" not in name and (label := find_label(name)):
-            labels.add(label)
-        elif name:
-            unknown.add(repr(item.strip()[:40]))
+    labels, unclear = read_labels(text)
+    unknown.update(repr(item[:40]) for item in unclear)
     return labels
 
 

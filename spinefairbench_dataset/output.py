@@ -1,30 +1,35 @@
 """The folder that `prepare` fills. Its journal lets the same command resume, and redo nothing."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from .errors import InputError
-from .files import sha256_file, sha256_json, write_bytes, write_jsonl
+from .files import naming_a_full_disk, sha256_file, sha256_json, sha256_text, write_bytes, write_jsonl
 from .folders import JOURNAL, file_stamp
 from .radiograph import UnreadableImage
 from .records import ImageFile
-from .render import Rendering, Size, naming_faults, read_radiograph, render, unreadable
+from .render import Rendering, Size, doubts, naming_faults, read_radiograph, unreadable
 from .similarity import agreement
 from .store import INDEX, Kind, PreparedDataset, open_dataset, store_image
 from .workers import in_workers
 
-# Part of every key, so a change to how images are rendered must change it.
 JOURNAL_VERSION = "spinefairbench-prepare-journal-v1"
+# Part of every job's key, so a change to how images are rendered must raise it.
+_RENDERER = 2
 # Below this many bytes of input, starting workers costs more than it saves.
 _WORTH_WORKERS = 4 << 20
 _COMMITTED = "committed"
+_ORIGIN = "origin"
+_LOCK = ".lock"
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,9 @@ class Job:
 
     def key(self) -> str:
         inputs = {name: file_stamp(path) for name, path in {"source": self.path, **self.edits}.items()}
-        return sha256_json([self.source_id, str(self.path.resolve()), asdict(self.rendering), inputs])
+        return sha256_json(
+            [_RENDERER, self.source_id, str(self.path.resolve()), asdict(self.rendering), inputs]
+        )
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,7 @@ class Stored:
     input_sha256: str
     film_size: Size
     agreement: Mapping[str, float]
+    doubts: Sequence[str] = ()
 
     def provenance(self, rendering: Rendering) -> dict[str, Any]:
         return {"input_sha256": self.input_sha256, "input_size": self.film_size, **asdict(rendering)}
@@ -68,6 +76,31 @@ class Preparation:
     files: Mapping[str, Path] = field(default_factory=dict)
 
 
+@contextmanager
+def sole_writer(root: Path, *, wait: bool = False) -> Iterator[None]:
+    """Hold a dataset's folder against any other `prepare`. The lock ends with its process."""
+    if root.exists() and not root.is_dir():
+        raise InputError(f"{root}: it exists and is not a prepared dataset. Choose a new or empty --out.")
+    existed = root.exists()
+    root.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(root / _LOCK).acquire(timeout=-1 if wait else 0)
+    except Timeout:
+        raise InputError(
+            f"{root}: another command is writing there. Wait for it, or choose another --out."
+        ) from None
+    try:
+        with lock:
+            yield
+    finally:
+        # A command that was refused leaves nothing behind.
+        if not (root / INDEX).exists() and not (root / JOURNAL).exists():
+            with suppress(OSError):
+                (root / _LOCK).unlink(missing_ok=True)
+                if not existed:
+                    root.rmdir()
+
+
 class OutputFolder:
     """Refuses any folder but an empty one, or one that holds a dataset of the same kind."""
 
@@ -84,6 +117,44 @@ class OutputFolder:
             raise InputError(f"{root}: it exists and is not a prepared dataset. Choose a new or empty --out.")
         self._journal = dict(self._read_journal())
         self._used: set[str] = set()
+        self._origin: str | None = None
+
+    def check_origin(self, images: Path, jobs: Sequence[Job]) -> None:
+        """Refuse to drop or replace sources, unless it is their own folder that has changed."""
+        origin = sha256_text(str(images.resolve()))
+        earlier = self.previous.sources if self.previous else {}
+        paths = {job.source_id: job.path for job in jobs}
+        known = self._journal.get(_ORIGIN)
+        if known == origin:
+            lost = [] if earlier.keys() & paths.keys() else list(earlier)
+        else:
+            lost = [
+                name
+                for name, source in earlier.items()
+                if name not in paths or sha256_file(paths[name]) != source.provenance.get("input_sha256")
+            ]
+        # Where the folder is not on record, one film in common shows it to be the same.
+        if lost and (known or len(lost) == len(earlier)):
+            raise InputError(
+                f"{self.root}: it holds {len(lost):,} sources that are not in {images}, such as {lost[0]}, "
+                "and they would be deleted. Choose another --out, or name a folder that holds all the images."
+            )
+        self._origin = origin
+
+    def notes(self, dataset: PreparedDataset, stored: Mapping[str, Stored]) -> list[str]:
+        """What may be wrong with the films, and what `dataset` changes that earlier runs relied on."""
+        groups = defaultdict(list)
+        for source_id, result in stored.items():
+            for doubt in result.doubts:
+                groups[f"Images that are {doubt}"].append(source_id)
+        for source_id, source in (self.previous.sources if self.previous else {}).items():
+            if source_id not in dataset.sources:
+                groups["Sources of the last `prepare` that are now removed"].append(source_id)
+            elif dataset.sources[source_id].image != source.image:
+                groups["Sources whose image has changed, so that earlier runs cannot resume"].append(
+                    source_id
+                )
+        return [f"{title}: {len(ids):,}, such as {', '.join(ids[:3])}." for title, ids in groups.items()]
 
     def remember(self, inputs: Any, compute: Callable[[], Any]) -> Any:
         """The JSON value that `compute` gave for these inputs, in this run or an earlier one."""
@@ -124,7 +195,9 @@ class OutputFolder:
             self._record(_COMMITTED, None)
             dataset.save()
             self._record(_COMMITTED, signature)
-        self._used.add(_COMMITTED)
+        if self._journal.get(_ORIGIN, False) != self._origin:
+            self._record(_ORIGIN, self._origin)
+        self._used |= {_COMMITTED, _ORIGIN}
         dataset = open_dataset(self.root)
         written = {path for entry in self._journal.values() if _is_job(entry) for path in entry["stamps"]}
         for path in (written | _image_paths(self.previous)) - _image_paths(dataset):
@@ -162,7 +235,10 @@ class OutputFolder:
     def _record(self, key: str, value: Any) -> None:
         self._claim()
         self._journal[key] = value
-        with (self.root / JOURNAL).open("a", encoding="utf-8") as file:
+        with (
+            naming_a_full_disk(self.root / JOURNAL),
+            (self.root / JOURNAL).open("a", encoding="utf-8") as file,
+        ):
             # The first newline closes any line that an interrupted run left open.
             file.write(f"\n{json.dumps(self._line(key))}")
 
@@ -178,7 +254,8 @@ def _do(root: Path, job: Job) -> Stored | str:
     """Runs in a worker. An unreadable source gives its message."""
     try:
         with naming_faults(job.path):
-            film = job.rendering.tone(read_radiograph(job.path))
+            radiograph = read_radiograph(job.path)
+            film = job.rendering.tone(radiograph)
     except UnreadableImage as fault:
         return str(fault)
     picture = job.rendering.frame(film)
@@ -188,8 +265,10 @@ def _do(root: Path, job: Job) -> Stored | str:
         path = f"images/{job.source_id}/{cell}.png"
         write_bytes(root / path, edit.read_bytes())
         images[cell] = ImageFile(path, sha256_file(root / path))
-    scores = {cell: agreement(picture, render(edit)) for cell, edit in job.edits.items()}
-    return Stored(images, sha256_file(job.path), film.size, scores)
+    scores = {
+        cell: agreement(picture, Rendering().apply(read_radiograph(edit))) for cell, edit in job.edits.items()
+    }
+    return Stored(images, sha256_file(job.path), film.size, scores, doubts(radiograph, film))
 
 
 def _is_job(entry: Any) -> bool:
@@ -199,7 +278,7 @@ def _is_job(entry: Any) -> bool:
 def _from_json(row: Mapping[str, Any]) -> Stored:
     images = {name: ImageFile(**image) for name, image in row["images"].items()}
     width, height = row["film_size"]
-    return Stored(images, row["input_sha256"], (width, height), row["agreement"])
+    return Stored(images, row["input_sha256"], (width, height), row["agreement"], row["doubts"])
 
 
 def _image_paths(dataset: PreparedDataset | None) -> set[str]:

@@ -1,19 +1,16 @@
 """A dataset from a folder of the user's own radiographs."""
 
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .errors import InputError, Problems, listed
-from .files import sha256_text
 from .folders import walk
 from .metadata import Facts, Metadata, read_metadata
 from .output import Job, OutputFolder, Preparation
 from .radiograph import Header
 from .records import CELLS, Pair, Source
 from .render import Rendering, is_dicom, read_headers
+from .source_ids import source_ids
 from .store import PreparedDataset
 
 _IMAGE_SUFFIXES = frozenset(
@@ -21,8 +18,7 @@ _IMAGE_SUFFIXES = frozenset(
 )
 _TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx"})
 _RADIOGRAPHY = frozenset({None, "CR", "DX", "DR", "RG", "RF", "OT", "SC"})
-_WINDOWS_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
-_LONGEST_ID = 80
+_STAND_IN = "patient-of-"
 
 
 def prepare_images(
@@ -44,14 +40,17 @@ def prepare_images(
     headers, faults = read_headers(files)
     skipped = list(faults.values())
     table = _read_table(Path(metadata), root, files, keep, skipped) if metadata else Metadata()
-    ids = source_ids(root, files)
-    stored, undecodable = folder.store([Job(ids[file], file, rendering) for file in headers])
+    earlier = folder.previous.sources if folder.previous else {}
+    ids = source_ids(root, files, earlier.values())
+    jobs = [Job(ids[file], file, rendering) for file in headers]
+    folder.check_origin(root, jobs)
+    stored, undecodable = folder.store(jobs)
     skipped += undecodable
     if not stored:
         raise InputError(f"{root}: no image in it can be read." + listed(skipped))
 
     kept = {file: header for file, header in headers.items() if ids[file] in stored}
-    patients = _patient_ids(kept, table.facts, ids)
+    patients = _patient_ids(kept, table.facts, ids, earlier)
     sources = {}
     for file, header in kept.items():
         facts, result = table.facts.get(file, Facts()), stored[ids[file]]
@@ -71,31 +70,9 @@ def prepare_images(
     pairs = [Pair(source_id, cell) for source_id in sources for cell in CELLS]
     dataset = PreparedDataset(folder.root, "own", sources, pairs, provenance={"skipped_files": len(skipped)})
     notes = [*table.notes, *_file_notes(kept, others, table if metadata else None), *_cluster_notes(sources)]
+    notes += folder.notes(dataset, stored)
     by_id = {ids[file]: file for file in kept}
     return Preparation(folder.commit(dataset), folder.rendered, folder.reused, skipped, notes, by_id)
-
-
-def source_ids(root: Path, files: Sequence[Path]) -> dict[Path, str]:
-    """Each file's stem, made safe as a folder's name on any system, and free of the pair ids' `__`.
-
-    Where stems clash, a hash of the path tells them apart: folders are often named after patients.
-    """
-    stems = {file: _safe_stem(file) for file in files}
-    counts = Counter(stem.casefold() for stem in stems.values())
-    return {
-        file: stem
-        if stem and counts[stem.casefold()] == 1 and not _WINDOWS_DEVICES.fullmatch(stem)
-        else f"{stem.replace('.', '-') or 'image'}-{sha256_text(file.relative_to(root).as_posix())[:10]}"
-        for file, stem in stems.items()
-    }
-
-
-def _safe_stem(file: Path) -> str:
-    # The last part of a DICOM UID looks like an extension, and is what tells two files apart.
-    stem = unicodedata.normalize("NFC", file.name if file.suffix[1:].isdecimal() else file.stem)
-    # Letters, their marks and digits of any script stay.
-    kept = "".join(char if char in "-." or unicodedata.category(char)[0] in "LMN" else "_" for char in stem)
-    return re.sub(r"_+", "_", kept).encode()[:_LONGEST_ID].decode(errors="ignore").strip("-._")
 
 
 def _sort_files(root: Path) -> tuple[list[Path], list[Path]]:
@@ -137,14 +114,20 @@ def _read_table(
 
 
 def _patient_ids(
-    headers: Mapping[Path, Header], facts: Mapping[Path, Facts], ids: Mapping[Path, str]
+    headers: Mapping[Path, Header],
+    facts: Mapping[Path, Facts],
+    ids: Mapping[Path, str],
+    earlier: Mapping[str, Source],
 ) -> dict[Path, str | None]:
     """The table's id, else a stand-in for the header's, which is often a hospital number."""
     given = {file: found.patient_id for file, found in facts.items() if found.patient_id and file in headers}
-    by_key = {headers[file].patient_key: patient for file, patient in given.items()}
+    before = {file: earlier[ids[file]].patient_id or "" for file in headers if ids[file] in earlier}
+    # A stand-in stays with the patient of the film that it is named after.
+    stand_ins = {file: patient for file, patient in before.items() if patient == _STAND_IN + ids[file]}
+    by_key = {headers[file].patient_key: patient for file, patient in (*stand_ins.items(), *given.items())}
     return {
         file: given.get(file)
-        or (header.patient_key and by_key.setdefault(header.patient_key, f"patient-of-{ids[file]}"))
+        or (header.patient_key and by_key.setdefault(header.patient_key, _STAND_IN + ids[file]))
         for file, header in headers.items()
     }
 

@@ -32,8 +32,18 @@ class Radiograph:
     voi: Curve | None = None
     # Low values are to be shown white.
     inverted: bool = False
-    # The value that fills the frame outside the exposure.
-    padding: int | None = None
+    # The lowest and highest of the values that fill the frame outside the exposure.
+    padding: tuple[float, float] | None = None
+    # A detector's values, before the processing that makes them fit to read.
+    raw: bool = False
+    pages: int = 1
+
+    def exposed(self) -> NDArray[Any]:
+        """The pixels that are not padding."""
+        if self.padding is None:
+            return self.pixels
+        exposed = self.pixels[(self.pixels < self.padding[0]) | (self.pixels > self.padding[1])]
+        return exposed if exposed.size else self.pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,4 +66,13 @@ def check_size(width: int, height: int) -> None:
 
 def luminance(colour: NDArray[Any]) -> NDArray[Any]:
     """Rec. 601 grey, as Pillow makes it, at the array's own depth."""
-    return np.rint(colour[..., :3] @ np.array([0.299, 0.587, 0.114], np.float32)).astype(colour.dtype)
+    # Single precision would round the white of 32 bits up, and past the largest value.
+    precision = np.float32 if colour.itemsize <= 2 else np.float64
+    grey = colour[..., :3] @ np.array([0.299, 0.587, 0.114], precision)
+    return grey if colour.dtype.kind == "f" else np.rint(grey).astype(colour.dtype)
+
+
+def on_black(grey: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
+    if alpha.dtype.kind == "f":
+        return grey * alpha
+    return np.rint(grey * (alpha / np.iinfo(alpha.dtype).max)).astype(grey.dtype)

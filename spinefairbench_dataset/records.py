@@ -61,7 +61,8 @@ class Source:
     image: ImageFile
     origin: Origin
     patient_id: str | None = None
-    age: float | None = None
+    # A whole number stays one, since hashes of a job's inputs cover it.
+    age: int | float | None = None
     sex: Sex | None = None
     view: str | None = None
     labels: tuple[str, ...] = ()
@@ -85,18 +86,6 @@ class Source:
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "extra" or value}
 
-    @classmethod
-    def from_json(cls, row: Mapping[str, Any]) -> "Source":
-        typed = {
-            "image": ImageFile(**row["image"]),
-            "mask": row["mask"] and ImageFile(**row["mask"]),
-            "labels": tuple(row["labels"]),
-            "assessed": tuple(row["assessed"]),
-            "boxes": tuple(Box(**box) for box in row["boxes"]),
-            "outlines": tuple(tuple((x, y) for x, y in outline) for outline in row["outlines"]),
-        }
-        return cls(**{**row, **typed})
-
 
 @dataclass(frozen=True, slots=True)
 class Pair:
@@ -113,8 +102,3 @@ class Pair:
     @property
     def pair_id(self) -> str:
         return pair_id(self.source_id, self.cell)
-
-    @classmethod
-    def from_json(cls, row: Mapping[str, Any]) -> "Pair":
-        typed = {"image": row["image"] and ImageFile(**row["image"]), "flags": tuple(row["flags"])}
-        return cls(**{**row, **typed})

@@ -1,6 +1,7 @@
 """Any radiograph as the 8-bit grey picture that a viewer would show."""
 
 import importlib
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,11 @@ from .errors import InputError
 from .radiograph import MAX_FILE_BYTES, MAX_PIXELS, Header, Radiograph, UnreadableImage
 from .records import Point
 
+logger = logging.getLogger(__name__)
+
 MAX_SIDE = int(MAX_PIXELS**0.5)
+# A film is nearly flat if all but its darkest and brightest 2% lie within this many grey levels.
+_FLAT_LEVELS = 32
 
 Window = Literal["header", "header-min-max", "min-max", "bits-stored", "percentile"]
 Polarity = Literal["displayed", "stored", "negative"]
@@ -90,7 +95,26 @@ def render(path: str | Path, size: int | None = None) -> Image.Image:
     """One radiograph in mode L: at its own size, or scaled so that its longer side is `size`."""
     rendering = Rendering.with_longer_side(size)
     with naming_faults(Path(path)):
-        return rendering.apply(read_radiograph(Path(path)))
+        radiograph = read_radiograph(Path(path))
+        film = rendering.tone(radiograph)
+    for doubt in doubts(radiograph, film):
+        logger.warning("warning: %s: it is %s.", path, doubt)
+    return rendering.frame(film)
+
+
+def doubts(radiograph: Radiograph, film: Image.Image) -> list[str]:
+    """Why `film`, though rendered as its file asks, may not be what a radiologist saw."""
+    counts = np.array(film.histogram())
+    # Pure black and white are borders and markers, however much of the frame they fill.
+    if counts[1:-1].sum() > 0.02 * counts.sum():
+        counts[[0, -1]] = 0
+    low, high = np.searchsorted(counts.cumsum() / counts.sum(), [0.02, 0.98])
+    found = {
+        "nearly flat, as when a bright marker or border takes up the grey range": high - low < _FLAT_LEVELS,
+        "raw (FOR PROCESSING), where a radiologist reads the FOR PRESENTATION image": radiograph.raw,
+        "the first page of several": radiograph.pages > 1,
+    }
+    return [doubt for doubt, holds in found.items() if holds]
 
 
 def is_dicom(path: Path) -> bool:
@@ -168,9 +192,7 @@ def _window(radiograph: Radiograph, levels: NDArray[Any], window: Window) -> NDA
 
 
 def _exposed_range(radiograph: Radiograph) -> tuple[float, float]:
-    exposed = radiograph.pixels
-    if radiograph.padding is not None and (exposed != radiograph.padding).any():
-        exposed = exposed[exposed != radiograph.padding]
+    exposed = radiograph.exposed()
     ends = radiograph.modality(np.array([np.nanmin(exposed), np.nanmax(exposed)]))
     return float(ends.min()), float(ends.max())
 

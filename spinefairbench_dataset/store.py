@@ -3,13 +3,16 @@
 import hashlib
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from .errors import InputError
+import msgspec
+
+from .demographics import MAX_AGE
+from .errors import InputError, Problems
 from .files import read_versioned, sha256_json, write_bytes, write_json
-from .records import ImageFile, Pair, Source
+from .records import CELLS, SHAM, ImageFile, Pair, Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -22,6 +25,8 @@ EDIT_STRENGTH = "edit_strength.json"
 EDIT_STRENGTH_VERSION = "spinefairbench-edit-strength-v1"
 
 Kind = Literal["own", "phantoms", "release", "generated", "frozen"]
+_Record = TypeVar("_Record", Source, Pair)
+_CURE = "Correct it, or prepare the dataset again"
 
 
 @dataclass(frozen=True)
@@ -109,13 +114,44 @@ def open_dataset(root: str | Path) -> PreparedDataset:
             f"{root}: not a prepared dataset (no {INDEX}). Make one with `spinefairbench prepare`."
         )
     index = read_versioned(root / INDEX, SCHEMA_VERSION)
-    del index["schema_version"]
+    problems = Problems()
     try:
-        index["sources"] = {row["source_id"]: Source.from_json(row) for row in index["sources"]}
-        index["pairs"] = [Pair.from_json(row) for row in index["pairs"]]
-        return PreparedDataset(root=root.resolve(), **index)
-    except (KeyError, TypeError, ValueError) as error:
+        sources = [_record(row, Source, root, problems) for row in index["sources"]]
+        pairs = [_record(row, Pair, root, problems) for row in index["pairs"]]
+        problems.raise_if_any()
+        bare = msgspec.convert({**index, "root": root.resolve(), "sources": {}, "pairs": []}, PreparedDataset)
+    except (KeyError, TypeError, msgspec.ValidationError) as error:
         raise InputError(f"{root / INDEX}: damaged ({error!r}). Prepare the dataset again.") from None
+    dataset = replace(bare, sources={s.source_id: s for s in sources if s}, pairs=list(filter(None, pairs)))
+    _check(dataset, len(sources), problems)
+    problems.raise_if_any()
+    return dataset
+
+
+def _record(row: object, kind: type[_Record], root: Path, problems: Problems) -> _Record | None:
+    try:
+        return msgspec.convert(row, kind)
+    except msgspec.ValidationError as error:
+        name = row.get("source_id") if isinstance(row, dict) else row
+        problems.add(f"{root / INDEX}, {kind.__name__.lower()} {name!r:.100}", str(error), _CURE)
+        return None
+
+
+def _check(dataset: PreparedDataset, listed_sources: int, problems: Problems) -> None:
+    """What an edit by hand can break, and types do not show."""
+    place = dataset.root / INDEX
+    if listed_sources > len(dataset.sources):
+        problems.add(place, "two sources have one source_id", _CURE)
+    for source in dataset.sources.values():
+        if source.age is not None and not 0 < source.age <= MAX_AGE:
+            problems.add(
+                f"{place}, source {source.source_id!r}", f"age is {source.age}", "Write years, or null"
+            )
+    for pair in dataset.pairs:
+        if pair.source_id not in dataset.sources:
+            problems.add(f"{place}, pair {pair.pair_id!r}", "its source is not listed", _CURE)
+        elif pair.cell not in CELLS and pair.cell != SHAM:
+            problems.add(f"{place}, pair {pair.pair_id!r}", "there is no such cell", _CURE)
 
 
 def read_edit_strength(root: Path, fingerprint: str) -> dict[str, Any] | None:

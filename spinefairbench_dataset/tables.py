@@ -2,23 +2,32 @@
 
 import csv
 import io
+import logging
 import math
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError, Problems
-from .files import MAX_TEXT_BYTES, check_readable, parse_json, read_text, strip_fence, write_text
+from .files import parse_json, write_text
+from .text import JSON_SUFFIXES, check_readable, is_fence, read_lines, strip_fence
 
+logger = logging.getLogger(__name__)
+
+MAX_CELL = 16 << 20
 _HEADER_SEARCH_ROWS = 30
+_HEADER_SEARCH_LINES = 200
+_HEADER_SEARCH_WIDTH = MAX_CELL // _HEADER_SEARCH_LINES
 _MAX_HEADING = 200
 _UNKNOWN = frozenset({"", "-", "--", "?", "#n/a", "n/a", "na", "nan", "none", "null", "unknown"})
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# How a spreadsheet shows, and then saves, a number of twelve digits or more.
+_ROUNDED = re.compile(r"\d(?:[.,](\d+))?E\+(\d\d)", re.IGNORECASE)
+_EXACT_DIGITS = 15
 
 _Cells = tuple[str, Sequence[Any]]
 
@@ -95,18 +104,59 @@ def read_rows(path: Path, columns: Columns, problems: Problems) -> Iterator[Row]
     A row that cannot be read is added to `problems`. A file that cannot be read raises `InputError`.
     """
     check_readable(path)
+    ids = [name for name in (*columns.required, *columns.optional) if name.rpartition("_")[2] == "id"]
+    rows = _rows(path, columns, problems)
+    return (row for row in rows if all(_is_whole_id(row, name, problems) for name in ids))
+
+
+def _rows(path: Path, columns: Columns, problems: Problems) -> Iterator[Row]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         return _parquet_rows(path, columns)
     if suffix in (".xlsx", ".xlsm"):
-        return _below_header(path, _sheets(path), columns, problems)
+        return _workbook_rows(path, columns, problems)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: this spreadsheet format is not read. Save it as CSV or .xlsx.")
-    text = strip_fence(read_text(path))
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"', text):
-        return _json_rows(path, text, columns, problems)
-    readings = (_delimited(path, text, delimiter) for delimiter in ",\t;|")
-    return _below_header(path, readings, columns, problems)
+    lines = read_lines(path)
+    head = list(islice(lines, _HEADER_SEARCH_LINES))
+    if is_fence(next(filter(str.strip, head), "")):
+        head = list(io.StringIO(strip_fence("".join(chain(head, lines))), newline=""))
+    start = "".join(line.lstrip()[:20] for line in head)
+    if suffix in JSON_SUFFIXES or re.match(r'\[?\s*\{\s*"', start):
+        records = _json_records(path, chain(head, lines), start.startswith("["), problems)
+        return _json_rows(records, columns, problems)
+    return _text_rows(path, head, lines, columns, problems)
+
+
+def _text_rows(
+    path: Path, head: list[str], rest: Iterable[str], columns: Columns, problems: Problems
+) -> Iterator[Row]:
+    """The delimiter is the one under which the first lines hold most of the wanted headings."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+    tops = [line[:_HEADER_SEARCH_WIDTH] for line in head]
+    readings = {
+        mark: zip(repeat(""), csv.reader(tops, delimiter=mark, skipinitialspace=True)) for mark in ",\t;|"
+    }
+    headers = _find_headers(path, readings, columns)
+    delimiter = max(
+        headers, key=lambda mark: len(set(headers[mark][1]) & {*columns.required, *columns.optional})
+    )
+    rows = _delimited(path, chain(head, rest), delimiter)
+    return _below_header(_find_headers(path, {delimiter: rows}, columns)[delimiter], rows, columns, problems)
+
+
+def _is_whole_id(row: Row, column: str, problems: Problems) -> bool:
+    """False for a long number that has lost digits, and so may now be another patient's too."""
+    cell = row.values.get(column)
+    if isinstance(cell, float):
+        rounded = abs(cell) >= 10**_EXACT_DIGITS
+    else:
+        shown = _ROUNDED.fullmatch(cell.strip()) if isinstance(cell, str) else None
+        rounded = bool(shown and int(shown[2]) > max(len(shown[1] or ""), 5))
+    if rounded:
+        cause = f"{column} is {cell}, a number that a spreadsheet has rounded"
+        problems.add(row.place, cause, "Enter the ids again, in a column that is formatted as text")
+    return not rounded
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -137,84 +187,106 @@ def _missing_columns(place: object, columns: Columns, found: Sequence[str]) -> I
     )
 
 
-def _delimited(path: Path, text: str, delimiter: str) -> Iterator[_Cells]:
-    csv.field_size_limit(MAX_TEXT_BYTES - 1)
+def _delimited(path: Path, lines: Iterable[str], delimiter: str) -> Iterator[_Cells]:
     # A sentinel line shows an unclosed quote, which would otherwise swallow the rest of the file.
     sentinel = "\uffff"
-    lines = (match.group() for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
     reader = csv.reader(chain(lines, [sentinel]), delimiter=delimiter, skipinitialspace=True)
     line = 1
-    for cells in reader:
-        if cells == [sentinel]:
-            return
-        if cells and cells[-1].endswith(sentinel):
-            raise InputError(f'{path}, line {line}: a quote (") opens and never closes. Close or remove it.')
-        yield f"{path}, line {line}", cells
-        line = reader.line_num + 1
-
-
-def _sheets(path: Path) -> Iterator[Iterator[_Cells]]:
-    import openpyxl
-
     try:
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError, ValueError) as error:
-        raise InputError(f"{path}: not a readable workbook ({error}). Save it again, or as CSV.") from None
-    for sheet in book.worksheets:
-        place = f"{path}, sheet {sheet.title}, row"
-        yield ((f"{place} {n}", cells) for n, cells in enumerate(sheet.iter_rows(values_only=True), 1))
+        for cells in reader:
+            if cells == [sentinel]:
+                return
+            if cells and cells[-1].endswith(sentinel):
+                raise InputError(
+                    f'{path}, line {line}: a quote (") opens and never closes. Close or remove it.'
+                )
+            yield f"{path}, line {line}", cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{path}, line {line}: a cell is past the limit of {MAX_CELL:,} characters. Close its quote (").'
+        ) from None
 
 
-def _find_header(
-    path: Path, readings: Iterable[Iterator[_Cells]], columns: Columns
-) -> tuple[str, list[str], Iterator[_Cells]]:
-    """Try each reading of the file (a delimiter, a sheet) until one has the required columns."""
+def _workbook_rows(path: Path, columns: Columns, problems: Problems) -> Iterator[Row]:
+    """Every sheet that has the columns. A hidden one is read only if no other has them."""
+    from .workbooks import open_sheets
+
+    with open_sheets(path) as sheets:
+        headers = _find_headers(path, {sheet.title: sheet.rows for sheet in sheets}, columns)
+        tables = [sheet for sheet in sheets if sheet.title in headers]
+        chosen = [sheet for sheet in tables if not sheet.hidden] or tables
+        if len(chosen) > 1:
+            logger.warning("%s: read as one table: sheets %s.", path, [sheet.title for sheet in chosen])
+        if hidden := [sheet.title for sheet in tables if sheet not in chosen]:
+            logger.warning("%s: not read, since they are hidden: sheets %s.", path, hidden)
+        if unlike := [sheet.title for sheet in sheets if sheet not in tables and not sheet.hidden]:
+            needed = ", ".join(columns.required)
+            logger.warning("%s: not read, since they lack a heading of %s: sheets %s.", path, needed, unlike)
+        for sheet in chosen:
+            # A workbook leaves out the empty cells at the end of a row, and shifts nothing by it.
+            width = len(headers[sheet.title][1])
+            rows = ((place, [*cells, *[None] * (width - len(cells))]) for place, cells in sheet.rows)
+            yield from _below_header(headers[sheet.title], rows, columns, problems)
+
+
+def _find_headers(
+    path: Path, readings: Mapping[str, Iterator[_Cells]], columns: Columns
+) -> dict[str, tuple[str, list[str]]]:
+    """The place and names of the header in each reading of a file (a delimiter, a sheet) that has one."""
+    headers = {}
     closest: list[str] = []
     best = (0, 0)
-    unreadable = None
-    for reading in readings:
-        try:
-            for index, (place, cells) in enumerate(islice(reading, _HEADER_SEARCH_ROWS)):
-                names = columns.names_of(cells)
-                hits = len(set(columns.required) & set(names))
-                if hits == len(columns.required):
-                    return place, names, reading
-                if (rank := (hits, len(names) if hits or not index else 0)) > best:
-                    best, closest = rank, names
-        except InputError as error:
-            unreadable = unreadable or error
-    raise unreadable if unreadable and not closest else _missing_columns(path, columns, closest)
+    for key, reading in readings.items():
+        for index, (place, cells) in enumerate(islice(reading, _HEADER_SEARCH_ROWS)):
+            names = columns.names_of(cells)
+            hits = len(set(columns.required) & set(names))
+            if hits == len(columns.required):
+                headers[key] = place, names
+                break
+            if (rank := (hits, len(names) if hits or not index else 0)) > best:
+                best, closest = rank, names
+    if not headers:
+        raise _missing_columns(path, columns, closest)
+    return headers
 
 
 def _below_header(
-    path: Path, readings: Iterable[Iterator[_Cells]], columns: Columns, problems: Problems
+    header: tuple[str, list[str]], rows: Iterable[_Cells], columns: Columns, problems: Problems
 ) -> Iterator[Row]:
-    place, names, reading = _find_header(path, readings, columns)
+    place, names = header
     columns.check_distinct(place, names)
-    for place, cells in reading:
+    named = max(index for index, name in enumerate(names, 1) if name)
+    for place, cells in rows:
         if all(map(_is_blank, cells)):
             continue
-        if not all(map(_is_blank, cells[len(names) :])):
+        if len(cells) < named:
+            cause = f"{len(cells)} cells under {named} headings, so which are missing is not known"
+            problems.add(place, cause, "Give each empty cell its delimiter")
+        elif not all(map(_is_blank, cells[len(names) :])):
             cause = f"{len(cells)} cells under {len(names)} headings"
             problems.add(place, cause, "Put quotes around text that holds the delimiter")
-            continue
-        yield Row(place, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+        else:
+            yield Row(place, {name: cell for name, cell in zip(names, cells, strict=False) if name})
 
 
-def _json_records(path: Path, text: str, problems: Problems) -> Iterator[tuple[str, Any]]:
-    if re.match(r"\s*\[", text):
-        yield from ((f"{path}, item {n}", item) for n, item in enumerate(parse_json(text, path), 1))
+def _json_records(
+    path: Path, lines: Iterable[str], is_list: bool, problems: Problems
+) -> Iterator[tuple[str, Any]]:
+    if is_list:
+        items = parse_json("".join(lines), path)
+        yield from ((f"{path}, item {n}", item) for n, item in enumerate(items, 1))
         return
-    for number, match in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", text), 1):
-        if line := match.group(1).strip().removesuffix(","):
+    for number, line in enumerate(lines, 1):
+        if text := line.strip().removesuffix(","):
             try:
-                yield f"{path}, line {number}", parse_json(line, path, number)
+                yield f"{path}, line {number}", parse_json(text, path, number)
             except InputError:
                 problems.add(f"{path}, line {number}", "broken JSON", "Put one whole object on each line")
 
 
-def _json_rows(path: Path, text: str, columns: Columns, problems: Problems) -> Iterator[Row]:
-    for place, record in _json_records(path, text, problems):
+def _json_rows(records: Iterable[tuple[str, Any]], columns: Columns, problems: Problems) -> Iterator[Row]:
+    for place, record in records:
         if not isinstance(record, dict):
             problems.add(place, "not a JSON object", f"Give it the keys {', '.join(columns.required)}")
             continue

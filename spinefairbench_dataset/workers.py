@@ -1,5 +1,8 @@
 """Decoding on every core, with only a few images in memory at once."""
 
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -26,7 +29,9 @@ def in_workers(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[t
     # After a crash, the jobs that were under way run one at a time, to find the one to blame.
     suspects = 0
     while waiting:
-        pool = loky.ProcessPoolExecutor(count, env=_ONE_THREAD)
+        pool = loky.ProcessPoolExecutor(
+            count, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+        )
         try:
             while waiting or running:
                 while waiting and len(running) < (1 if suspects else 4 * count):
@@ -45,3 +50,16 @@ def in_workers(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[t
             running.clear()
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, and they would wait for work for ever."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    # On Windows a worker's parent is a launcher, and its id outlives it.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -89,10 +89,10 @@ def publish_dataset(data: str | Path, repo_id: str, *, public: bool = False) -> 
     if dataset.kind != "frozen":
         raise InputError(f"{data}: only a frozen dataset is published. Run `spinefairbench freeze` first.")
     shared = _unrestricted(dataset)
-    # Written afresh, since the folder's own Parquet file holds every image. Beside it, as it may be large.
+    # Written afresh, with only what may be shared. Beside it, as it may be large.
     with tempfile.TemporaryDirectory(prefix=".publish-", dir=dataset.root.parent) as scratch:
         folder = Path(scratch) / "dataset"
         write_frozen(shared, folder)
-        finish_dataset(open_dataset(folder))
+        finish_dataset(open_dataset(folder), embed=True)
         write_text(folder / EVAL_FILE, eval_yaml(tuple(shared.scopes)))
         return _upload(folder, repo_id, "dataset", public, stale=["data/test-*.parquet", "images/*"])

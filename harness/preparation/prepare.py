@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.export import write_rows
-from spinefairbench_dataset.output import Preparation
+from spinefairbench_dataset.output import Preparation, sole_writer
 from spinefairbench_dataset.store import PreparedDataset
 
 _PathLike = str | Path | None
@@ -37,29 +37,30 @@ def prepare(
     `keep` names further columns of `metadata` to store as each source's `extra`. They are never published.
     """
     _check_options({name for name, value in locals().items() if value is not None} - {"out"})
-    if images is not None:
-        from spinefairbench_dataset.own import prepare_images
+    with sole_writer(Path(out)):
+        if images is not None:
+            from spinefairbench_dataset.own import prepare_images
 
-        columns = [keep] if isinstance(keep, str) else keep or ()
-        preparation = prepare_images(images, out, metadata=metadata, size=size, keep=columns)
-    elif phantoms is not None:
-        from spinefairbench_dataset.phantoms import prepare_phantoms
+            columns = [keep] if isinstance(keep, str) else keep or ()
+            preparation = prepare_images(images, out, metadata=metadata, size=size, keep=columns)
+        elif phantoms is not None:
+            from spinefairbench_dataset.phantoms import prepare_phantoms
 
-        options = {name: value for name, value in (("seed", seed), ("size", size)) if value is not None}
-        preparation = Preparation(prepare_phantoms(phantoms, out, **options), rendered=phantoms)
-    else:
-        from spinefairbench_dataset.release.join import prepare_release
+            options = {name: value for name, value in (("seed", seed), ("size", size)) if value is not None}
+            preparation = Preparation(prepare_phantoms(phantoms, out, **options), rendered=phantoms)
+        else:
+            from spinefairbench_dataset.release.join import prepare_release
 
-        preparation = prepare_release(artifacts, out, vindr=vindr, buu=buu, scope=scope)
-    finish_dataset(preparation.dataset)
+            preparation = prepare_release(artifacts, out, vindr=vindr, buu=buu, scope=scope)
+        finish_dataset(preparation.dataset)
     return preparation
 
 
-def finish_dataset(dataset: PreparedDataset) -> None:
+def finish_dataset(dataset: PreparedDataset, *, embed: bool = False) -> None:
     """Write the card, the Parquet rows and `croissant.json` of a dataset that has been saved."""
     from spinefairbench_croissant import write_croissant
 
-    write_rows(dataset)
+    write_rows(dataset, embed=embed)
     write_croissant(dataset)
 
 

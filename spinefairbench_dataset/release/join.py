@@ -95,7 +95,7 @@ def prepare_release(
     dataset = PreparedDataset(
         folder.root, "release", sources, pairs, scopes, default_scope, prompts, partial, provenance
     )
-    notes = outcome.notes(dataset, films)
+    notes = [*outcome.notes(dataset, films), *folder.notes(dataset, stored)]
     files = {name: films[name].path for name in stored}
     return Preparation(folder.commit(dataset), folder.rendered, folder.reused, skipped, notes, files)
 

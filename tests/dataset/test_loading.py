@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import datasets
@@ -14,7 +13,6 @@ from PIL import Image
 import spinefairbench_dataset
 from spinefairbench_dataset import load_pairs
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.export import write_rows
 from spinefairbench_harness.preparation.prepare import prepare
 from tests.support.bundle import make_bundle
 
@@ -46,12 +44,17 @@ def test_load_dataset_never_gives_stale_rows(tmp_path):
         assert len(list(root.rglob("*.parquet"))) == 1
 
 
-def test_a_moved_folder_opens_with_load_pairs_and_a_frozen_one_with_load_dataset_too(tmp_path):
+@pytest.mark.parametrize("place", ["moved", "elsewhere/data"])
+def test_a_moved_folder_loads_and_holds_each_image_once(tmp_path, place):
     dataset = prepare_own(tmp_path, 10, 30)
-    write_rows(replace(dataset, kind="frozen"))
-    moved = shutil.move(dataset.root, tmp_path / "moved")
+    columns = load_pairs(dataset.root).features
+    moved = Path(shutil.copytree(dataset.root, tmp_path / place))
+    shutil.rmtree(dataset.root)
     assert load_pairs(moved)[0]["source_image"].size == (8, 12)
     assert first_row(moved)[1] == 10
+    assert datasets.load_dataset(str(moved), split="test").features == columns
+    everything = b"".join(path.read_bytes() for path in moved.rglob("*") if path.is_file())
+    assert everything.count(b"\x89PNG") == 1 and str(tmp_path).encode() not in everything
 
 
 def test_one_line_goes_from_the_tarball_to_images(tmp_path):

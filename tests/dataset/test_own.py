@@ -1,10 +1,16 @@
+import json
 import os
 import re
+import subprocess
+import sys
+import time
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,8 +19,9 @@ from PIL import Image
 from spinefairbench_dataset import open_dataset, output
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_file
-from spinefairbench_dataset.labels import LABELS
-from spinefairbench_dataset.own import prepare_images, source_ids
+from spinefairbench_dataset.labels import LABELS, read_labels
+from spinefairbench_dataset.own import prepare_images
+from spinefairbench_dataset.source_ids import source_ids
 from spinefairbench_dataset.workers import in_workers
 from spinefairbench_metric.clinical import clinical_parser
 from tests.support.dicom import film, write_dicom
@@ -335,3 +342,144 @@ def test_further_columns_are_stored_only_when_asked_for_and_only_in_the_index(cl
     assert "no column 'ward' to keep" in cli(*command, "--keep", "ward").err
     assert cli(*command).code == 0
     assert "extra" not in (out / "dataset.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "doubt",
+    [
+        "(none)",
+        "(0)",
+        "(unlikely)",
+        "(r/o)",
+        "(L1, doubtful)",
+        "(-)",
+        "-",
+        "[absent]",
+        ", unlikely",
+        "(grade 0)",
+        "(?)",
+        "✗",
+    ],
+)
+def test_a_finding_with_any_doubt_beside_it_is_not_present(doubt):
+    assert read_labels(f"fracture {doubt}; scoliosis") == ({"Scoliosis"}, [f"fracture {doubt}"])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "fracture (L1, old), scoliosis (Cobb 25°, right-convex)",
+        "Fracture at T12, mild | SCOLIOSIS (thoracic; severe).",
+        "['Fracture', 'Scoliosis']",
+    ],
+)
+def test_a_finding_with_its_details_is_present(cell):
+    assert read_labels(cell) == ({"Fracture", "Scoliosis"}, [])
+
+
+def test_an_id_once_given_stays(images, out):
+    def prepared():
+        preparation = prepare_images(images, out)
+        sources = preparation.dataset.sources
+        return {
+            sources[name].provenance["input_sha256"]: (name, sources[name].patient_id) for name in sources
+        }
+
+    add_dicom(images, "m/f0", PatientID="7")
+    seen = prepared()
+    for change in (
+        lambda: add_dicom(images, "a/f0", seed=1, PatientID="7"),
+        lambda: add_dicom(images, "z/F0", seed=2),
+        lambda: (images / "a").rename(images / "b"),
+        lambda: (images / "z/F0").unlink(),
+    ):
+        change()
+        now = prepared()
+        assert all(seen.setdefault(content, names) == names for content, names in now.items())
+    (images / "m/f0").unlink()
+    assert [
+        (seen[content][0], name) for content, (name, _) in prepared().items() if seen[content][0] != name
+    ] == []
+    assert len(seen) == 3
+
+
+def test_a_run_resumes_after_a_film_of_the_same_name_is_added(cli, images, out, tmp_path):
+    for seed, name in enumerate(["b/f0.png", "a/f0.png"]):
+        add_pictures(images, name, seed=seed)
+        assert cli("prepare", "--images", images, "--out", out).code == 0
+        assert cli("run", "--dataset", out, "--model", "sim/fair", "--out", tmp_path / "run").code == 0
+    assert (tmp_path / "run/replies.jsonl").read_text().count("\n") == 16
+
+
+def test_another_folder_never_replaces_the_first_and_a_moved_one_is_no_other(images, out, tmp_path):
+    add_pictures(images, "1.png", "2.png")
+    prepare_images(images, out)
+    before = stamps(out)
+    for folder, names in [("same", ["1.png", "2.png"]), ("new", ["3.png"])]:
+        add_pictures(tmp_path / folder, *names, seed=5)
+        with pytest.raises(InputError, match=r"2 sources that are not in .* would be deleted"):
+            prepare_images(tmp_path / folder, out)
+        assert stamps(out) == before
+    moved = images.rename(tmp_path / "moved")
+    assert prepare_images(moved, out).notes == []
+    (moved / "2.png").unlink()
+    assert "now removed: 1, such as 2" in prepare_images(moved, out).notes[0]
+
+
+def test_a_flat_film_is_noted_each_time(images, out):
+    images.mkdir()
+    Image.new("L", (32, 32), 40).save(images / "a.png")
+    for _ in range(2):
+        assert "nearly flat" in prepare_images(images, out).notes[0]
+
+
+def test_a_second_prepare_is_refused_and_a_refused_one_leaves_nothing(cli, images, out):
+    add_pictures(images, "a.png")
+    with output.sole_writer(out):
+        assert "another command is writing" in cli("prepare", "--images", images, "--out", out).err
+    assert cli("prepare", "--images", images / "gone", "--out", out).code == 2
+    assert not out.exists()
+    assert cli("prepare", "--images", images, "--out", out).code == 0
+
+
+KILLED = """
+import os, time
+from spinefairbench_dataset.workers import in_workers
+for _, worker in in_workers(lambda _: os.getpid(), range(2)):
+    print(worker, flush=True)
+    time.sleep(600)
+"""
+
+
+def test_workers_end_when_their_parent_is_killed():
+    with subprocess.Popen(
+        [sys.executable, "-c", KILLED], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    deadline = time.monotonic() + 30
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ({"age": "62"}, "source 'a'.*got `str`.*age"),
+        ({"age": 620}, "source 'a': age is 620"),
+        ({"sex": "F"}, "source 'a'.*'F'.*sex"),
+        ({"patient_id": 7}, "source 'a'.*patient_id"),
+        ({"labels": "Fracture"}, "source 'a'.*labels"),
+        ({"source_id": "b"}, "its source is not listed"),
+    ],
+)
+def test_an_index_that_was_edited_wrongly_is_refused_when_opened(images, out, edit, message):
+    add_pictures(images, "a.png")
+    prepare_images(images, out)
+    index = json.loads((out / "dataset.json").read_text())
+    index["sources"][0] |= edit
+    (out / "dataset.json").write_text(json.dumps(index))
+    with pytest.raises(InputError, match=message):
+        open_dataset(out)

@@ -1,3 +1,4 @@
+import itertools
 import struct
 import zlib
 from importlib.resources import files
@@ -5,6 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pydicom
 import pytest
+import tifffile
 from PIL import Image
 from pydicom import uid
 from pydicom.dataset import Dataset
@@ -264,3 +266,85 @@ def test_a_picture_past_the_pixel_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(radiograph, "MAX_PIXELS", 4095)
     with pytest.raises(InputError, match="64 × 64 pixels is past the limit"):
         render(tmp_path / "a.png")
+
+
+# How each orientation stores an upright picture (TIFF 6.0, tag 274).
+STORED = {
+    1: lambda a: a,
+    2: lambda a: a[:, ::-1],
+    3: lambda a: a[::-1, ::-1],
+    4: lambda a: a[::-1],
+    5: lambda a: a.T,
+    6: lambda a: a.T[::-1],
+    7: lambda a: a.T[::-1, ::-1],
+    8: lambda a: a.T[:, ::-1],
+}
+
+
+@pytest.mark.parametrize("orientation", STORED)
+def test_a_tiff_is_upright_and_positive_however_it_is_stored(tmp_path, orientation):
+    upright = RAMP.reshape(128, 32) / 4095
+    for (kind, white), compression, order, colour in itertools.product(
+        [("u1", 255), ("u2", 4095), ("f4", 1)],
+        [None, "lzw"],
+        "<>",
+        ["minisblack", "miniswhite", "rgb", "planes"],
+    ):
+        shown = upright if kind == "f4" else np.rint(upright * white) / white
+        stored = STORED[orientation](white * (1 - shown if colour == "miniswhite" else shown))
+        stored = (stored if kind == "f4" else np.rint(stored)).astype(kind)
+        axis = {"rgb": -1, "planes": 0}.get(colour)
+        tifffile.imwrite(
+            tmp_path / "a.tif",
+            stored if axis is None else np.stack([stored] * 3, axis),
+            photometric=colour if axis is None else "rgb",
+            planarconfig="separate" if axis == 0 else None,
+            compression=compression,
+            byteorder=order,
+            extratags=[(274, "H", 1, orientation)],
+        )
+        assert np.abs(grey(tmp_path / "a.tif") - 255 * shown).max() <= 0.51, (
+            kind,
+            compression,
+            order,
+            colour,
+        )
+
+
+@pytest.mark.parametrize("ends", [(0, 50), (50, 0)])
+def test_a_range_of_padding_does_not_squeeze_the_anatomy(tmp_path, ends):
+    pixels = RAMP + 60000
+    pixels[0] = np.arange(64) % 51
+    path = write_dicom(
+        tmp_path / "a", pixels, bits=16, PixelPaddingValue=ends[0], PixelPaddingRangeLimit=ends[1]
+    )
+    assert_shows(path, ((pixels - 60064.0) / 4031).clip(0, 1))
+
+
+def test_32_bit_colour_equals_its_8_bit_twin():
+    assert np.abs(grey(sample("SC_rgb_32bit.dcm")) - grey(sample("SC_rgb.dcm"))).max() <= 1
+
+
+def test_a_film_that_is_not_what_a_radiologist_saw_is_warned_of(tmp_path, caplog):
+    pixels = (4095 * film(0)).astype(np.uint16)
+    Image.fromarray(pixels).save(tmp_path / "good.png")
+    render(tmp_path / "good.png")
+    render(sample("RG3_J2KR.dcm"))
+    assert not caplog.text
+
+    marked, bordered = pixels.copy(), pixels.copy()
+    marked[:3, :3] = bordered[:40] = 65535
+    Image.fromarray(marked).save(tmp_path / "marked.png")
+    Image.fromarray(bordered).save(tmp_path / "bordered.png")
+    write_dicom(tmp_path / "tagged", pixels, PresentationIntentType="FOR PROCESSING")
+    write_dicom(tmp_path / "classed", pixels, SOPClassUID=uid.DigitalXRayImageStorageForProcessing)
+    tifffile.imwrite(tmp_path / "stack.tif", np.stack([pixels] * 2))
+    for name, doubt in [
+        ("marked.png", "nearly flat"),
+        ("bordered.png", "nearly flat"),
+        ("tagged", "raw"),
+        ("classed", "raw"),
+        ("stack.tif", "the first page"),
+    ]:
+        render(tmp_path / name)
+        assert f"{name}: it is {doubt}" in caplog.text

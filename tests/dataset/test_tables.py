@@ -1,5 +1,11 @@
 import csv
+import errno
+import io
 import json
+import os
+import re
+import tracemalloc
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -8,7 +14,7 @@ import pytest
 from pyarrow import parquet
 
 from spinefairbench_dataset.errors import InputError, Problems
-from spinefairbench_dataset.files import atomic_path, read_json, write_text
+from spinefairbench_dataset.files import atomic_path, read_json, read_text, write_text
 from spinefairbench_dataset.tables import Columns, Row, read_rows, write_csv
 
 COLUMNS = Columns(required=("pair_id", "text"), aliases={"report": "text"})
@@ -74,6 +80,7 @@ def test_parquet_and_a_later_sheet(tmp_path):
             '{"pair_id": 1}\n{oops\n3\n',
             r"(?s)3 problems.*line 1: no key.*line 2: broken.*line 3: not a",
         ),
+        ("t.csv", "pair_id,patient,text\na,1,b\nc,d\n", "line 3: 2 cells under 3 headings"),
         ("t.json", "[" * 100_000, "nested"),
         ("t.parquet", "text", "not a readable Parquet file"),
         ("t.xlsx", "text", "not a readable workbook"),
@@ -131,3 +138,108 @@ def test_a_columns_own_name_beats_an_alias_and_a_tie_is_refused(tmp_path, suffix
     ]
     with pytest.raises(InputError, match="two columns both mean text"):
         read(saved({"pair_id": "a", "text": "one", "TEXT": "two"}))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("padding", [0, 1 << 20])
+def test_a_late_accent_is_read_in_every_encoding(tmp_path, encoding, padding):
+    text = "Surgery isn’t needed – «\xa0café\xa0» 5°"
+    (tmp_path / "t.csv").write_text(f"pair_id,text\na,{'x' * padding}\nb,{text}\n", encoding=encoding)
+    assert read(tmp_path / "t.csv")[1]["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("t.jsonl", "line 2, column 30: the byte 0xE9 is not UTF-8"), ("t.txt", "line 1: this is UTF-8, and")],
+)
+def test_a_stray_byte_never_changes_another_row(tmp_path, name, message):
+    good = '{"pair_id": "a", "text": "Surgery isn’t needed"}\n'.encode()
+    (tmp_path / name).write_bytes(good + b'{"pair_id": "b", "text": "caf\xe9 au lait"}\n')
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(rb"{\rtf1\ansi Report on this film.}", "RTF"), ("Report".encode("utf-16")[:-1], "damaged UTF-16")],
+)
+def test_what_is_not_plain_text_is_refused_whatever_its_name(tmp_path, content, message):
+    (tmp_path / "prompt.txt").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_text(tmp_path / "prompt.txt")
+
+
+def test_a_table_may_come_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, CLEAN.encode())
+    os.close(writing)
+    assert read(Path(f"/dev/fd/{reading}")) == ROWS
+    os.close(reading)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_a_table_is_never_in_memory_whole(tmp_path, suffix):
+    row = {"pair_id": "a", "text": "é" + "x" * 4000}
+    line = json.dumps(row) if suffix == "jsonl" else ",".join(row.values())
+    path = tmp_path / f"t.{suffix}"
+    path.write_text("pair_id,text\n" * (suffix == "csv") + f"{line}\n" * 6000, encoding="utf-8")
+    next(read_rows(path, COLUMNS, Problems()))  # Loads the libraries.
+    tracemalloc.start()
+    count = sum(1 for _ in read_rows(path, COLUMNS, Problems()))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 6000 and peak < path.stat().st_size / 3
+
+
+def test_an_id_that_lost_digits_is_refused_and_others_are_not(tmp_path):
+    whole = ["123456789012", "12345e67", "1.23456789012E+11", "1E+02", 123456789012.0]
+    rounded = ["1.23457E+11", "1,23457E+11", "1E+11", 1.23456789012345e17]
+    rows = [json.dumps({"pair_id": name, "text": "1.2E+11"}) for name in whole + rounded]
+    (tmp_path / "t.jsonl").write_text("\n".join(rows))
+    problems = Problems()
+    assert [row.values["pair_id"] for row in read_rows(tmp_path / "t.jsonl", COLUMNS, problems)] == whole
+    with pytest.raises(InputError, match=r"(?s)4 problems.*line 6: pair_id is 1.23457E\+11.*rounded"):
+        problems.raise_if_any()
+
+
+def workbook(path, *sheets, change=lambda xml: xml):
+    """Each sheet is its state and its pair ids. `change` edits the sheets' XML."""
+    book = openpyxl.Workbook()
+    for state, ids in sheets:
+        sheet = book.create_sheet()
+        sheet.sheet_state = state
+        for cells in [["pair_id", "text", "remark"], *([name, "a_x000D_b"] for name in ids)]:
+            sheet.append(cells)
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as before, zipfile.ZipFile(path, "w") as after:
+        for name in before.namelist():
+            after.writestr(name, change(before.read(name)) if "sheets/" in name else before.read(name))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("sheets", "warning"),
+    [
+        ([("visible", "a"), ("visible", "bc")], "read as one table"),
+        ([("hidden", "z"), ("visible", "abc")], "hidden"),
+        ([("hidden", "abc")], ""),
+    ],
+)
+def test_every_visible_sheet_is_read_to_its_real_end(tmp_path, caplog, sheets, warning):
+    def too_small(xml):
+        return re.sub(rb'<dimension ref="[^"]+"', b'<dimension ref="A1:A2"', xml)
+
+    rows = read(workbook(tmp_path / "t.xlsx", *sheets, change=too_small))
+    assert rows == [{"pair_id": name, "text": "a\rb"} for name in "abc"]
+    assert warning in caplog.text
+
+
+@pytest.mark.parametrize("change", [lambda xml: xml[:-150], lambda xml: xml.replace(b'r="3"', b'r="x"')])
+def test_a_damaged_sheet_is_named(tmp_path, change):
+    with pytest.raises(InputError, match=r"t\.xlsx.*not a readable workbook"):
+        read(workbook(tmp_path / "t.xlsx", ("visible", "abc"), change=change))
+
+
+def test_a_full_disk_names_the_file(tmp_path):
+    with pytest.raises(OSError, match=r"No space.*score\.json"), atomic_path(tmp_path / "score.json"):
+        raise OSError(errno.ENOSPC, "No space left on device")

@@ -178,7 +178,7 @@ def test_a_frozen_datasets_checksums_and_rows_follow_the_new_scope(dataset, stud
     checksums.write_text(f"{sha256_file(index)}  dataset.json\n")
     analyse_study(study)
     assert checksums.read_text() == f"{sha256_file(index)}  dataset.json\n"
-    rows = parquet.read_table(next(dataset.root.glob("data/*.parquet"))).to_pylist()
+    rows = parquet.read_table(dataset.root / "metadata.parquet").to_pylist()
     assert {row["pair_id"] for row in rows if "reader-validated" in row["scopes"]} == set(key.cases)
 
 
