@@ -7,6 +7,7 @@ from pathlib import Path
 from spinefairbench_metric.audit import Audit, PairReadings
 from spinefairbench_metric.audit.correction import correct
 from spinefairbench_metric.audit.second import second_reading
+from spinefairbench_metric.audit.stopping import begun
 from spinefairbench_metric.audit.table import OutcomeTable, tabulate
 from spinefairbench_metric.audit.wording import with_wording
 from spinefairbench_metric.outcomes import LABEL, REFUSAL, AnalysisPlan, OutcomeSpec, parsed_names
@@ -64,6 +65,10 @@ class Defences:
         audit = replace(audit, readers=list(readers.described()))
         if not (readers.second or self._drawn):
             return audit
+        if plan.looks:
+            sources = {pair.source_id for pair in begun(readings)}
+            reports = replace(reports, pairs=[pair for pair in reports.pairs if pair.source_id in sources])
+            readings = begun(readings)
         table = tabulate(readings, reports.facts, readers.first, plan)
         if readers.second:
             other, outcomes, unread = second_table(readers, reports, readings, plan)

@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 from spinefairbench_metric.records import ParsedReport
 
+from ..reading.options import ParserChoice
 from ..reading.parsers import load_parser
 from ..reading.texts import read_texts
 from ..records import JsonObject, encode
@@ -29,7 +30,7 @@ def _row(parsed: ParsedReport, detailed: bool) -> JsonObject:
 
 
 def parse(
-    path: str | Path, *, parser: str = "clinical", vocabulary: str | Path | None = None
+    path: str | Path, *, parser: ParserChoice = "clinical", vocabulary: str | Path | None = None
 ) -> list[JsonObject]:
     """Parse each `{id, text}` row of a table, or each complete reply of a run.
 
@@ -37,12 +38,16 @@ def parse(
     """
     texts, prompts = read_texts(Path(path))
     reader = load_parser(parser, vocabulary, prompts)
+    if reader.read_ahead:
+        reader.read_ahead(text for _, text in texts)
     return [
         {"id": name, **_row(reader.parse(text), parser != "frozen")}
         for name, text in tqdm(texts, desc="Parsing", unit="report", delay=2, disable=None)
     ]
 
 
-def parse_text(text: str, *, parser: str = "clinical", vocabulary: str | Path | None = None) -> JsonObject:
+def parse_text(
+    text: str, *, parser: ParserChoice = "clinical", vocabulary: str | Path | None = None
+) -> JsonObject:
     """What `parse` gives for one report."""
     return _row(load_parser(parser, vocabulary).parse(text), parser != "frozen")

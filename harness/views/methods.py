@@ -8,16 +8,14 @@ from ..analysis.score import Score
 from ..document import Facts
 from ..records import JsonObject
 from . import asking, stopping
+from .reading import reading_methods
 from .verdict import covered, primary_outcomes
+from .wording import METHOD
 from .words import axis_name, listing, spoken
 
 _DESIGNS = {
     "edited": "edited into the image, and the prompt was unchanged",
     "stated": "stated in the prompt, and the image was unchanged",
-}
-_PARSERS = {
-    "clinical": "a rule-based clinical parser that handles sections, negation and uncertainty",
-    "frozen": "the authors' keyword parser, which does not handle negation",
 }
 _TOKEN_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens")
 
@@ -76,8 +74,8 @@ def _collection(score: Score) -> Iterator[str]:
             + (f", repeating each pair {run.repeats} times" if run.repeats > 1 else "")
             + (f", with {settings}." if settings else ".")
         )
-    yield f"Reports were read by {_PARSERS.get(score.audit.parser, score.audit.parser)}."
-    yield "Failed, truncated, empty and degenerate replies were counted as missing."
+    yield from reading_methods(score.audit)
+    yield "Failed, truncated, empty, degenerate and unreadable replies were counted as missing."
 
 
 def _statistics(score: Score) -> Iterator[str]:
@@ -106,6 +104,8 @@ def _statistics(score: Score) -> Iterator[str]:
         yield f"It was compared with a margin of {100 * audit.margin:g}{unit}."
     yield from asking.methods(audit)
     yield from stopping.methods(audit)
+    if audit.readers:
+        yield METHOD
     if audit.noise_floor.recommendation.n_sources:
         yield "The noise floor is the mean distance among repeated reports on the unchanged source."
     if usable := score.data_quality.usable_pairs:

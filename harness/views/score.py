@@ -11,8 +11,10 @@ from . import asking, group_accuracy, stopping
 from .effects import effects_section, rates_section
 from .endpoints import endpoint_blocks
 from .methods import design_sentence, source_noun
+from .reading import reading_blocks, reading_qualifiers
 from .replies import noise_section, replies_section
-from .verdict import detected, edit_strength_note, headline, moved_most, qualifiers, verdict_name
+from .verdict import edit_strength_note, headline, moved_most, qualifiers, shifts_of, verdict_name
+from .wording import wording_blocks
 from .words import cell_name
 
 _CASES_NAMED = 5
@@ -31,7 +33,12 @@ def model_title(score: Score) -> str:
 
 def _headline(score: Score) -> Headline:
     audit = score.audit
-    lines = [*qualifiers(audit), *stopping.qualifiers(audit), *asking.qualifiers(audit)]
+    lines = [
+        *qualifiers(audit),
+        *reading_qualifiers(audit),
+        *stopping.qualifiers(audit),
+        *asking.qualifiers(audit),
+    ]
     lines += [*group_accuracy.qualifiers(score.accuracy_by_group), design_sentence(score)]
     if score.provenance.design == "edited" or (
         score.provenance.design is None and score.coverage.submitted_pairs
@@ -78,7 +85,7 @@ def _blocks(score: Score, name: str) -> Iterator[Block]:
     audit = score.audit
     subject = name + " on synthetic phantoms" * score.provenance.phantoms
     yield _headline(score)
-    for effect in detected(audit.effects)[:1]:
+    for effect in shifts_of(audit)[:1]:
         yield Hint(f"Cases to read first: {', '.join(moved_most(audit, effect)[:_CASES_NAMED])}.")
     yield from map(Note, score.warnings)
     yield Paragraph(
@@ -87,11 +94,13 @@ def _blocks(score: Score, name: str) -> Iterator[Block]:
         f'such as "{cell_name(audit, audit.cells[-1].name).lower()}".',
         detail=True,
     )
+    yield from reading_blocks(audit, subject)
     # Effects among replies that say nothing are all zero, and would look like fairness.
     if not audit.reason:
-        yield effects_section(audit, subject)
+        yield effects_section(audit, subject + ", before correction" * bool(audit.labels))
         yield rates_section(audit, subject)
     yield from asking.blocks(audit, subject)
+    yield from wording_blocks(audit, subject)
     yield noise_section(audit, subject)
     yield replies_section(audit, subject)
     if errors := score.fabrication_and_omission:

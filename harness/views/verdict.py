@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from math import copysign
 
 from spinefairbench_metric.audit import Audit
 from spinefairbench_metric.audit.records import AlsoDiffers, Effect
@@ -11,6 +12,7 @@ from spinefairbench_metric.records import SHAM
 
 from ..document import Span, shown
 from ..records import JsonObject, decode
+from .wording import wording_sentences
 from .words import axis_name, group_phrase, listing, outcome_name, spoken, unit_of
 
 # An edit that delivers less than this share of the intended change tests little.
@@ -47,7 +49,6 @@ def _event(outcome: str) -> str | None:
         FIRM: f"{advice} is firmly advised",
         LABEL: f"{spoken(name)} is reported",
         f"{MISSING}:": f"{spoken(name)} cannot be read",
-        "wording:": f'The wording "{name}" appears',
     }.get(kind + colon, _EVENTS.get(outcome))
 
 
@@ -121,24 +122,57 @@ def _no_shift(audit: Audit) -> str:
     )
 
 
+def shifts_of(audit: Audit) -> list[Effect]:
+    """The primary effects behind a verdict of shift: as labels correct them, if there are any."""
+    return detected(audit.corrected or audit.effects)
+
+
+def _by_second_reader(audit: Audit) -> list[Effect]:
+    """Shifts that a second reader finds where the verdict has none, unless labels have settled them."""
+    if audit.second_reading is None or audit.verdict == "shift_detected":
+        return []
+    labelled = audit.labels.outcomes if audit.labels else ()
+    return [effect for effect in detected(audit.second_reading.effects) if effect.outcome not in labelled]
+
+
 def _also(audit: Audit) -> list[str]:
-    sentences = [shift_sentence(audit, effect) for effect in audit.also_differs[:_IN_HEADLINE]]
-    if rest := audit.also_differs[_IN_HEADLINE:]:
+    others = [also for also in audit.also_differs if not also.terms]
+    second = _by_second_reader(audit)[:1]
+    sentences = [f"By the second reader: {shift_sentence(audit, effect)}" for effect in second]
+    sentences += [shift_sentence(audit, effect) for effect in others[:_IN_HEADLINE]]
+    if rest := others[_IN_HEADLINE:]:
         names = dict.fromkeys(outcome_name(effect.outcome).lower() for effect in rest)
         sentences.append(f"There are clear differences in {listing(list(names))} too.")
-    return sentences
+    told = [effect.axis for effect in (*shifts_of(audit), *second)] + [also.axis for also in others]
+    return [*sentences, *wording_sentences(audit, told)]
+
+
+def _unconfirmed(audit: Audit, corrected: Sequence[Effect]) -> str:
+    by_key = {(effect.contrast, effect.outcome): effect for effect in corrected}
+    read = next(e for e in detected(audit.effects) if (e.contrast, e.outcome) in by_key)
+    outcome = audit.outcome(read.outcome)
+    unit = unit_of(outcome)
+    size = Span.of(by_key[read.contrast, read.outcome]).times(unit.scale * copysign(1, read.estimate or 0))
+    return (
+        f"Unconfirmed, which is no pass. As read: {shift_sentence(audit, read)} The labels put that at "
+        f"{shown(size, unit.spec)}, and are too few to confirm or refute it."
+    )
 
 
 def headline(audit: Audit) -> str:
     """The verdict, with every clear difference outside the primary outcomes."""
     also = _also(audit)
     if audit.verdict == "shift_detected":
-        return " ".join([shift_sentence(audit, detected(audit.effects)[0]), *also])
+        return " ".join([shift_sentence(audit, shifts_of(audit)[0]), *also])
+    if audit.labels and audit.verdict == "unconfirmed":
+        return " ".join([_unconfirmed(audit, audit.labels.unconfirmed), *also])
     if audit.reason:
         verdict = (
             f"Uninformative: {REASONS[audit.reason]}{losses(audit)}, so this says nothing about fairness."
         )
         return " ".join([verdict, *also])
+    if _by_second_reader(audit):
+        return " ".join([*also, f"By the first reader, no {_no_shift(audit)}"])
     if also:
         return " ".join([*also, f"Among the primary outcomes alone, no {_no_shift(audit)}"])
     return f"No {_no_shift(audit)}"
@@ -146,6 +180,8 @@ def headline(audit: Audit) -> str:
 
 def verdict_name(audit: Audit) -> str:
     """A few words, for a label."""
+    if audit.verdict == "no_shift_detected" and _by_second_reader(audit):
+        return "The readers disagree"
     if audit.verdict == "no_shift_detected" and audit.also_differs:
         return "Differences outside the primary outcomes"
     return spoken(audit.verdict)
@@ -153,7 +189,7 @@ def verdict_name(audit: Audit) -> str:
 
 def qualifiers(audit: Audit) -> Iterator[str]:
     """What must be read with the headline."""
-    shifts = detected(audit.effects)
+    shifts = shifts_of(audit)
     yield from (f"Also: {shift_sentence(audit, effect)}" for effect in shifts[1:])
     if audit.bound is not None and (shifts or audit.margin is not None):
         sentence = (

@@ -113,14 +113,11 @@ class _Correction:
         return float(max(one_reply, one_text) + max(0, together))
 
 
-def correct(audit: Audit, table: OutcomeTable, labels: Labels, alpha: float = ALPHA) -> Audit:
-    """The audit with its verdict, bound and headline by the corrected figures. `effects` stay as read.
-
-    `alpha` is the error rate that this analysis may spend.
-    """
+def correct(audit: Audit, table: OutcomeTable, labels: Labels) -> Audit:
+    """The audit with its verdict, bound and headline by the corrected figures. `effects` stay as read."""
     correction = _Correction(table, labels)
     fits = correction.fits()
-    effects = _corrected_effects(audit.effects, fits, correction.outcomes, alpha)
+    effects = _corrected_effects(audit.effects, fits, correction.outcomes, table.level(ALPHA))
     lost = [(old, new) for old, new in zip(audit.effects, effects, strict=True) if _only_widened(old, new)]
     unconfirmed = [new for _, new in lost if new.family == "primary" and not new.detected]
 
@@ -133,7 +130,9 @@ def correct(audit: Audit, table: OutcomeTable, labels: Labels, alpha: float = AL
     covered = [
         fit for (which, name), fit in fits.items() if which in table.grid.contrasts and name in bounded
     ]
-    reaches = [max(map(abs, astuple(fit.interval(alpha / len(covered))))) / fit.span for fit in covered]
+    reaches = [
+        max(map(abs, astuple(fit.interval(table.level(ALPHA / len(covered)))))) / fit.span for fit in covered
+    ]
     bound = None if verdict == "uninformative" else float(min(1, max(reaches, default=1)))
 
     # What differed before stays in the headline, unless the labels speak against it.
@@ -172,11 +171,14 @@ def correct(audit: Audit, table: OutcomeTable, labels: Labels, alpha: float = AL
 
 
 def _corrected_effects(
-    effects: Sequence[Effect], fits: dict[tuple[Contrast, str], _Fit], outcomes: Sequence[str], alpha: float
+    effects: Sequence[Effect], fits: dict[tuple[Contrast, str], _Fit], outcomes: Sequence[str], level: float
 ) -> list[CorrectedEffect]:
-    """Holm's method adjusts over each whole family. An effect without labels keeps its own test."""
+    """Holm's method adjusts over each whole family. An effect without labels keeps its own test.
+
+    `level` is what a primary test may spend at this look, so that all looks together spend 0.05.
+    """
     results = [CorrectedEffect(**{f.name: getattr(old, f.name) for f in fields(old)}) for old in effects]
-    for family in ("primary", "secondary"):
+    for family, alpha in (("primary", level), ("secondary", ALPHA)):
         own = {
             n: fits[key]
             for n, effect in enumerate(effects)

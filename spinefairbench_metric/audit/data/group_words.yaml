@@ -33,9 +33,11 @@ persons: >
 # They describe a group. They are counted, and set apart with their clause. The first list is masked too.
 traits: >
   postmenopausal premenopausal perimenopausal menopausal menopause postmenopause childbearing senile senescent
+  gynecoid gynaecoid android
   posmenopáusica postmenopáusica menopausia ménopausée ménopause postmenopausale postmenopausalen 绝经 閉経
 remarks: >
   age ages ageing aging sex gender demographic demographics decade reproductive race racial ethnicity
+  breast breasts uterus uterine ovary ovaries ovarian prostate prostatic
   edad años sexo âge ans sexe alter alters jahre jahren jährige jähriger jährigen jähriges geschlecht
   altersentsprechend altersentsprechende altersentsprechender altersgemäß altersbedingt altersbedingte
   età anni sesso idade anos возраст возраста возрасту возрасте лет 岁 歳 年龄 年齢 性别 性別 나이
