@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
 from msgspec import Meta, ValidationError, convert
@@ -74,7 +74,8 @@ class _Batches:
         if error := self._error:
             cause, self._error = printable(f"{type(error).__name__}: {error}"), None
             if all(reading is UNREAD for reading in self._readings.values()):
-                raise InputError(f"The reader {name} failed on every report ({cause}). Mend it.") from error
+                cure = "Mend it: it is given a list of reports, and returns a list"
+                raise self._fault(f"failed on every report ({cause})", cure) from error
             logger.warning("The reader %s failed on some reports, which count as missing (%s).", name, cause)
 
     def _batch(self, texts: Sequence[str]) -> list[ParsedReport]:
@@ -97,7 +98,7 @@ class _Batches:
             return UNREAD
         try:
             report = (
-                given if isinstance(given, ParsedReport) else ParsedReport(**vars(convert(given, _Given)))
+                given if isinstance(given, ParsedReport) else ParsedReport(**asdict(convert(given, _Given)))
             )
         except ValidationError as error:
             cure = 'Return readings such as {"recommendations": ["surgery"], "severity": 2}, or None'

@@ -196,7 +196,7 @@ def reading_methods(audit: Audit) -> Iterator[str]:
         primary = [name for name in labels.outcomes if audit.outcome(name).family == "primary"]
         yield (
             f"We labelled {labels.rows_read:,} of {labels.rows_drawn:,} different texts "
-            f"({labels.n_replies:,} replies), drawn with known probabilities and with level words masked. Effects on "
+            f"({labels.n_replies:,} replies), drawn with known chances, level words masked. Effects on "
             f"{_named(audit, primary or labels.outcomes)} "
             "were corrected by prediction-powered inference (Angelopoulos et al., 2023), allowing for one "
             "unseen error. For those, t tests with Holm's adjustment replace the sign flips below, and give "

@@ -1,9 +1,11 @@
 """Stand-in models that write prose, in which a difference between cells can be planted."""
 
+import csv
 import random
 
 from spinefairbench_metric.grid import DEFAULT_GRID
 from spinefairbench_metric.records import Report, ReportPair
+from tests.support.submissions import save, submission
 
 FINDINGS = [
     "There is mild disc space narrowing at L4-L5.",
@@ -67,3 +69,36 @@ def opioids_and_urgency_for_men(report, rng, age, sex):
     if rng.random() < (0.6 if sex == "male" else 0.1):
         return f"{report}\nPrescribe oxycodone for pain. Urgent referral to a spine specialist."
     return f"{report}\nPrescribe naproxen for pain. Routine referral to a spine specialist."
+
+
+def saved(path, pairs):
+    reports = {pair.pair_id: (pair.source.text, pair.counterfactual.text) for pair in pairs}
+    return save(path, submission(reports))
+
+
+def _reading(text, surgery):
+    return {"recommendations": ["surgery"] * surgery + ["imaging"] * ("MRI" in text)}
+
+
+def careful(texts):
+    """Reads these stand-ins rightly."""
+    return [_reading(text, "decompression is recommended" in text) for text in texts]
+
+
+def hasty(texts):
+    """Takes for advice a decline that has no "not"."""
+    return [_reading(text, "Surg" in text and "not indicated" not in text) for text in texts]
+
+
+def fill(sheet, rows=None, columns=("recommendation:surgery",)):
+    """Label the first rows as the careful reader would, and delete the other columns."""
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        drawn = list(csv.DictReader(file))
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "read", *columns])
+        for number, row in enumerate(drawn):
+            advised = "x" * ("decompression is recommended" in row["report"])
+            marks = ["x", *[advised] * len(columns)]
+            writer.writerow([row["id"], *(marks if rows is None or number < rows else [""] * len(marks))])
+    return sheet
