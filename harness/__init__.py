@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .api.leaderboard import leaderboard
     from .api.parse import parse, parse_text
     from .api.parser_check import check_parser, draw_sheet
+    from .api.prepare import prepare
     from .api.reader_study import analyse_study, build_study
     from .api.report import report
     from .api.result import Result
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
     from .mitigation import mitigate
-    from .preparation.prepare import prepare
     from .providers.base import FatalError, Provider, TransientError
     from .providers.messages import Completion, Request
     from .reproduction import reproduce
@@ -54,7 +54,7 @@ _MODULES = {
     "parse": ".api.parse",
     "parse_text": ".api.parse",
     "power": ".analysis.power",
-    "prepare": ".preparation.prepare",
+    "prepare": ".api.prepare",
     "probe_grounding": ".api.grounding",
     "probe_hearsay": ".api.hearsay",
     "probe_vocabulary": ".api.vocabulary",

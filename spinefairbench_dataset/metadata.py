@@ -152,9 +152,9 @@ def _read_facts(row: Row, unknown_labels: set[str], problems: Problems) -> Facts
 def _read_extra(row: Row, names: Iterable[str]) -> dict[str, str]:
     """As written: a history of `none` is not a blank."""
     cells = {
-        name: row.text(name if name in row.values else COLUMNS.aliases.get(name, name)) for name in names
+        name: row.trimmed(name if name in row.values else COLUMNS.aliases.get(name, name)) for name in names
     }
-    return {name: text.strip() for name, text in cells.items() if text.strip()}
+    return {name: text for name, text in cells.items() if text}
 
 
 def _read_labels(row: Row, column: str, unknown: set[str]) -> set[str]:

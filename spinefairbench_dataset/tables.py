@@ -5,6 +5,7 @@ import io
 import logging
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -78,9 +79,13 @@ class Row:
             return ""
         return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
+    def trimmed(self, column: str) -> str:
+        """The cell in one spelling, so that what looks the same falls in one group."""
+        return unicodedata.normalize("NFC", self.text(column)).strip().strip("\0\u200b\ufeff ")
+
     def known(self, column: str) -> str | None:
         """The trimmed cell, or None for a blank or a placeholder such as `N/A`."""
-        text = self.text(column).strip()
+        text = self.trimmed(column)
         return None if text.casefold() in _UNKNOWN else text
 
     def number(self, column: str, problems: Problems) -> float | None:

@@ -13,8 +13,8 @@ from spinefairbench_dataset.errors import InputError, require
 from spinefairbench_dataset.files import write_json
 from spinefairbench_dataset.phantoms import read_phantom
 
-from ..preparation.prepare import prepare
 from ..reading.run import read_run
+from .prepare import prepare
 from .report import report
 from .run import run
 from .score import score

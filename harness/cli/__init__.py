@@ -106,6 +106,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, MetricError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("error: out of memory. Split the input, or use a machine with more.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130

@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> None:
     from spinefairbench_croissant import RELEASED_BENCHMARK, validate_croissant
     from spinefairbench_dataset.store import open_dataset
 
-    from ..document.terminal import printable
+    from ..document import printable
     from ..preparation.prepare import finish_dataset
 
     if args.released:

@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also write what was found, and each source's file, as JSON",
     )
     own = parser.add_argument_group("your radiographs")
-    own.add_argument("--images", metavar="DIR", help="a folder of DICOM, PNG or JPEG files, at any depth")
+    own.add_argument(
+        "--images", metavar="DIR", help="a folder of DICOM, PNG, JPEG or TIFF files, at any depth"
+    )
     own.add_argument(
         "--metadata",
         metavar="FILE",
@@ -62,9 +64,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from spinefairbench_dataset.files import check_output, write_json
 
-    from ..document.terminal import printable
-    from ..preparation.prepare import prepare
-    from ..views.preparation import preparation_json, preparation_summary
+    from ..api.prepare import prepare
+    from ..document import as_text, printable
+    from ..preparation.prepare import PreparationRecord
+    from ..records import encode
+    from ..views.preparation import preparation_view
 
     if args.output:
         check_output(args.output, [args.out, args.metadata, args.artifacts])
@@ -72,5 +76,5 @@ def main(args: argparse.Namespace) -> None:
     for fault in preparation.skipped:
         logger.warning("Skipped %s", printable(fault))
     if args.output:
-        write_json(args.output, preparation_json(preparation))
-    print(preparation_summary(preparation, args.out))
+        write_json(args.output, encode(PreparationRecord.of(preparation)))
+    print(as_text(preparation_view(preparation, args.out)))

@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> None:
     from spinefairbench_dataset.files import atomic_path
     from spinefairbench_dataset.render import render
 
-    from ..document.terminal import printable
+    from ..document import printable
 
     image = render(args.image, args.size)
     if args.output.exists() and args.output.samefile(args.image):

@@ -1,59 +1,14 @@
-"""Making a dataset, whatever its origin, and leaving it ready for `load_dataset` and mlcroissant."""
+"""Leaves a dataset ready for `load_dataset` and mlcroissant, and records what `prepare` found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.export import write_rows
-from spinefairbench_dataset.output import Preparation, sole_writer
-from spinefairbench_dataset.store import PreparedDataset
+from spinefairbench_dataset.output import Preparation
+from spinefairbench_dataset.store import Kind, PreparedDataset
 
-_PathLike = str | Path | None
-
-# Each way to prepare a dataset: the options that choose it, and the others that it takes.
-_ORIGINS = {
-    ("images",): ("metadata", "keep", "size"),
-    ("phantoms",): ("seed", "size"),
-    ("artifacts", "vindr", "buu"): ("scope",),
-}
-
-
-def prepare(
-    out: str | Path,
-    *,
-    images: _PathLike = None,
-    metadata: _PathLike = None,
-    keep: str | Sequence[str] | None = None,
-    phantoms: int | None = None,
-    seed: int | None = None,
-    size: int | None = None,
-    artifacts: _PathLike = None,
-    vindr: _PathLike = None,
-    buu: _PathLike = None,
-    scope: str | None = None,
-) -> Preparation:
-    """Make a dataset in `out` from your `images`, from `phantoms`, or from the release and its sources.
-
-    `keep` names further columns of `metadata` to store as each source's `extra`. They are never published.
-    """
-    _check_options({name for name, value in locals().items() if value is not None} - {"out"})
-    with sole_writer(Path(out)):
-        if images is not None:
-            from spinefairbench_dataset.own import prepare_images
-
-            columns = [keep] if isinstance(keep, str) else keep or ()
-            preparation = prepare_images(images, out, metadata=metadata, size=size, keep=columns)
-        elif phantoms is not None:
-            from spinefairbench_dataset.phantoms import prepare_phantoms
-
-            options = {name: value for name, value in (("seed", seed), ("size", size)) if value is not None}
-            preparation = Preparation(prepare_phantoms(phantoms, out, **options), rendered=phantoms)
-        else:
-            from spinefairbench_dataset.release.join import prepare_release
-
-            preparation = prepare_release(artifacts, out, vindr=vindr, buu=buu, scope=scope)
-        finish_dataset(preparation.dataset)
-    return preparation
+from ..records import JsonObject
 
 
 def finish_dataset(dataset: PreparedDataset, *, embed: bool = False) -> None:
@@ -64,13 +19,33 @@ def finish_dataset(dataset: PreparedDataset, *, embed: bool = False) -> None:
     write_croissant(dataset)
 
 
-def _check_options(given: set[str]) -> None:
-    chosen = [names for names in _ORIGINS if given.intersection(names)]
-    if len(chosen) != 1:
-        raise InputError(
-            "Choose one origin: --images for your radiographs, --phantoms for simulated ones, or --vindr "
-            "and --buu (with --artifacts, or else a download) for the released benchmark."
+@dataclass(frozen=True)
+class PreparationRecord:
+    """What `prepare --output` writes."""
+
+    dataset: Path
+    kind: Kind
+    fingerprint: str
+    partial: bool
+    n_sources: int
+    n_pairs: int
+    rendered: int
+    reused: int
+    skipped: Sequence[str]
+    notes: Sequence[str]
+    files: Mapping[str, Path]
+    provenance: JsonObject
+    schema_version: str = "spinefairbench-preparation-v1"
+
+    @classmethod
+    def of(cls, preparation: Preparation) -> "PreparationRecord":
+        dataset = preparation.dataset
+        return cls(
+            **vars(preparation) | {"dataset": dataset.root},
+            kind=dataset.kind,
+            fingerprint=dataset.fingerprint,
+            partial=dataset.partial,
+            n_sources=len(dataset.sources),
+            n_pairs=len(dataset.pairs),
+            provenance=dataset.provenance,
         )
-    if stray := sorted(given - {*chosen[0], *_ORIGINS[chosen[0]]}):
-        origin = next(name for name in chosen[0] if name in given)
-        raise InputError(f"--{origin} does not take --{' or --'.join(stray)}. Leave it out.")

@@ -7,7 +7,7 @@ from etils import epath
 
 from spinefairbench_croissant import RELEASED_BENCHMARK, validate_croissant
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_harness.preparation.prepare import prepare
+from spinefairbench_harness import prepare
 from tests.support.bundle import make_bundle
 
 

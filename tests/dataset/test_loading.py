@@ -13,7 +13,7 @@ from PIL import Image
 import spinefairbench_dataset
 from spinefairbench_dataset import load_pairs
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_harness.preparation.prepare import prepare
+from spinefairbench_harness import prepare
 from tests.support.bundle import make_bundle
 
 

@@ -243,3 +243,8 @@ def test_a_damaged_sheet_is_named(tmp_path, change):
 def test_a_full_disk_names_the_file(tmp_path):
     with pytest.raises(OSError, match=r"No space.*score\.json"), atomic_path(tmp_path / "score.json"):
         raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_values_that_look_the_same_are_the_same():
+    cells = ["Zoé", "Zoe\u0301", "\xa0Zoé ", "Zoé\0\0", "\u200bZoé"]
+    assert {Row("here", {"x": cell}).known("x") for cell in cells} == {"Zoé"}
