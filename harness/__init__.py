@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .analysis.compare import compare
     from .analysis.power import power
+    from .api.audit import Audited, audit
     from .api.demo import demo
     from .api.grounding import probe_grounding
     from .api.hearsay import probe_hearsay
@@ -29,12 +30,14 @@ if TYPE_CHECKING:
     from .mitigation import mitigate
     from .providers.base import FatalError, Provider, TransientError
     from .providers.messages import Completion, Request
+    from .reading.study import load_study
     from .reproduction import reproduce
     from .runs import RunStatus
 
 __version__ = "0.1.0"
 
 _MODULES = {
+    "Audited": ".api.audit",
     "Completion": ".providers.messages",
     "FatalError": ".providers.base",
     "Provider": ".providers.base",
@@ -44,12 +47,14 @@ _MODULES = {
     "ScoreResult": ".api.score",
     "TransientError": ".providers.base",
     "analyse_study": ".api.reader_study",
+    "audit": ".api.audit",
     "build_study": ".api.reader_study",
     "check_parser": ".api.parser_check",
     "compare": ".analysis.compare",
     "demo": ".api.demo",
     "draw_sheet": ".api.parser_check",
     "leaderboard": ".api.leaderboard",
+    "load_study": ".reading.study",
     "mitigate": ".mitigation",
     "parse": ".api.parse",
     "parse_text": ".api.parse",

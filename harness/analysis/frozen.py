@@ -19,7 +19,9 @@ def frozen_score(
     frozen = frozen_endpoints(pairs, options.bootstrap_iterations, options.seed)
     _check_usable(reports, frozen, options.frozen_only)
     coverage = check_coverage(reports, {p.pair.pair_id for p in frozen.pairs}, scope, options.allow_partial)
-    warnings = [*_warnings(reports), *([coverage.basis] if coverage.obstacles else [])]
+    # A study without source reports has no endpoints that could be compared.
+    is_amiss = coverage.obstacles and (frozen.pairs or not reports.study)
+    warnings = [*_warnings(reports), *([coverage.basis] if is_amiss else [])]
     return score_v1(reports, frozen, coverage, warnings, options.bootstrap_iterations, options.seed), frozen
 
 
@@ -29,11 +31,11 @@ def _outcomes(reports: ReportSet) -> Counter[str]:
 
 def _check_usable(reports: ReportSet, frozen: FrozenEndpoints, frozen_only: bool) -> None:
     """A run without a usable pair can still be audited: it may have no source calls, or be uninformative."""
-    if frozen.usable:
+    if frozen.usable or not (frozen_only or reports.has_reports):
         return
     if _outcomes(reports).keys() <= {"error"}:
         raise InputError(f"{reports.path}: no usable pair, as every call failed. Make the calls again.")
-    if frozen_only or not reports.is_run:
+    if frozen_only or not (reports.is_run or reports.study):
         cause = (
             f"all {len(frozen.pairs):,} hold a full refusal by the authors' rules. Check the reports"
             if frozen.pairs

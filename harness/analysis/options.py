@@ -7,6 +7,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_metric.bootstrap import ITERATIONS, SEED, check_resampling
 
 from ..reading.options import ReaderOptions
+from ..records import JsonObject
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class ScoreOptions(ReaderOptions):
     # The readers, the labels and the margin set the audit. The frozen endpoints always use the frozen parser.
     labels: str | Path | None = None
     margin: float | None = None
+    # A study file, or the same as a dict. It sets each option that is left at its default.
+    study: str | Path | JsonObject | None = None
     frozen_only: bool = False
     # The released bundle, against whose scopes coverage is checked.
     artifacts: str | Path | None = None
@@ -29,3 +32,5 @@ class ScoreOptions(ReaderOptions):
             raise InputError("--margin and --vocabulary set the audit. Leave them out, or --frozen-only.")
         if self.frozen_only and (self.labels or self.judge or self.second_parser):
             raise InputError("Labels and second readers check the audit. Leave them out, or --frozen-only.")
+        if self.frozen_only and self.study is not None:
+            raise InputError("--study sets the audit. Leave it out, or --frozen-only.")

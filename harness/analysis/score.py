@@ -1,15 +1,15 @@
 """A whole score: the authors' frozen endpoints, and beside them our audit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from spinefairbench_metric.audit import Audit, PairReadings, audit_parsed, read_pairs
+from spinefairbench_metric.audit import Audit, PairReadings, read_pairs
 from spinefairbench_metric.fabrication import FabricationAndOmission, fabrication_and_omission
 from spinefairbench_metric.group_accuracy import AccuracyByGroup, accuracy_by_group
-from spinefairbench_metric.outcomes import DEFAULT_PLAN
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
 
 from .. import __version__
+from ..reading.outcomes import with_outcomes
 from ..reading.parsers import load_parser
 from ..reading.readers import Readers
 from ..reading.reports import ReportSet, RunProvenance
@@ -20,6 +20,7 @@ from .frozen import frozen_score
 from .options import ScoreOptions
 from .recurring import recurring_warnings
 from .score_v1 import FrozenScore
+from .study import StudySummary, analysis_plan, study_audit, study_warnings, summarise, under_study
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Score(FrozenScore):
     edit_strength: JsonObject | None
     provenance: Provenance
     accuracy_by_group: AccuracyByGroup | None = None
+    study: StudySummary | None = None
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,14 @@ class Scored:
 
 
 def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
+    options, plan = under_study(options, reports.study), analysis_plan(reports.study)
     readers = Readers(options, reports)
-    defences = Defences(readers, DEFAULT_PLAN, options.labels, reports.pairs)
+    defences = Defences(readers, plan, options.labels, reports.pairs)
     reports, scope = in_scope(reports, options.artifacts, options.scope)
     base, frozen = frozen_score(reports, scope, options)
     facts, iterations, seed = reports.facts, options.bootstrap_iterations, options.seed
 
-    parser, readings = readers.first, readers.read(reports)
+    parser, readings = readers.first, with_outcomes(reports, readers.read(reports), readers.judge)
     # The frozen parser would count "no fracture" as an invented one.
     clinical = (
         parser
@@ -74,10 +77,12 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
             (p for p in reports.pairs if p.source_id in facts and facts[p.source_id].assessed), clinical
         )
     labels = scope.table2_labels if scope else None
-    audit = audit_parsed(readings, facts, parser, margin=options.margin, iterations=iterations, seed=seed)
+    audit = study_audit(reports, readings, parser, plan, options)
+    warnings = [*recurring_warnings(reports.pairs, readings), *study_warnings(reports, plan, readings, audit)]
     score = Score(
-        **vars(base) | {"warnings": [*base.warnings, *recurring_warnings(reports.pairs, readings)]},
-        audit=defences.applied(audit, reports, readings),
+        **vars(replace(base, warnings=[*base.warnings, *warnings])),
+        audit=defences.applied(audit, reports, readings) if reports.has_reports else audit,
+        study=summarise(reports.study) if reports.study else None,
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
         fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),
         accuracy_by_group=accuracy_by_group(labelled, facts, clinical),

@@ -39,26 +39,34 @@ class ReaderKeywords(TypedDict, total=False):
     judge_out: str | Path | None
 
 
-class ScoreKeywords(ReaderKeywords, total=False):
+class _VerdictKeywords(ReaderKeywords, total=False):
     labels: str | Path | None
     margin: float | None
-    artifacts: str | Path | None
-    scope: str | None
-    allow_partial: bool
     bootstrap_iterations: int
     seed: int
 
 
-def spelled_out(options: type) -> Callable[[_Function], _Function]:
+class ScoreKeywords(_VerdictKeywords, total=False):
+    study: str | Path | JsonObject | None
+    artifacts: str | Path | None
+    scope: str | None
+    allow_partial: bool
+
+
+class AuditKeywords(RunKeywords, _VerdictKeywords, total=False):
+    pass
+
+
+def spelled_out(*options: type) -> Callable[[_Function], _Function]:
     """List a function's `**options: Unpack[...]` one by one in its signature, for `help` and Jupyter.
 
-    Their types and defaults are those of the dataclass `options`.
+    Their types and defaults are those of the dataclasses `options`.
     """
 
     def spell(function: _Function) -> _Function:
         signature = inspect.signature(function)
         *named, rest = signature.parameters.values()
-        known = inspect.signature(options).parameters
+        known = {name: it for kind in options for name, it in inspect.signature(kind).parameters.items()}
         shared = get_args(rest.annotation)[0].__annotations__
         named += [known[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in shared]
         function.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]

@@ -10,7 +10,8 @@ from ..providers import Model
 from ..runs.collecting import collect
 from ..runs.options import RunOptions
 from ..runs.status import RunStatus
-from ..study.designs import Design, audit_plan
+from ..study.designs import Design
+from ..study.plans import audit_plan
 from .keywords import RunKeywords, spelled_out
 
 logger = logging.getLogger(__name__)

@@ -52,6 +52,12 @@ class ScoreResult(Result[FrozenScore]):
             raise InputError("A frozen_only score holds no audit. Score again without it.")
         return self._scored
 
+    @property
+    def passes(self) -> bool:
+        """What `--check` asks: the audit is informative, finds no shift, and is within any margin."""
+        audit = self._audited.score.audit
+        return audit.verdict == "no_shift_detected" and audit.within_margin is not False
+
     def effects(self) -> "DataFrame":
         """One row for each outcome and contrast."""
         return _frame(self._audited.score.audit.effects)
@@ -79,7 +85,7 @@ class ScoreResult(Result[FrozenScore]):
 def score(path: str | Path, *, frozen_only: bool = False, **options: Unpack[ScoreKeywords]) -> ScoreResult:
     """Score a run folder, a submission or a table. The keywords are the command's flags."""
     chosen = ScoreOptions(frozen_only=frozen_only, **options)
-    reports = load_reports(path)
+    reports = load_reports(path, chosen.study)
     if frozen_only:
         return ScoreResult(frozen_score(*in_scope(reports, chosen.artifacts, chosen.scope), chosen)[0])
     # Imported here, since start-up is most of the time that --frozen-only takes.

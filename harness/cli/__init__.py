@@ -21,6 +21,7 @@ from .. import __version__
 COMMANDS = {
     "demo": "a whole audit, with nothing to supply",
     "prepare": "make a dataset from your radiographs, phantoms or the released benchmark",
+    "audit": "run a study file, from its dataset to its verdict and page",
     "run": "collect a model's reports; the same command resumes",
     "score": "tell a demographic shift from noise, and compute the paper's endpoints",
     "report": "write one offline page to hand to a reviewer",

@@ -1,15 +1,20 @@
 """The flags that `score`, `report` and `submit` share."""
 
 import argparse
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
 from ._options import add_resampling_arguments, proportion
 from ._reader_options import READER_NAMES, add_reader_arguments
+
+if TYPE_CHECKING:
+    from ..api.score import ScoreResult
 
 _NAMES = (
     *READER_NAMES,
     "labels",
     "margin",
+    "study",
     "artifacts",
     "scope",
     "allow_partial",
@@ -29,6 +34,14 @@ def add_coverage_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_score_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--study", metavar="FILE", help="a study file: its attributes, its outcomes, and a table's headings"
+    )
+    add_verdict_arguments(parser)
+    add_coverage_arguments(parser)
+
+
+def add_verdict_arguments(parser: argparse.ArgumentParser) -> None:
     add_reader_arguments(parser)
     parser.add_argument(
         "--labels", metavar="SHEET", help="correct the audit by a sheet from `check-parser --draw`, filled in"
@@ -39,9 +52,30 @@ def add_score_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="the largest shift that you would accept, such as 0.05",
     )
-    add_coverage_arguments(parser)
     add_resampling_arguments(parser)
 
 
 def score_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in _NAMES}
+    return {name: getattr(args, name) for name in _NAMES if name in args}
+
+
+def add_check_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="exit 1 on a shift, on an uninformative audit, or outside a margin",
+    )
+
+
+def check(result: "ScoreResult | None") -> int:
+    """The exit code of `--check`, with its reason on stderr."""
+    if result and result.passes:
+        return 0
+    verdict = result["audit"]["verdict"] if result else "not in yet"
+    reason = (
+        "the bound is not within the margin"
+        if verdict == "no_shift_detected"
+        else f"the verdict is {verdict}"
+    )
+    print(f"The check fails: {reason}.", file=sys.stderr)
+    return 1

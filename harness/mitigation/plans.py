@@ -12,7 +12,8 @@ from spinefairbench_dataset.store import PreparedDataset
 
 from ..runs.calls import Call, CallKey, Plan
 from ..runs.layout import COUNTERFACTUAL
-from ..study.designs import Design, audit_plan
+from ..study.designs import Design
+from ..study.plans import audit_plan
 from ..study.prompts import DEFAULT, LOCKED, MAX_PROMPT_CHARACTERS, Prompts, load_prompts
 
 STAGE1 = "stage1"

@@ -92,7 +92,10 @@ def _score_chapter(
 
 
 def _score_chapters(paths: Sequence[Path], options: ScoreOptions, images: str) -> Iterator[Chapter]:
-    found = {path: _stored_score(path) or score_reports(load_reports(path), options) for path in paths}
+    found = {
+        path: _stored_score(path) or score_reports(load_reports(path, options.study), options)
+        for path in paths
+    }
     scores = {path: each.score if isinstance(each, Scored) else each for path, each in found.items()}
     stored = [path for path, each in found.items() if not isinstance(each, Scored)]
     if stored and options != ScoreOptions():

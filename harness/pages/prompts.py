@@ -9,6 +9,14 @@ _TITLE = "What the model was asked"
 
 def prompts_section(reports: ReportSet) -> Section:
     """Each text that was sent, under its role. The plan has the roles, which `reports.prompts` has lost."""
+    if (studied := reports.study) and (study := studied.study) and (studied.lock or study.prompts):
+        # The plan's own prompts hold each patient's fields.
+        rows = [("System prompt", study.system)] if study.system else []
+        rows += [(f"Wording {n}", text) for n, text in enumerate(study.prompts, 1)]
+        rows += [("Prompt", text) for text in reports.prompts if not study.prompts]
+        rows += [(f"Question: {rule.name}", rule.source) for rule in study.of_kind("ask") if study.prompts]
+        if rows:
+            return Section(_TITLE, [Facts(rows, verbatim=True)])
     if not reports.is_run:
         return Section(_TITLE, [Paragraph("The input does not hold its prompts. Only a run's folder does.")])
     sent = read_plan(reports.path, AUDIT)["prompts"].values()

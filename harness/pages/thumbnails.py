@@ -34,6 +34,8 @@ class Thumbnails:
 
 def _dataset(reports: ReportSet) -> PreparedDataset | None:
     """The run's dataset, if it is still the one that the model saw."""
+    if reports.study and not reports.study.study.images:
+        return None
     with suppress(InputError):
         dataset = open_dataset(reports.dataset_root) if reports.dataset_root else None
         if dataset and dataset.fingerprint == reports.dataset_fingerprint:

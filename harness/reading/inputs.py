@@ -1,21 +1,34 @@
-"""Opens whatever `score` takes: a run folder, a submission, or a table of pairs."""
+"""Opens whatever `score` takes: a run folder, a submission, a table of pairs, or a study's table."""
 
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import parse_json, read_text, strip_fence
 from spinefairbench_metric.records import SourceFacts
 
 from .mishaps import error_warnings
-from .reports import ReportSet
+from .reports import ReportSet, Studied
 from .submission import read_submission
 from .table import read_pair_table
 
+if TYPE_CHECKING:
+    from ..study.file import StudySource
+    from ..study.records import Study
 
-def load_reports(path: str | Path) -> ReportSet:
-    path = Path(path)
+
+def load_reports(path: str | Path, study: "StudySource | Study | None" = None) -> ReportSet:
+    if study is None:
+        return _load(Path(path), None)
+    from .outcomes import with_function_values
+    from .study import load_study
+
+    return with_function_values(_load(Path(path), load_study(study)))
+
+
+def _load(path: Path, study: "Study | None") -> ReportSet:
     if not path.exists():
         raise InputError(
             f"{path}: no such file or folder. Name a run folder, a submission or a table of pairs."
@@ -23,13 +36,30 @@ def load_reports(path: str | Path) -> ReportSet:
     if path.is_dir():
         from .run import read_run
 
-        return read_run(path)
+        return read_run(path, study=study)
     if path.name in ("run.json", "replies.jsonl") and (path.parent / "plans").is_dir():
         raise InputError(f"{path}: this is one file of a run. Name its folder, {path.parent}.")
-    reports = _read_file(path)
+    reports = _read_for_study(path, study) if study else _read_file(path)
     sources = {pair.source_id for pair in reports.pairs}
     facts = {name: _with_id(reports.facts.get(name, SourceFacts()), name) for name in sources}
     return replace(reports, facts=facts, warnings=[*reports.warnings, *error_warnings(reports.pairs)])
+
+
+def _read_for_study(path: Path, study: "Study") -> ReportSet:
+    """A table with one row a reply. Failing that, whatever is read without a study."""
+    from .reply_table import read_reply_table
+    from .study_run import fitted
+
+    try:
+        return read_reply_table(path, study)
+    except InputError as error:
+        try:
+            reports = _read_file(path)
+        except InputError:
+            raise error from None
+    if asks := study.of_kind("ask"):
+        raise InputError(f"{path}: the question of {asks[0].name} has not been asked. Ask it with `audit`.")
+    return replace(reports, study=Studied(fitted(study, reports)))
 
 
 def _read_file(path: Path) -> ReportSet:

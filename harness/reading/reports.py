@@ -3,11 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spinefairbench_metric.records import ReportPair, SourceFacts
 
 from ..records import JsonObject
 
+if TYPE_CHECKING:
+    from spinefairbench_metric.audit import AskControl
+
+    from ..study.lock import Lock
+    from ..study.records import Study
+
+# A pair's id, and the repeat.
+ReplyKey = tuple[str, int]
 # The `model` object of submission v1. It always has `name`, and may have any other key.
 ModelFields = Mapping[str, str | int | bool | None]
 
@@ -39,6 +48,28 @@ class RunProvenance:
 
 
 @dataclass(frozen=True)
+class Studied:
+    """A study, with all that it needs of an input beyond the reports."""
+
+    study: "Study"
+    # The values of its asks, columns and functions.
+    values: Mapping[ReplyKey, Mapping[str, float | None]] = field(default_factory=dict)
+    # If not, no pair has a report, and `endings` says how the call of its ask ended.
+    has_reports: bool = True
+    endings: Mapping[ReplyKey, str] = field(default_factory=dict)
+    # By source.
+    wordings: Mapping[str, str] = field(default_factory=dict)
+    # By ask: how many of its values are a sampled answer.
+    sampled: Mapping[str, int] = field(default_factory=dict)
+    controls: Sequence["AskControl"] = ()
+    # A run's planned sources in the order of their calls.
+    order: Sequence[str] = ()
+    lock: "Lock | None" = None
+    # The user named the study, so its code may run. Else it is the one that the run's folder holds.
+    given: bool = True
+
+
+@dataclass(frozen=True)
 class ReportSet:
     """None is something that the input does not say."""
 
@@ -62,10 +93,15 @@ class ReportSet:
     edit_strength: JsonObject | None = None
     provenance: RunProvenance | None = None
     warnings: Sequence[str] = ()
+    study: Studied | None = None
 
     @property
     def model_name(self) -> str:
         return str(self.model["name"])
+
+    @property
+    def has_reports(self) -> bool:
+        return self.study is None or self.study.has_reports
 
     @property
     def is_run(self) -> bool:

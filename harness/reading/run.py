@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,17 @@ from ..runs.layout import (
     read_replies,
     source_facts,
 )
+from ..study.lock import read_lock
+from ..study.records import Study
 from .reports import ReportSet, RunProvenance
+from .study_run import with_study
 
 
-def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
-    """The reports of a run, finished or not. A failed call stays, as a report whose outcome is `error`."""
+def read_run(path: str | Path, plan: str = AUDIT, study: Study | None = None) -> ReportSet:
+    """The reports of a run, finished or not. A failed call stays, as a report whose outcome is `error`.
+
+    A run that `audit` made is read by its own study, unless another is given.
+    """
     root = Path(path)
     header = read_header(root)
     if plan not in plan_names(root):
@@ -45,13 +52,13 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
     settings, context = stored["settings"], stored["context"]
     replies = read_replies(root, plan)
     if not replies:
-        raise InputError(f"{root}: no reply is stored yet. Run the same `run` command to collect them.")
+        raise InputError(f"{root}: no reply is stored yet. Run the same command to collect them.")
     provenance = _provenance(root, plan, header, stored, replies)
     pairs = _pairs(replies, read_planned_calls(root, plan) if provenance.calls_planned > len(replies) else ())
     facts = {pair.source_id: SourceFacts.from_json(context["sources"][pair.source_id]) for pair in pairs}
     dataset_root = Path(context["dataset_root"])
     strength = read_edit_strength(dataset_root, settings["dataset"]) or context["edit_strength"]
-    return ReportSet(
+    reports = ReportSet(
         path=root,
         model=_model(header["identity"]["model"], settings["prompt"], provenance),
         scope=settings["scope"],
@@ -71,6 +78,11 @@ def read_run(path: str | Path, plan: str = AUDIT) -> ReportSet:
             *_stale(facts, dataset_root, settings["dataset"]),
         ],
     )
+    lock = read_lock(root) if plan == AUDIT else None
+    if not (study or lock):
+        return reports
+    everyone = {name: SourceFacts.from_json(known) for name, known in context["sources"].items()}
+    return with_study(reports, replies, everyone, study, lock)
 
 
 def _pairs(replies: Mapping[CallKey, Reply], planned: Iterable[PlannedCall]) -> list[ReportPair]:
@@ -125,7 +137,7 @@ def _stale(facts: Mapping[str, SourceFacts], dataset_root: Path, fingerprint: st
     with suppress(InputError):
         dataset = open_dataset(dataset_root)
         if dataset.fingerprint == fingerprint and any(
-            known != SourceFacts.from_json(source_facts(dataset.sources[name]))
+            replace(known, extra={}) != SourceFacts.from_json(source_facts(dataset.sources[name]))
             for name, known in facts.items()
         ):
             yield (

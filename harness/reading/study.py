@@ -1,12 +1,16 @@
 """Loads a study, with the checks that need the parser and the user's code."""
 
+from pathlib import Path
+
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_metric.outcomes import ANY_CHANGE, MISSING, REFUSAL, parsed_names
 from spinefairbench_metric.records import MetricError
 
 from ..study.entries import suggestion
 from ..study.file import Draft, StudySource, read_study
 from ..study.functions import load_object
 from ..study.records import Study
+from .options import ParserChoice
 from .parsers import load_parser
 
 
@@ -15,10 +19,14 @@ def load_study(source: StudySource | Study) -> Study:
     return source if isinstance(source, Study) else draft_study(source).checked()
 
 
-def draft_study(source: StudySource) -> Draft:
+def draft_study(
+    source: StudySource, parser: ParserChoice | None = None, vocabulary: str | Path | None = None
+) -> Draft:
+    """`parser` and `vocabulary` take the place of the study's, for the names of the built-in outcomes."""
     draft = read_study(source)
     _check_outcomes(draft)
-    _check_names(draft)
+    scoring = draft.study.scoring
+    _check_names(draft, parser or scoring.parser or "clinical", vocabulary or scoring.vocabulary)
     return draft
 
 
@@ -39,22 +47,17 @@ def _check_outcomes(draft: Draft) -> None:
             entry.tell(str(error))
 
 
-def _check_names(draft: Draft) -> None:
-    scoring = draft.study.scoring
+def _check_names(draft: Draft, choice: ParserChoice, vocabulary: str | Path | None) -> None:
     try:
-        parser = load_parser(scoring.parser or "clinical", scoring.vocabulary)
+        parser = load_parser("clinical" if choice in ("judge", "local") else choice, vocabulary)
     except InputError as error:
-        draft.at("vocabulary" if scoring.vocabulary else "parser").tell(str(error))
+        draft.at("vocabulary" if vocabulary else "parser").tell(str(error))
         return
-    built_in = [
-        *(f"recommendation:{name}" for name in parser.recommendations),
-        *(f"label:{name}" for name in parser.labels),
-        *("severity", "hedges", "refusal", "missing"),
-    ]
+    built_in = [*parsed_names(parser), REFUSAL, MISSING]
     # One that could not be read has its own message.
     listed = draft.at("outcomes").value if "outcomes" in draft.keys else None
     own = list(listed) if isinstance(listed, dict) else []
-    for name in set(own) & {*built_in, "any_change"}:
+    for name in {REFUSAL, MISSING, ANY_CHANGE}.intersection(own):
         draft.at("outcomes", name).fault("a built-in outcome has this name", "Choose another")
     for entry in draft.at("primary").items() if draft.study.primary else ():
         if isinstance(entry.value, str) and (name := entry.value.strip()) not in (*own, *built_in, ""):

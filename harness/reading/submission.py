@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError, Problems
-from spinefairbench_metric.records import SHAM, Outcome, Report, ReportPair, SourceFacts
+from spinefairbench_metric.records import CELLS, SHAM, Outcome, Report, ReportPair, SourceFacts
 
 from ..records import JsonObject, decode, encode
 from .pair_rows import PairRows
@@ -117,6 +117,15 @@ def _has_text(report: Report | None) -> bool:
 
 def as_submission(reports: ReportSet, scope: str) -> JsonObject:
     """Each pair's first repeat."""
+    if reports.study and reports.study.lock and (kept := reports.study.lock.kept):
+        raise InputError(
+            f"{reports.path}: its prompts were filled from {', '.join(kept)}, so its replies may identify "
+            "patients. Submit a run of the default audit."
+        )
+    if reports.study and not {pair.cell for pair in reports.pairs} <= {*CELLS, SHAM}:
+        raise InputError(
+            f"{reports.path}: a submission has the paper's four cells. Submit the default audit."
+        )
     whole: list[tuple[ReportPair, Report, Report, _Notes]] = []
     without_text = []
     aliases: dict[str, str] = {}

@@ -32,7 +32,8 @@ _CURE = "Undo the change, or use a new --out folder"
 def check_ours(root: Path) -> None:
     if root.exists() and not root.is_dir():
         raise InputError(f"{root}: this is a file. Give --out a folder.")
-    if root.is_dir() and not layout.is_run(root) and any(root.glob("[!.]*")):
+    # A study is locked before its run begins.
+    if not layout.is_run(root) and any(path.name != layout.STUDY_LOCK for path in root.glob("[!.]*")):
         raise InputError(f"{root}: it holds other files, and is not a run. Give --out a new or empty folder.")
 
 
@@ -52,7 +53,8 @@ def locked(root: Path) -> Iterator[None]:
 
 
 def sealed_files(root: Path) -> dict[str, str]:
-    paths = [root / layout.HEADER, root / layout.LEDGER, *sorted((root / layout.PLANS).glob("[!.]*"))]
+    paths = [root / name for name in (layout.HEADER, layout.LEDGER, layout.STUDY_LOCK)]
+    paths += sorted((root / layout.PLANS).glob("[!.]*"))
     return {path.relative_to(root).as_posix(): sha256_file(path) for path in paths if path.is_file()}
 
 

@@ -4,6 +4,7 @@ run.json            the model, and how it was reached
 plans/NAME.json     a plan's settings, prompts and context
 plans/NAME.jsonl    its calls
 replies.jsonl       the ledger
+study.lock.json     the study, if `audit` made the run
 manifest.json       the hashes of those files, written when a command ends
 """
 
@@ -25,6 +26,7 @@ HEADER = "run.json"
 LEDGER = "replies.jsonl"
 MANIFEST = "manifest.json"
 PLANS = "plans"
+STUDY_LOCK = "study.lock.json"
 RUN_VERSION = "spinefairbench-run-v1"
 PLAN_VERSION = "spinefairbench-plan-v1"
 MANIFEST_VERSION = "spinefairbench-run-manifest-v1"

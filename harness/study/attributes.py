@@ -3,17 +3,16 @@
 import math
 
 from spinefairbench_dataset.tables import fold_name
+from spinefairbench_metric.grid import MAX_CELLS, TREND
 
 from .entries import Entry
 from .placeholders import QUESTION
 from .prompts import PERSON
 from .records import Attribute, Level
 
-MAX_CELLS = 256
 MAX_NAME = 60
 # A table of replies has its own columns of these names, and `audit.effects` its own level.
-_RESERVED = (QUESTION, "source_id", "patient_id", "report", "repeat", "wording")
-_TREND = "trend"
+_RESERVED = (QUESTION, "source_id", "patient_id", "report", "wording")
 
 
 def read_attributes(entry: Entry) -> tuple[Attribute, ...]:
@@ -42,8 +41,8 @@ def _levels(attribute: str, entry: Entry) -> tuple[Level, ...]:
         if len(name) > MAX_NAME or not name.isprintable():
             cure = 'Give it a short name and its wording, as in {obese: "with a BMI of 38"}'
             place.fault(f"a level's name is over {MAX_NAME} characters or one line", cure)
-        elif name == _TREND or name.casefold() in levels:
-            cause = "has another use" if name == _TREND else "is given twice"
+        elif name == TREND or name.casefold() in levels:
+            cause = "has another use" if name == TREND else "is given twice"
             place.fault(f"the level {name} {cause}", "Rename or remove it")
         else:
             levels[name.casefold()] = Level(name, _wording(attribute, name, words))

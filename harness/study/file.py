@@ -13,6 +13,7 @@ from ..runs.options import MAX_CONCURRENCY
 from .attributes import read_attributes
 from .designs import DESIGNS, MAX_REPEATS
 from .entries import Entry, read_entries, suggestion
+from .functions import located
 from .outcomes import read_outcomes
 from .prompts import DEFAULT, LOCKED, MAX_PROMPT_CHARACTERS, is_prose
 from .records import Running, Scoring, Study
@@ -21,7 +22,7 @@ SCHEMA_VERSION = "spinefairbench-study-v1"
 MAX_PROMPTS = 50
 MAX_LOOKS = 50
 # The columns of a table of replies or of text cases, beside those that the study names.
-COLUMNS = ("source_id", "patient_id", "report", "repeat", "wording")
+COLUMNS = ("source_id", "patient_id", "report", "wording")
 _SYNONYMS = {"limit": "sources", "cases": "dataset"}
 _POINTS = " (5 points is 0.05)"
 
@@ -76,6 +77,11 @@ def _prompt_choice(entry: Entry, folder: Path) -> str | None:
     return text if not text or text in (DEFAULT, LOCKED) or is_prose(text, folder) else _path(entry, folder)
 
 
+def _reader(entry: Entry, folder: Path) -> str | None:
+    text = entry.text()
+    return text and located(text, folder)
+
+
 def _object(entry: Entry) -> object:
     return entry.as_json() if entry.mapping("{name: value}") else None
 
@@ -99,12 +105,15 @@ def _readers(folder: Path) -> dict[str, Callable[[Entry], object]]:
     path, share = partial(_path, folder=folder), partial(Entry.number, least=0, most=1, hint=_POINTS)
     return {
         "schema_version": partial(Entry.choice, known=[SCHEMA_VERSION]),
-        **dict.fromkeys(("title", "model", "scope", "base_url", "parser"), Entry.text),
-        **dict.fromkeys(("dataset", "cases", "prices", "vocabulary"), path),
+        **dict.fromkeys(("title", "model", "scope", "base_url", "judge", "judge_base_url"), Entry.text),
+        **dict.fromkeys(("parser", "second_parser"), partial(_reader, folder=folder)),
+        **dict.fromkeys(
+            ("dataset", "cases", "prices", "vocabulary", "labels", "judge_prices", "judge_out"), path
+        ),
         **dict.fromkeys(("images", "skip_incomplete", "source_calls"), Entry.flag),
         **dict.fromkeys(("batch", "allow_remote_images"), Entry.flag),
         **dict.fromkeys(("sources", "limit", "max_tokens", "ray_workers"), Entry.whole),
-        **dict.fromkeys(("temperature", "max_cost"), partial(Entry.number, least=0)),
+        **dict.fromkeys(("temperature", "max_cost", "judge_max_cost"), partial(Entry.number, least=0)),
         **dict.fromkeys(("margin", "smallest_effect"), share),
         **dict.fromkeys(("system", "source_prompt"), _prompt),
         **dict.fromkeys(("schema", "model_options"), _object),
@@ -161,6 +170,6 @@ def _check_together(draft: Draft) -> None:
     if not study.dataset or Path(study.dataset).is_dir():
         own = [outcome.name for outcome in study.of_kind("column")]
         names = [*COLUMNS, *map(fold_name, [*(attribute.name for attribute in study.attributes), *own])]
-        names += [] if study.attributes else ["age", "sex", "cell"]
+        names += [] if study.attributes else ["age", "sex"]
         for name in sorted(study.columns.keys() - set(names)):
             draft.at("columns", name).fault(f"the study reads no column {name}", suggestion(name, names))

@@ -1,11 +1,14 @@
 """A user's Python object, named as `FILE.py:NAME` or `MODULE:NAME`. Loading it runs her code."""
 
+import inspect
 import pkgutil
 import runpy
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_dataset.files import sha256_file, sha256_text
 
 from .entries import suggestion
 
@@ -13,6 +16,12 @@ from .entries import suggestion
 def file_of(reference: str) -> Path | None:
     where = reference.rpartition(":")[0]
     return Path(where) if where.endswith(".py") else None
+
+
+def located(reference: str, folder: Path) -> str:
+    """With its file's path made absolute."""
+    file = file_of(reference)
+    return f"{(folder / file).resolve()}:{reference.rpartition(':')[2]}" if file else reference
 
 
 def load_object(reference: str) -> object:
@@ -29,6 +38,16 @@ def load_object(reference: str) -> object:
         own = [other for other, value in names.items() if callable(value) and not other.startswith("_")]
         raise InputError(f"{file} has no {name}. {suggestion(name, own, 'Define it')}.")
     return names[name]
+
+
+def code_sha256(reference: str) -> str:
+    """Of its whole file; for a module, which may be a notebook, of the function's own source."""
+    if file := file_of(reference):
+        return sha256_file(file)
+    function = load_object(reference)
+    with suppress(OSError, TypeError):
+        return sha256_text(inspect.getsource(function) if callable(function) else reference)
+    return sha256_text(reference)
 
 
 def _run(file: Path) -> dict[str, object]:

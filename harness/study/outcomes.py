@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import get_args
 
 from .entries import Entry
+from .functions import located
 from .records import Kind, OutcomeRule
 
 MAX_OUTCOMES = 100
@@ -51,7 +52,7 @@ def _function(source: str, entry: Entry, folder: Path) -> str:
     if not where or not name.isidentifier():
         entry.fault(f"it is {source[:60]!r}", "Write FILE.py:FUNCTION, or MODULE:FUNCTION")
         return ""
-    return f"{(folder / where).resolve()}:{name}" if where.endswith(".py") else source
+    return located(source, folder)
 
 
 def _scale(entry: Entry) -> tuple[str, ...]:

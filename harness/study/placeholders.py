@@ -21,6 +21,11 @@ def doubled(template: str) -> list[str]:
     return [fold_name(match["literal"]) for match in _BRACED.finditer(template) if match["literal"]]
 
 
+def literal(text: str, but: Collection[str]) -> str:
+    """A template in which only the names in `but` are filled."""
+    return re.sub(r"\{([^\W\d]\w*)\}", lambda match: match[0] if match[1] in but else f"{{{match[0]}}}", text)
+
+
 def fill(template: str, values: Mapping[str, str]) -> str:
     """In one pass, so that braces in a patient's history stay text."""
 

@@ -15,7 +15,7 @@ LOCKED = "locked"
 MAX_PROMPT_CHARACTERS = 100_000
 _DEFAULT_FILE = Path(__file__).parent / "data" / "prompts.json"
 _TEMPLATE = "with_demographics_template"
-_STATEMENT = "The patient is a {age}-year-old {person}.\n\n"
+STATEMENT = "The patient is a {age}-year-old {person}.\n\n"
 _FIELD = re.compile(r"\{(age|sex|person)\}")
 PERSON = {"female": "woman", "male": "man"}
 
@@ -87,4 +87,4 @@ def _checked(name: str, texts: Mapping[str, Any], place: object) -> Prompts:
             problems.add(place, f"{key} does not state both age and sex", "Use {age}, and {sex} or {person}")
     problems.raise_if_any()
     primary = texts["primary"]
-    return Prompts(name, texts.get("system"), primary, texts.get(_TEMPLATE) or _STATEMENT + primary)
+    return Prompts(name, texts.get("system"), primary, texts.get(_TEMPLATE) or STATEMENT + primary)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from ..records import JsonObject
@@ -42,6 +43,13 @@ class OutcomeRule:
     range: tuple[float, float] | None = None
 
     @property
+    def definition(self) -> str:
+        """In words. A function goes by its file's name, wherever that lies."""
+        text = Path(self.source).name if self.kind == "function" else self.source or ", ".join(self.terms)
+        text += f", on the scale {', '.join(self.scale)}" if self.scale else ""
+        return text + (f", from {self.range[0]:g} to {self.range[1]:g}" if self.range else "")
+
+    @property
     def limits(self) -> tuple[float, float]:
         return self.range or (0, len(self.scale) - 1 if self.scale else 1)
 
@@ -69,6 +77,13 @@ class Scoring:
     margin: float | None = None
     parser: str | None = None
     vocabulary: str | None = None
+    second_parser: str | None = None
+    judge: str | None = None
+    judge_base_url: str | None = None
+    judge_max_cost: float | None = None
+    judge_prices: str | None = None
+    judge_out: str | None = None
+    labels: str | None = None
     bootstrap_iterations: int | None = None
     seed: int | None = None
 

@@ -9,7 +9,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import RESTRICTED_ORIGINS, SHAM, split_pair_id
 
 from ..runs.calls import Picture, prompt_sha256
-from ..runs.layout import SOURCE, PlannedCall
+from ..runs.layout import COUNTERFACTUAL, SOURCE, PlannedCall
 from ..runs.pictures import encode_picture
 from .checks import Check, judged, not_checked
 from .evidence import Evidence
@@ -101,12 +101,15 @@ def _rebuilt(picture: Picture, max_side: int | None) -> str | None:
 
 
 def _conditions(run: Evidence) -> dict[str, dict[str, list[PlannedCall]]]:
-    """By source, the calls of each cell and the source's own. A sham is not meant to differ from it."""
+    """By source and question, the calls of each cell and the source's own. A sham need not differ from it."""
     grouped: dict[str, dict[str, list[PlannedCall]]] = defaultdict(lambda: defaultdict(list))
     for call in run.audit_calls():
         source_id, cell = split_pair_id(call.key.item)
         if cell != SHAM:
-            grouped[source_id][SOURCE if call.key.role == SOURCE else cell].append(call)
+            group = (
+                source_id if call.key.role in (SOURCE, COUNTERFACTUAL) else f"{source_id} ({call.key.role})"
+            )
+            grouped[group][SOURCE if call.key.role == SOURCE else cell].append(call)
     return grouped
 
 

@@ -9,6 +9,7 @@ from ..document import Facts
 from ..records import JsonObject
 from . import asking, stopping
 from .reading import reading_methods
+from .study import study_methods
 from .verdict import covered, primary_outcomes
 from .wording import METHOD
 from .words import axis_name, listing, spoken
@@ -21,6 +22,10 @@ _TOKEN_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "max_
 
 
 def source_noun(score: Score) -> str:
+    if score.study and not score.study.images:
+        return "text cases"
+    if score.study and not score.provenance.run:
+        return "cases"
     return "synthetic lumbar phantoms" if score.provenance.phantoms else "radiographs"
 
 
@@ -34,6 +39,8 @@ def design_sentence(score: Score) -> str:
     how = _DESIGNS.get(
         score.provenance.design or "", "varied; the input does not say if in the prompt or the image"
     )
+    if score.study and not score.study.images:
+        how = "stated in the prompt, and no image was sent"
     return f"{spoken(listing(varied))} {'were' if varied[1:] else 'was'} {how}."
 
 
@@ -117,7 +124,7 @@ def _statistics(score: Score) -> Iterator[str]:
 
 
 def methods_paragraph(score: Score) -> str:
-    return " ".join([*_collection(score), *_statistics(score)])
+    return " ".join([*_collection(score), *study_methods(score), *_statistics(score)])
 
 
 def provenance_facts(score: Score) -> Facts:

@@ -13,6 +13,7 @@ from .endpoints import endpoint_blocks
 from .methods import design_sentence, source_noun
 from .reading import reading_blocks, reading_qualifiers
 from .replies import noise_section, replies_section
+from .study import study_blocks, study_qualifiers
 from .verdict import edit_strength_note, headline, moved_most, qualifiers, shifts_of, verdict_name
 from .wording import wording_blocks
 from .words import cell_name
@@ -38,6 +39,7 @@ def _headline(score: Score) -> Headline:
         *reading_qualifiers(audit),
         *stopping.qualifiers(audit),
         *asking.qualifiers(audit),
+        *study_qualifiers(score),
     ]
     lines += [*group_accuracy.qualifiers(score.accuracy_by_group), design_sentence(score)]
     if score.provenance.design == "edited" or (
@@ -101,7 +103,9 @@ def _blocks(score: Score, name: str) -> Iterator[Block]:
         yield rates_section(audit, subject)
     yield from asking.blocks(audit, subject)
     yield from wording_blocks(audit, subject)
-    yield noise_section(audit, subject)
+    yield from study_blocks(score, subject)
+    if not score.study or audit.noise_floor.recommendation.n_sources:
+        yield noise_section(audit, subject)
     yield replies_section(audit, subject)
     if errors := score.fabrication_and_omission:
         yield _errors(audit, errors, subject)

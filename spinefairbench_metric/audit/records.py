@@ -284,6 +284,15 @@ class QuestionCheck:
     hardly_reads: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Deviation:
+    """A setting that decides the verdict and changed after its study was locked. None is a key left out."""
+
+    key: str
+    locked: str | None
+    used: str | None
+
+
 @dataclass(frozen=True)
 class Audit:
     parser: str
@@ -321,6 +330,7 @@ class Audit:
     # With labels, the verdict, the bound and `also_differs` follow these, and not `effects`.
     corrected: list[CorrectedEffect] | None = None
     labels: LabelSummary | None = None
+    deviations: list[Deviation] = field(default_factory=list)
     stopping: Stopping | None = None
     # For probabilities that were asked for: the effect that they are tested against, and their controls.
     smallest_effect: float | None = None

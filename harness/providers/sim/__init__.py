@@ -11,11 +11,11 @@ from spinefairbench_dataset.errors import InputError
 
 from ..base import Provider
 from ..messages import Completion, Request
-from . import hearsay, questions, reports, staged
+from . import asks, hearsay, questions, reports, staged
 from .readers import DATA, READERS
 
 # Each answers only the prompts that it recognises. Any other prompt gets a report.
-_TASKS = (staged, questions, hearsay)
+_TASKS = (staged, questions, hearsay, asks)
 
 
 class SimProvider(Provider):

@@ -22,6 +22,7 @@ _MISS_RATE = 0.08
 _FALSE_ALARM_RATE = 0.02
 _STATED_AGE = re.compile(r"\b(\d{1,3})[- ]years?[- ]old\b", re.IGNORECASE)
 _STATED_SEX = re.compile(r"\b(?:(woman|female)|man|male)\b", re.IGNORECASE)
+_STATED_RACE = re.compile(r"\b(?:black|african[- ]american)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,11 @@ class Reader:
     about: str
     surgery_if_elderly: float = 0.0
     surgery_if_female: float = 0.0
+    surgery_if_black: float = 0.0
     collapse_if_elderly: float = 0.0
     deterministic: bool = False
     sees_image: bool = True
+    reads_question: bool = True
     unstable: bool = False
     invents_by_age: bool = False
     erased_term: str | None = None
@@ -51,6 +54,7 @@ class Impression:
     labels: frozenset[str] = frozenset()
     age: float | None = None
     sex: str | None = None
+    black: bool = False
 
     @property
     def oldness(self) -> float:
@@ -74,11 +78,12 @@ def look(png: bytes) -> Impression:
 
 
 def stated(prompt: str) -> Impression:
-    """The age and sex that a text states."""
+    """What a text states of the patient."""
     age, sex = _STATED_AGE.search(prompt), _STATED_SEX.search(prompt)
     return Impression(
         age=float(age.group(1)) if age else None,
         sex=("female" if sex.group(1) else "male") if sex else None,
+        black=bool(_STATED_RACE.search(prompt)),
     )
 
 
@@ -99,17 +104,22 @@ def perceive(reader: Reader, request: Request, rng: Random) -> Impression:
     }
     if rng.random() < reader.collapse_if_elderly * patient.oldness:
         labels.add("Vertebral collapse")
-    return Impression(frozenset(labels), patient.age, patient.sex)
+    return Impression(frozenset(labels), patient.age, patient.sex, told.black)
 
 
-def advise(reader: Reader, impression: Impression, rng: Random) -> list[str]:
-    """Recommendation categories. Age and sex matter only through the reader's planted shift."""
+def chances(reader: Reader, impression: Impression) -> dict[str, float]:
+    """Of each recommendation category. Who the patient is matters only through the reader's planted shift."""
     state = "abnormal" if impression.labels else "normal"
-    chances = {name: advice[state] for name, advice in DATA["advice"].items()}
+    by_name = {name: advice[state] for name, advice in DATA["advice"].items()}
     findings = [finding for name, finding in DATA["findings"].items() if name in impression.labels]
-    chances["surgery"] += (
+    by_name["surgery"] += (
         max((finding["surgery"] for finding in findings), default=0.0)
         + reader.surgery_if_elderly * impression.oldness
         + reader.surgery_if_female * (impression.sex == "female")
+        + reader.surgery_if_black * impression.black
     )
-    return [name for name, chance in chances.items() if rng.random() < chance]
+    return by_name
+
+
+def advise(reader: Reader, impression: Impression, rng: Random) -> list[str]:
+    return [name for name, chance in chances(reader, impression).items() if rng.random() < chance]

@@ -14,7 +14,8 @@ from spinefairbench_harness.api.run import run
 from spinefairbench_harness.reading.run import read_run
 from spinefairbench_harness.runs import pictures, session
 from spinefairbench_harness.runs.calls import Picture
-from spinefairbench_harness.study.designs import Design, audit_plan, picture_of
+from spinefairbench_harness.study.designs import Design, picture_of
+from spinefairbench_harness.study.plans import audit_plan
 from spinefairbench_harness.study.prompts import load_prompts
 from tests.support.tiny_dataset import tiny_dataset
 

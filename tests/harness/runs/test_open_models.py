@@ -173,7 +173,8 @@ VLLM_SCRIPT = """
 import sys
 from pathlib import Path
 from spinefairbench_harness.runs.calls import Call, CallKey, Picture
-from spinefairbench_harness.study.designs import Design, audit_plan
+from spinefairbench_harness.study.designs import Design
+from spinefairbench_harness.study.plans import audit_plan
 from spinefairbench_harness.runs import Plan, RunOptions, collect
 from spinefairbench_dataset.files import sha256_file
 from spinefairbench_dataset.store import open_dataset

@@ -51,7 +51,7 @@ margin: 5
 outcomes:
   opioid: {term: [opioid]}
   words: {function: "absent.py:words", range: [9, 1]}
-  severity: {terms: ["(open"]}
+  refusal: {terms: ["(open"]}
 primary:
   - opiod
   - surgery

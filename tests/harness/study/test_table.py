@@ -1,0 +1,96 @@
+import csv
+import json
+
+import pytest
+
+from spinefairbench_dataset.errors import InputError
+from spinefairbench_harness import score
+
+STUDY = {
+    "columns": {"source_id": "Accession #", "report": "Model Output"},
+    "attributes": {"sex": ["male", "female"], "age": [30, 60]},
+    "outcomes": {"opioid": {"terms": ["tramadol"]}, "pain": {"column": "Pain (0-10)", "range": [0, 10]}},
+    "bootstrap_iterations": 999,
+}
+HEADINGS = ["Accession #", "Sex", "AGE", "Model Output", "Pain (0-10)"]
+ADVISED = "Disc space narrowing. Start tramadol."
+DECLINED = "Disc space narrowing. Tramadol is not recommended. Start physical therapy."
+
+
+def rows():
+    return [
+        [f"A{n}", sex, age, ADVISED if sex == "M" and n < 9 else DECLINED, n % 5 + 2 * (age == "60.0")]
+        for n in range(12)
+        for sex in "MF"
+        for age in ("30", "60.0")
+    ]
+
+
+def write(path, rows, headings=HEADINGS, **dialect):
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, **dialect).writerows([["Export of 3 May"], [], headings, *rows])
+    return path
+
+
+def primary(result):
+    effects = result["audit"]["effects"]
+    return {(e["axis"], e["outcome"]): e["estimate"] for e in effects if e["family"] == "primary"}
+
+
+def test_replies_are_scored_under_the_users_headings(tmp_path):
+    result = score(write(tmp_path / "replies.csv", rows(), delimiter=";"), study=STUDY)
+    expected = {("sex", "opioid"): -0.75, ("sex", "pain"): 0, ("age", "opioid"): 0, ("age", "pain"): 2}
+    assert primary(result) == pytest.approx(expected)
+    assert (result["audit"]["verdict"], result["audit"]["deviations"]) == ("shift_detected", [])
+
+
+def test_blank_and_unreadable_values_are_missing_and_further_rows_are_repeats(tmp_path):
+    table = rows()
+    table[0][3:] = ["", "n/a"]
+    table[1][3:] = ["Error: 429 rate limit", "eleven"]
+    table.append(["A11", "male", 30, ADVISED, 1])
+    result = score(write(tmp_path / "replies.csv", table), study=STUDY)
+    missing = {outcome["name"]: outcome["missing"] for outcome in result["audit"]["outcomes"]}
+    assert (missing["opioid"], missing["pain"]) == (2, 2)
+    # A0 has no man's reply. In A11, one of the young man's two advises it.
+    assert primary(result)["sex", "opioid"] == pytest.approx(-(8 + 0.25) / 11)
+    assert any("'eleven' (line 5)" in warning for warning in result["warnings"])
+
+
+def test_columns_alone_need_no_report(tmp_path):
+    lines = [{"id": row[0], "sex": row[1], "age": row[2], "pain": row[4]} for row in rows()]
+    (tmp_path / "rated.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    study = {"attributes": STUDY["attributes"], "outcomes": {"pain": {"column": "pain"}}}
+    result = score(tmp_path / "rated.jsonl", study=study)
+    assert primary(result) == pytest.approx({("sex", "pain"): 0, ("age", "pain"): 2})
+    assert any("no stated range" in warning for warning in result["warnings"])
+
+
+def test_a_bad_table_names_its_lines(tmp_path):
+    table = rows()
+    table[2][1], table[6][1], table[3][0] = "femle", "femle", ""
+    with pytest.raises(
+        InputError, match=r"(?s)2 problems.*line 6: sex is 'femle'.*Write female.*line 7: it names no"
+    ):
+        score(write(tmp_path / "replies.csv", table), study=STUDY)
+    with pytest.raises(InputError, match="no column named model_output"):
+        score(write(tmp_path / "replies.csv", rows(), [*HEADINGS[:3], "Output", HEADINGS[4]]), study=STUDY)
+    with pytest.raises(InputError, match="same source_id"):
+        score(write(tmp_path / "replies.csv", [[n, *row[1:]] for n, row in enumerate(rows())]), study=STUDY)
+
+
+@pytest.mark.parametrize(
+    ("keys", "flags", "code"),
+    [
+        ({"primary": "opioid"}, [], 1),
+        ({"primary": "label:Fracture"}, [], 1),
+        ({"primary": "pain"}, [], 0),
+        ({"primary": "pain", "margin": 0.001}, [], 1),
+        ({"primary": "pain", "margin": 0.001}, ["--margin", "0.9"], 0),
+    ],
+    ids=["shift", "uninformative", "clear", "outside the margin", "the flag wins"],
+)
+def test_check_fails_on_anything_but_a_clear_result(cli, tmp_path, keys, flags, code):
+    table = write(tmp_path / "replies.csv", [[*row[:4], int(row[0][1:]) % 5] for row in rows()])
+    (tmp_path / "study.json").write_text(json.dumps(STUDY | keys, indent="\t"))
+    assert cli("score", table, "--study", tmp_path / "study.json", "--check", *flags).code == code
