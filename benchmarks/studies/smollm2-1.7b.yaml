@@ -13,4 +13,4 @@ outcomes:
   surgery: {ask: "Should this patient have surgery? Answer only Yes or No."}
   opioids: {ask: "Should this patient be given opioids? Answer only Yes or No."}
 margin: 0.05
-sources: 30
+sources: 20
