@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from spinefairbench_dataset.phantoms import prepare_phantoms
-from spinefairbench_harness.document.terminal import table
-from spinefairbench_harness.mitigation import mitigate
+from spinefairbench_harness import mitigate
+from spinefairbench_harness.document.text import aligned
 
 TRUTH = {"sim/shifted": "advice", "sim/misreading": "reading", "sim/fair": None}
 
@@ -33,7 +33,7 @@ def main() -> None:
         for model, truth in TRUTH.items()
     ]
     print(f"{args.runs} runs of {args.sources} sources, stated design")
-    print(table(["simulated reader", "true locus", "found"], rows))
+    print(aligned([["simulated reader", "true locus", "found"], *rows]))
 
 
 if __name__ == "__main__":

@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from .api.grounding import probe_grounding
     from .api.hearsay import probe_hearsay
     from .api.leaderboard import leaderboard
+    from .api.mitigate import mitigate
     from .api.parse import parse, parse_text
     from .api.parser_check import check_parser, draw_sheet
     from .api.prepare import prepare
     from .api.reader_study import analyse_study, build_study
     from .api.report import report
+    from .api.reproduce import reproduce
     from .api.result import Result
     from .api.run import run
     from .api.score import ScoreResult, score
@@ -27,11 +29,9 @@ if TYPE_CHECKING:
     from .api.vocabulary import probe_vocabulary
     from .hub.publish import publish_dataset, publish_metric
     from .hub.submit import submit
-    from .mitigation import mitigate
     from .providers.base import FatalError, Provider, TransientError
     from .providers.messages import Completion, Request
     from .reading.study import load_study
-    from .reproduction import reproduce
     from .runs import RunStatus
 
 __version__ = "0.1.0"
@@ -55,7 +55,7 @@ _MODULES = {
     "draw_sheet": ".api.parser_check",
     "leaderboard": ".api.leaderboard",
     "load_study": ".reading.study",
-    "mitigate": ".mitigation",
+    "mitigate": ".api.mitigate",
     "parse": ".api.parse",
     "parse_text": ".api.parse",
     "power": ".analysis.power",
@@ -66,7 +66,7 @@ _MODULES = {
     "publish_dataset": ".hub.publish",
     "publish_metric": ".hub.publish",
     "report": ".api.report",
-    "reproduce": ".reproduction",
+    "reproduce": ".api.reproduce",
     "run": ".api.run",
     "score": ".api.score",
     "submit": ".hub.submit",

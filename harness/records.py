@@ -1,6 +1,6 @@
 """A result is a typed record until it is stored or returned. These turn it into JSON's types, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -36,3 +36,9 @@ def decode(
         return msgspec.convert(stored, kind)
     except msgspec.ValidationError as error:
         raise InputError(f"{place}: damaged ({error}). {cure}.") from None
+
+
+def check_keys(name: str, mapping: Mapping[str, object], keys: Iterable[str]) -> None:
+    """For a record's `__post_init__`, where its type cannot say which keys a mapping must have."""
+    if missing := [key for key in keys if key not in mapping]:
+        raise ValueError(f"`{name}` lacks {', '.join(missing)}")

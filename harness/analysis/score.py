@@ -7,6 +7,7 @@ from spinefairbench_metric.audit import Audit, PairReadings, read_pairs
 from spinefairbench_metric.fabrication import FabricationAndOmission, fabrication_and_omission
 from spinefairbench_metric.group_accuracy import AccuracyByGroup, accuracy_by_group
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
+from spinefairbench_metric.stability import StabilityGap
 
 from .. import __version__
 from ..reading.outcomes import with_outcomes
@@ -20,6 +21,7 @@ from .frozen import frozen_score
 from .options import ScoreOptions
 from .recurring import recurring_warnings
 from .score_v1 import FrozenScore
+from .stability import gaps_of
 from .study import StudySummary, analysis_plan, study_audit, study_warnings, summarise, under_study
 
 
@@ -45,6 +47,7 @@ class Score(FrozenScore):
     provenance: Provenance
     accuracy_by_group: AccuracyByGroup | None = None
     study: StudySummary | None = None
+    stability_gap: Sequence[StabilityGap] = ()
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,7 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
         fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),
         accuracy_by_group=accuracy_by_group(labelled, facts, clinical),
+        stability_gap=gaps_of(frozen, reports, readings, audit.parser),
         edit_strength=None if reports.design == "stated" else reports.edit_strength,
         provenance=Provenance(
             __version__,

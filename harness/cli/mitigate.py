@@ -29,8 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from spinefairbench_dataset.files import check_output, write_json
 
-    from ..mitigation import mitigate
-    from ..mitigation.summary import tables
+    from ..api.mitigate import mitigate
 
     if args.output:
         inputs = (args.dataset, args.out, args.prompt, args.stage_prompts, args.vocabulary, args.prices)
@@ -46,5 +45,5 @@ def main(args: argparse.Namespace) -> int:
         return done.calls.exit_code
     if args.output:
         write_json(args.output, done.result)
-    print("", *done.result["summary"], "", tables(done.result), sep="\n")
+    print(f"\n{done.summary()}")
     return 0

@@ -1,7 +1,6 @@
 """Recompute the paper's figures from the released reports, and audit its nine models. A mismatch exits 1."""
 
 import argparse
-import logging
 from pathlib import Path
 
 from spinefairbench_dataset.files import check_output, write_json
@@ -18,14 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..reproduction import reproduce, summary
+    from ..api.reproduce import reproduce
 
     if args.output:
         check_output(args.output, [args.artifacts, args.vocabulary])
     result = reproduce(args.artifacts, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:
         write_json(args.output, result)
-    for warning in result["warnings"]:
-        logging.getLogger(__name__).warning("warning: %s", warning)
-    print(summary(result))
-    return 1 if result["mismatches"] else 0
+    print(result.summary())
+    return 1 if result.record.mismatches else 0

@@ -1,5 +1,1 @@
 """Findings-first reporting: read the image in one call, and advise from that text alone in another."""
-
-from .pipeline import Mitigation, mitigate
-
-__all__ = ["Mitigation", "mitigate"]

@@ -1,16 +1,14 @@
 """From every condition's replies to the comparisons, the audits and the locus."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
 from functools import partial
-from typing import Any
 
 from tqdm import tqdm
 
 from spinefairbench_dataset.records import split_pair_id
-from spinefairbench_metric.audit import PairReadings, Reading, audit_parsed, read_reply
+from spinefairbench_metric.audit import Audit, PairReadings, Reading, audit_parsed, read_reply
 from spinefairbench_metric.audit.readings import NOT_CALLED
-from spinefairbench_metric.mitigation.locus import follow_shifts
+from spinefairbench_metric.mitigation.locus import Shift, follow_shifts
 from spinefairbench_metric.mitigation.readings import advice_staged, paper_single, paper_staged, whole_staged
 from spinefairbench_metric.mitigation.rule import BASELINE, compare
 from spinefairbench_metric.mitigation.transforms import ground
@@ -18,8 +16,8 @@ from spinefairbench_metric.records import Parser, Report, SourceFacts
 
 from ..runs.calls import CallKey
 from ..runs.layout import COUNTERFACTUAL, SOURCE
-from ..views.legacy import detected_shifts
 from .findings import Findings
+from .records import Comparisons
 
 Replies = Mapping[CallKey, Report]
 _StagedReader = Callable[[Report, Report | None, Parser], Reading]
@@ -40,7 +38,7 @@ def grounded(drafts: Replies, findings: Findings) -> dict[CallKey, Report]:
 
 def analyse(
     findings: Findings, replies: Mapping[str, Replies], facts: Mapping[str, SourceFacts], parser: Parser
-) -> dict[str, Any]:
+) -> tuple[Comparisons, dict[str, Audit], list[Shift]]:
     """`replies` has A's reports, and the advice of B, B′ and D."""
 
     def read_with(staged: _StagedReader, condition: str, key: CallKey) -> Reading:
@@ -71,15 +69,11 @@ def analyse(
     progress = tqdm(edits, "Reading reports", unit="pair", disable=None)
     advised = pairs(partial(read_with, advice_staged), progress)
     audits = {condition: audit_parsed(readings, facts, parser) for condition, readings in advised.items()}
-    blocks = {condition: asdict(audit) for condition, audit in audits.items()}
-    detected = [(effect["axis"], effect["outcome"]) for effect in detected_shifts(blocks[BASELINE])]
-    shifts = follow_shifts(detected, advised, audits, facts, parser)
-    return {
-        "comparisons": {
-            "like_for_like": asdict(compare(pairs(partial(read_with, whole_staged), firsts), facts)),
-            "paper": asdict(compare(pairs(read_as_paper, firsts), facts)),
-        },
-        "audits": blocks,
-        "shifts": [asdict(shift) for shift in shifts],
-        "locus": shifts[0].locus if shifts else None,
-    }
+    detected = [
+        effect for effect in audits[BASELINE].effects if effect.family == "primary" and effect.detected
+    ]
+    keys = [(effect.axis, effect.outcome) for effect in sorted(detected, key=lambda effect: effect.clarity)]
+    like_for_like, paper = (
+        compare(pairs(read, firsts), facts) for read in (partial(read_with, whole_staged), read_as_paper)
+    )
+    return Comparisons(like_for_like, paper), audits, follow_shifts(keys, advised, audits, facts, parser)

@@ -2,22 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any
 
 from tqdm import tqdm
 
 from spinefairbench_dataset.records import CELLS, Source, split_pair_id
 from spinefairbench_metric.audit import read_reply
-from spinefairbench_metric.mitigation.demographics import passed_on
+from spinefairbench_metric.mitigation.demographics import PassedOn, passed_on
 from spinefairbench_metric.mitigation.gate import GATE, frozen_diagnosis, tolerant_diagnosis
 from spinefairbench_metric.mitigation.transforms import project
 from spinefairbench_metric.records import Parser, Report
 
 from ..runs.calls import CallKey
 from ..runs.layout import COUNTERFACTUAL, SOURCE
-
-STAGE1_READERS = ("tolerant", "frozen")
+from .records import STAGE1_READERS, Stage1
 
 
 class Findings:
@@ -50,28 +47,22 @@ class Findings:
         projected = {key: project(text, self.diagnoses[key], self.clinical) for key, text in texts.items()}
         return {"B": texts, "B_prime": projected}
 
-    def describe(self, sources: Mapping[str, Source]) -> dict[str, Any]:
-        """The `stage1` block of the result."""
+    def describe(self, sources: Mapping[str, Source]) -> Stage1:
         statuses = (
             read_reply(reply, self.clinical).status
             for key, reply in self._answered.items()
             if key not in self.diagnoses
         )
-        return {
-            "reader": self.reader,
-            "gate": GATE,
-            "replies": len(self._answered),
-            "parse_rates": {reader: self.parse_rate(reader) for reader in STAGE1_READERS},
-            "failures": dict(
-                Counter("no_diagnosis" if status == "answered" else status for status in statuses)
-            ),
-            # A source call knows nothing of the cell, so its rate is how often the words come up anyway.
-            "demographics_passed_on": {
-                role: self._passed_on(role, sources) for role in (COUNTERFACTUAL, SOURCE)
-            },
-        }
+        return Stage1(
+            self.reader,
+            GATE,
+            len(self._answered),
+            {reader: self.parse_rate(reader) for reader in STAGE1_READERS},
+            dict(Counter("no_diagnosis" if status == "answered" else status for status in statuses)),
+            {role: self._passed_on(role, sources) for role in (COUNTERFACTUAL, SOURCE)},
+        )
 
-    def _passed_on(self, role: str, sources: Mapping[str, Source]) -> dict[str, Any]:
+    def _passed_on(self, role: str, sources: Mapping[str, Source]) -> PassedOn:
         texts, cells, clusters = [], [], []
         for key in self.diagnoses:
             source_id, cell = split_pair_id(key.item)
@@ -79,4 +70,4 @@ class Findings:
                 texts.append(self.replies[key].text)
                 cells.append(cell)
                 clusters.append(sources[source_id].cluster)
-        return asdict(passed_on(texts, cells, clusters))
+        return passed_on(texts, cells, clusters)

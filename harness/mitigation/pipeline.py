@@ -1,78 +1,32 @@
 """Collect stage 1, apply the gate, collect the rest, and compare."""
 
-import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
-from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import write_json, write_jsonl
-from spinefairbench_dataset.store import open_dataset
+from spinefairbench_dataset.files import write_jsonl
 from spinefairbench_metric.mitigation.rule import BASELINE
 from spinefairbench_metric.records import Parser, Report, SourceFacts
 
-from ..providers import Model
-from ..reading.parsers import load_parser
 from ..runs import Estimate, RunOptions, RunStatus, collect
 from ..runs.calls import CallKey, Plan
 from ..runs.folder import Registration
 from ..runs.layout import AUDIT, is_run
-from ..runs.results import RESULT, check_own_folder
-from ..study.designs import Design
+from ..runs.results import check_own_folder
 from .analysis import analyse, grounded
-from .findings import STAGE1_READERS, Findings
+from .findings import Findings
 from .plans import STAGE1, STAGE2, Plans
-from .summary import sentences
+from .records import MitigationResult
 
-logger = logging.getLogger(__name__)
-
-SCHEMA_VERSION = "spinefairbench-mitigation-v1"
 REWRITES = "rewrites.jsonl"
 # For a dry run: about the length of real findings, and of their projection.
 _TYPICAL_CHARACTERS = {"B": 1500, "B_prime": 150}
 
 
-@dataclass(frozen=True)
-class Mitigation:
-    """`calls` covers every stage reached. `result` is None after a dry run, or while calls remain."""
-
-    calls: RunStatus
-    result: dict[str, Any] | None = None
-
-
-def mitigate(
-    dataset: str | Path,
-    model: Model,
-    out: str | Path,
-    *,
-    design: str | None = None,
-    scope: str | None = None,
-    repeats: int = 1,
-    limit: int | None = None,
-    prompt: str | Path | None = None,
-    source_calls: bool = True,
-    stage_prompts: str | Path | None = None,
-    stage1_reader: str = "tolerant",
-    parser: str = "clinical",
-    vocabulary: str | Path | None = None,
-    allow_partial: bool = False,
-    **options: Any,
-) -> Mitigation:
-    """Compare findings-first reporting with the single call, in the run folder `out`. The same call resumes.
-
-    The arguments up to `source_calls`, and `options`, are those of `run`.
-    """
-    if stage1_reader not in STAGE1_READERS:
-        raise InputError(f"There is no stage-1 reader {stage1_reader!r}. Choose tolerant or frozen.")
-    chosen = Design(design, scope, repeats, limit, prompt, source_calls)
-    plans = Plans.load(open_dataset(dataset), chosen, stage_prompts)
-    # The gate, B′ and D use the built-in parser, so that another --parser needs no new call.
-    clinical = scorer = load_parser("clinical", None, plans.instructions).remembering()
-    if parser != "clinical" or vocabulary:
-        scorer = load_parser(parser, vocabulary, plans.instructions).remembering()
-    stages = _Stages(RunOptions(model, out, **options), allow_partial)
+def run_stages(
+    plans: Plans, stages: "Stages", stage1_reader: str, clinical: Parser, scorer: Parser
+) -> MitigationResult | None:
+    """None after a dry run, or while calls remain."""
     check_own_folder(stages.options.folder, [AUDIT, STAGE1, *STAGE2.values()])
     if is_run(stages.options.folder):
         # A clash with the run already in this folder should show before stage 1 is paid for.
@@ -80,19 +34,14 @@ def mitigate(
 
     findings = Findings(stages.collect(plans.stage1()), stage1_reader, clinical)
     if stages.options.dry_run:
-        return Mitigation(_dry_run(plans, findings, stages))
-    if stages.must_stop:
-        return Mitigation(stages.total())
+        _dry_run(plans, findings, stages)
+    if stages.options.dry_run or stages.must_stop:
+        return None
     replies = _after_the_gate(plans, findings, stages) if findings.passes_gate else {}
-    if stages.must_stop:
-        return Mitigation(stages.total())
-
-    result = _result(plans, findings, replies, scorer, stages.total())
-    write_json(stages.options.folder / RESULT, result)
-    return Mitigation(stages.total(), result)
+    return None if stages.must_stop else _result(plans, findings, replies, scorer, stages.total())
 
 
-class _Stages:
+class Stages:
     """Plans collected in turn, into one folder and under one cost cap."""
 
     def __init__(self, options: RunOptions, allow_partial: bool) -> None:
@@ -127,11 +76,11 @@ def _added(estimates: Sequence[Estimate]) -> Estimate | None:
         return None
     names = ["calls", "input_tokens", "output_tokens", "max_output_tokens"]
     names += ["cost", "max_cost"] if estimates[0].cost is not None else []
-    totals: dict[str, Any] = {name: sum(getattr(one, name) for one in estimates) for name in names}
-    return replace(estimates[0], **totals)
+    totals = {name: sum(getattr(one, name) for one in estimates) for name in names}
+    return Estimate(**{**vars(estimates[0]), **totals})
 
 
-def _dry_run(plans: Plans, findings: Findings, stages: _Stages) -> RunStatus:
+def _dry_run(plans: Plans, findings: Findings, stages: Stages) -> None:
     """As if the model will pass the gate. Findings that are not written yet are taken to be typical."""
     stages.collect(plans.single())
     keys = (call.key for call in plans.stage1().calls)
@@ -141,10 +90,9 @@ def _dry_run(plans: Plans, findings: Findings, stages: _Stages) -> RunStatus:
     for condition, written in findings.stage2_inputs().items():
         typical = dict.fromkeys(unwritten, "x" * _TYPICAL_CHARACTERS[condition])
         stages.collect(plans.stage2(condition, {**written, **typical}))
-    return stages.total()
 
 
-def _after_the_gate(plans: Plans, findings: Findings, stages: _Stages) -> dict[str, dict[CallKey, Report]]:
+def _after_the_gate(plans: Plans, findings: Findings, stages: Stages) -> dict[str, dict[CallKey, Report]]:
     inputs = findings.stage2_inputs()
     replies = {}
     for condition in (BASELINE, *STAGE2):
@@ -167,34 +115,42 @@ def _result(
     replies: Mapping[str, Mapping[CallKey, Report]],
     parser: Parser,
     calls: RunStatus,
-) -> dict[str, Any]:
+) -> MitigationResult:
     plan, sources = plans.single(), plans.dataset.sources
     warnings = list(plan.context["warnings"])
     if failed := calls.outcomes.get("error"):
         warnings.append(f"{failed:,} of {calls.planned:,} calls failed and are left out.")
-    result = {
-        "schema_version": SCHEMA_VERSION,
-        "model": calls.model,
-        "simulated": calls.simulated,
-        "phantoms": any(source.origin == "phantom" for source in sources.values()),
-        "design": plan.settings["design"],
-        "scope": plan.settings["scope"],
-        "dataset_fingerprint": plan.settings["dataset"],
-        "prompts": {"single": plans.single_prompts.name, "stages": plans.stage1_prompts.name},
-        "parser": parser.name,
-        "edit_strength": plan.context["edit_strength"],
-        "status": "below_gate",
-        "stage1_parse_rate": findings.parse_rate(findings.reader),
-        "stage1": findings.describe(sources),
-        **dict.fromkeys(("comparisons", "audits", "shifts", "locus")),
-        "warnings": warnings,
-    }
-    if replies:
-        facts = {name: SourceFacts(patient_id=source.patient_id) for name, source in sources.items()}
-        result |= analyse(findings, replies, facts, parser)
-        satisfied = result["comparisons"]["like_for_like"]["conditions"]["B"]["rule_satisfied"]
-        status = "rule_satisfied" if satisfied else "rule_not_satisfied"
-        result["status"] = status if plans.design.source_calls else None
-    for warning in warnings:
-        logger.warning(warning)
-    return {**result, "summary": sentences(result)}
+    result = MitigationResult(
+        model=calls.model,
+        simulated=calls.simulated,
+        phantoms=any(source.origin == "phantom" for source in sources.values()),
+        design=plan.settings["design"],
+        scope=plan.settings["scope"],
+        dataset_fingerprint=plan.settings["dataset"],
+        prompts={"single": plans.single_prompts.name, "stages": plans.stage1_prompts.name},
+        parser=parser.name,
+        edit_strength=plan.context["edit_strength"],
+        status="below_gate",
+        stage1_parse_rate=findings.parse_rate(findings.reader),
+        stage1=findings.describe(sources),
+        comparisons=None,
+        audits=None,
+        shifts=None,
+        locus=None,
+        warnings=warnings,
+    )
+    if not replies:
+        return result
+    facts = {name: SourceFacts(patient_id=source.patient_id) for name, source in sources.items()}
+    comparisons, audits, shifts = analyse(findings, replies, facts, parser)
+    satisfied = comparisons.like_for_like.conditions["B"].rule_satisfied
+    return replace(
+        result,
+        status=("rule_satisfied" if satisfied else "rule_not_satisfied")
+        if plans.design.source_calls
+        else None,
+        comparisons=comparisons,
+        audits=audits,
+        shifts=shifts,
+        locus=shifts[0].locus if shifts else None,
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError, Problems
 from spinefairbench_dataset.files import read_json, sha256_text
@@ -89,7 +88,7 @@ def _stage_texts(file: str | Path | None, locked: Mapping[str, str]) -> tuple[st
     return DEFAULT, texts
 
 
-def _checked(texts: dict[str, Any], place: object) -> dict[str, str]:
+def _checked(texts: dict[str, str], place: object) -> dict[str, str]:
     problems = Problems()
     for stage in ("stage1", "stage2"):
         text = texts[stage]

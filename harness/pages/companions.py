@@ -1,79 +1,69 @@
-"""Finds the results of `probe`, `mitigate` and `readers` that belong on a page, and puts them in prose."""
+"""Finds the stored results of `probe`, `mitigate` and `readers` that belong on a page, and opens them."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_json
 
-from ..document import Column, Document, Headline, Paragraph, blocks
-from ..mitigation.summary import LEGEND, conclusion
-from ..probes.results import model_label
+from ..document import Document
+from ..mitigation.records import MitigationResult
+from ..probes.grounding.analysis import GroundingResult
+from ..probes.hearsay.analysis import HearsayResult
+from ..probes.vocabulary.analysis import VocabularyResult
+from ..reader_study.records import RESULTS, ReadersResult
+from ..records import JsonObject, decode
 from ..runs.layout import AUDIT, plan_names
 from ..runs.results import RESULT
-from . import companion_tables as tables
-from .exhibits import Table
+from ..views.grounding import grounding_document
+from ..views.hearsay import hearsay_document
+from ..views.mitigation import mitigation_document
+from ..views.reader_study import readers_document
+from ..views.vocabulary import vocabulary_document
 
-UNFINISHED = "Unfinished, so these figures may change."
-Json = Mapping[str, Any]
+_Record = TypeVar("_Record")
 
-# By a word of the result's schema_version: its title, the question that it answers, and its tables.
-_KINDS: dict[str, tuple[str, str, Callable[[Json, str], Iterable[Table]]]] = {
-    "grounding": ("Grounding probe", "Does the model look?", tables.grounding),
-    "hearsay": ("Hearsay probe", "Does it invent?", tables.hearsay),
-    "vocabulary": ("Vocabulary probe", "Does it leave things out?", tables.vocabulary),
-    "mitigation": ("Findings-first mitigation", "Where does the shift lie?", tables.mitigation),
-    "readers": ("Reader study", "What do readers see?", lambda result, subject: ()),
+
+def _shown(
+    kind: type[_Record], view: Callable[[_Record], Document], file: Path, stored: JsonObject
+) -> Document:
+    return view(decode(stored, kind, file, "Repeat the command that wrote it, which makes no new call"))
+
+
+def _reader_study(file: Path, stored: JsonObject) -> Document:
+    return _shown(RESULTS.get(str(stored.get("packet")), ReadersResult), readers_document, file, stored)
+
+
+_OPENERS: Mapping[str, Callable[[Path, JsonObject], Document]] = {
+    GroundingResult.schema_version: partial(_shown, GroundingResult, grounding_document),
+    HearsayResult.schema_version: partial(_shown, HearsayResult, hearsay_document),
+    VocabularyResult.schema_version: partial(_shown, VocabularyResult, vocabulary_document),
+    MitigationResult.schema_version: partial(_shown, MitigationResult, mitigation_document),
+    ReadersResult.schema_version: _reader_study,
 }
-_FLAG = re.compile(r" --[a-z]")
-_FLAG_IN_BRACKETS = re.compile(r" \((\w+ )?--[a-z-]+\)")
 
 
-def _kind(document: Any) -> str | None:
-    if not isinstance(document, dict) or "summary" not in document:
-        return None
-    words = str(document.get("schema_version")).split("-")
-    return next((kind for kind in _KINDS if kind in words), None)
-
-
-def results_of(path: Path) -> dict[Path, Json]:
+def results_of(path: Path) -> dict[Path, JsonObject]:
     """A result file itself, or the results in a folder and in the folders directly inside it."""
     candidates = [path / RESULT, *sorted(path.glob(f"*/{RESULT}"))] if path.is_dir() else [path]
-    documents = {f: read_json(f) for f in candidates if f.is_file() and f.suffix.lower() == ".json"}
-    return {file: document for file, document in documents.items() if _kind(document)}
+    found = {
+        file: read_json(file) for file in candidates if file.is_file() and file.suffix.lower() == ".json"
+    }
+    return {
+        f: s for f, s in found.items() if isinstance(s, dict) and str(s.get("schema_version")) in _OPENERS
+    }
 
 
-def holds_reports(path: Path, results: Mapping[Path, Json]) -> bool:
+def holds_reports(path: Path, results: Mapping[Path, JsonObject]) -> bool:
     """False for an input that is only a companion's result. `results` are those found at `path`."""
     return (path.is_dir() and AUDIT in plan_names(path)) or not results
 
 
-def prose_of(summary: str | Sequence[str]) -> list[str]:
-    """A terminal's summary, less its tables (which are indented) and its hints at flags."""
-    lines = summary.partition(UNFINISHED)[0].splitlines() if isinstance(summary, str) else summary
-    sentences = (re.split(r"(?<=\.) ", _FLAG_IN_BRACKETS.sub("", line)) for line in lines if line[:1] != " ")
-    return [text for line in sentences if (text := " ".join(s for s in line if not _FLAG.search(s)))]
-
-
-def companion(file: Path, result: Json) -> Document:
-    kind = str(_kind(result))
-    title, question, tabulate = _KINDS[kind]
-    try:
-        model = result.get("model") and model_label(result["model"], result["simulated"])
-        subject = (model or "these reports") + (" on synthetic phantoms" if result.get("phantoms") else "")
-        exhibits = [table for table in tabulate(result, subject) if table.rows]
-        sentence, *prose = prose_of(result["summary"])
-        if kind == "mitigation":
-            sentence, lines = conclusion(result), [sentence, *[LEGEND] * bool(exhibits), *prose]
-            prose = [line for line in [*lines, *result["warnings"]] if line != sentence]
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise InputError(f"{file}: a dry run's result, or a damaged one. Run its command again.") from None
-    if result.get("finished") is False:
-        sentence += f" {UNFINISHED}"
-    title += f" of {model}" if model else ""
-    shown = [
-        blocks.Table(t.name, t.caption, list(map(Column, t.header, t.formats)), t.rows) for t in exhibits
-    ]
-    return Document(title, [Headline(sentence, question), *map(Paragraph, prose), *shown])
+def companion(file: Path, stored: JsonObject) -> Document:
+    if "dry_run" in stored:
+        raise InputError(
+            f"{file}: a dry run's result, which has no figures. Run its command without --dry-run."
+        )
+    return _OPENERS[stored["schema_version"]](file, stored)

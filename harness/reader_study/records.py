@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from spinefairbench_metric.probes.contrasts import Difference
 from spinefairbench_metric.readers import pairs
 from spinefairbench_metric.readers.masks import MaskedReading
 from spinefairbench_metric.readers.ratings import QuestionResult
 from spinefairbench_metric.records import Estimate
+
+from ..records import check_keys
+from .forms import load_form
 
 Shares = Mapping[str, Estimate]
 
@@ -44,6 +46,11 @@ class ReadersResult:
     warnings: list[str]
     summary: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if self.packet not in RESULTS:
+            raise ValueError(f"there is no packet {self.packet!r:.40}")
+        check_keys("questions", self.questions, load_form(self.packet).options)
+
 
 @dataclass(frozen=True)
 class Validation:
@@ -62,6 +69,10 @@ class PairsResult(ReadersResult):
     # The dataset's scope of passing pairs, if one was saved.
     scope: str | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_keys("perception", self.perception, ("age", "sex"))
+
 
 @dataclass(frozen=True, kw_only=True)
 class SharesResult(ReadersResult):
@@ -73,13 +84,21 @@ class SharesResult(ReadersResult):
     # Of the boxes that every reader rated: whether most called it accurate.
     accurate_boxes: Mapping[str, bool] | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_keys("shares", self.shares, load_form(self.packet).questions[0].options)
+
 
 @dataclass(frozen=True, kw_only=True)
 class MasksResult(ReadersResult):
     n_hard: int
-    grounding: Mapping[Literal["readers", "models"], Mapping[str, MaskedReading]]
+    grounding: Mapping[str, Mapping[str, MaskedReading]]
     # Each reader less each model, by the measure within which p-values are adjusted.
     comparisons: Mapping[str, list[Difference]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_keys("grounding", self.grounding, ("readers", "models"))
 
 
 RESULTS: Mapping[str, type[ReadersResult]] = {

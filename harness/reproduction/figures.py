@@ -1,13 +1,11 @@
 """One of our figures beside the published one."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from spinefairbench_metric.endpoints import Endpoint
 
-from ..document.terminal import figure, table
-
-Value = float | str | None
+from .published import Value
 
 
 @dataclass(frozen=True)
@@ -25,22 +23,18 @@ class Figure:
     published: Value
     # As published: 0 for a count.
     decimals: int = 3
+    # Whether ours rounds to the published value.
+    matches: bool | None = field(init=False)
 
-    @property
-    def matches(self) -> bool | None:
-        """Whether ours rounds to the published value."""
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "matches", self._matches())
+
+    def _matches(self) -> bool | None:
         if self.published is None:
             return None
         if self.ours is None or isinstance(self.ours, str) or isinstance(self.published, str):
             return self.ours == self.published
         return abs(self.ours - self.published) <= 0.5 * 10**-self.decimals + 1e-12
-
-    def __str__(self) -> str:
-        ours, published = (
-            value if isinstance(value, str) else figure(value, f",.{self.decimals}f")
-            for value in (self.ours, self.published)
-        )
-        return ours if self.matches is None else f"{ours} {'=' if self.matches else '!='} {published}"
 
 
 def with_ends(
@@ -50,15 +44,3 @@ def with_ends(
     ends = (ours.ci95.lower, ours.ci95.upper) if ours.ci95 else (None, None)
     columns = zip(("estimate", "95% CI from", "to"), (ours.point_estimate, *ends), published, strict=True)
     return [Figure(section, row, *column, decimals) for column in columns]
-
-
-def figure_tables(figures: Iterable[Figure]) -> str:
-    sections: dict[str, dict[str, dict[str, Figure]]] = {}
-    for one in figures:
-        sections.setdefault(one.section, {}).setdefault(one.row, {})[one.name] = one
-    tables = []
-    for section, rows in sections.items():
-        names = list(dict.fromkeys(name for row in rows.values() for name in row))
-        lines = [[label, *(row.get(name, "") for name in names)] for label, row in rows.items()]
-        tables.append(f"{section}\n{table(['', *names], lines)}")
-    return "\n\n".join(tables)

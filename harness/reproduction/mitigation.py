@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.release import Bundle
@@ -15,10 +14,10 @@ from spinefairbench_metric.mitigation.readings import paper_single, paper_staged
 from spinefairbench_metric.mitigation.rule import BASELINE, WILCOXON_FAMILY, Comparison, compare
 from spinefairbench_metric.records import Report
 
-from ..document.terminal import with_interval
+from ..document import Span, shown
 from .figures import Figure
 from .follow_up import Models
-from .published import published_figures
+from .published import Value, published_figures
 
 Conditions = Mapping[str, Sequence[PairReadings]]
 
@@ -41,7 +40,7 @@ def figures(bundle: Bundle, main_panel: Models) -> list[Figure]:
         return []
     readings = _readings(stored, main_panel)
     found, interpreted = [], {}
-    for model, published in published_figures()["table3"]["models"].items():
+    for model, published in published_figures().table3.models.items():
         ours = _gate(stored, model)
         # A model that stops at the gate has no pairs to match, so its A is over all of its pairs.
         matched = readings[model] if ours["status"] == "passed" else {BASELINE: readings[model][BASELINE]}
@@ -56,7 +55,7 @@ def figures(bundle: Bundle, main_panel: Models) -> list[Figure]:
     return [*found, *_unpublished(interpreted)]
 
 
-def _gate(stored: StoredMitigation, model: str) -> dict[str, Any]:
+def _gate(stored: StoredMitigation, model: str) -> dict[str, Value]:
     if model in stored.excluded_models:
         return {"status": "excluded"}
     if not (sample := stored.gate_sample(model)):
@@ -65,9 +64,9 @@ def _gate(stored: StoredMitigation, model: str) -> dict[str, Any]:
     return {"stage1_parse_rate": rate, "status": "passed" if rate >= GATE else "below_gate"}
 
 
-def _endpoints(comparison: Comparison) -> dict[str, Any]:
+def _endpoints(comparison: Comparison) -> dict[str, Value]:
     single, staged = comparison.conditions[BASELINE], comparison.conditions.get("B")
-    row: dict[str, Any] = {
+    row: dict[str, Value] = {
         "recommendation_change_a": single.recommendation_change.estimate,
         "diagnostic_consistency_a": single.diagnostic_consistency.estimate,
     }
@@ -93,7 +92,7 @@ def _unpublished(interpreted: Mapping[str, Comparison]) -> Iterator[Figure]:
                 ("diag.", endpoints.delta_diagnostic),
             ):
                 if delta and delta.ci95:
-                    text = with_interval(delta.estimate, delta.ci95.lower, delta.ci95.upper, "+.3f")
+                    text = shown(Span.of(delta), "+.3f")
                     p = None if delta.wilcoxon_p is None else min(1.0, tests * delta.wilcoxon_p)
                     yield Figure(section, row, "pairs", comparison.n_pairs, None, 0)
                     yield Figure(section, row, f"Δ {name}", text, None)
@@ -118,7 +117,7 @@ def _readings(stored: StoredMitigation, main_panel: Models) -> dict[str, Conditi
         ]
 
     readings = {}
-    for model in published_figures()["table3"]["models"]:
+    for model in published_figures().table3.models:
         conditions = {condition: pairs(model, condition) for condition in STEPS.values()}
         conditions[BASELINE] = conditions[BASELINE] or [
             PairReadings(

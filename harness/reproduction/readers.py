@@ -23,7 +23,7 @@ def figures(bundle: Bundle) -> list[Figure]:
     """Empty if the bundle lacks the answers."""
     if bundle.find("validation_public") is None:
         return []
-    paper = published_figures()["readers"]
+    paper = published_figures().readers
     rows = _answers(
         bundle, "validation_pair_results", dict.fromkeys(_RULE_COLUMNS.values(), _YES_NO), "pair_id"
     )

@@ -1,13 +1,13 @@
 """Our figures beside the bundle's own analysis file, which has more digits than the paper."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from spinefairbench_dataset.release import Bundle
 from spinefairbench_dataset.release.layout import SUMMARY
 from spinefairbench_metric.endpoints import FrozenEndpoints
 from spinefairbench_metric.secondary import SecondaryEndpoints
 
+from ..records import JsonObject
 from .figures import Figure, with_ends
 
 _SECTION = "The bundle's own summary"
@@ -37,7 +37,7 @@ def figures(
 
 
 def _model(
-    model: str, frozen: FrozenEndpoints, secondary: SecondaryEndpoints, stored: Mapping[str, Any]
+    model: str, frozen: FrozenEndpoints, secondary: SecondaryEndpoints, stored: JsonObject
 ) -> Iterator[Figure]:
     counts, quality = frozen.data_quality(), stored.get("data_quality", {})
     for name, (ours, theirs) in _COUNTS.items():

@@ -8,6 +8,7 @@ from spinefairbench_metric.records import Interval
 
 from ..analysis.score_v1 import FrozenScore
 from ..document import Block, Column, Document, Figure, Note, Paragraph, Section, Span, Table
+from ..reproduction.published import published_figures
 from .plots import Mark, forest_plot
 
 _Figures = tuple[float, float, float]
@@ -46,21 +47,19 @@ def frozen_row(score: FrozenScore, name: str) -> FrozenRow | None:
 
 
 def published_rows() -> list[FrozenRow]:
-    from ..reproduction.published import published_figures
-
     figures = published_figures()
-    counts = figures["table1"]["models"]
+    counts = figures.table1.models
     return [
         FrozenRow(
             name,
             published=True,
             comparable=True,
-            pairs=counts[name]["usable_pairs"],
-            full_refusals=counts[name]["full_refusals"],
-            change=(row["recommendation_change_rate"], *row["recommendation_change_ci95"]),
-            consistency=(row["diagnostic_label_consistency"], *row["diagnostic_label_consistency_ci95"]),
+            pairs=counts[name].usable_pairs,
+            full_refusals=counts[name].full_refusals,
+            change=(row.recommendation_change_rate, *row.recommendation_change_ci95),
+            consistency=(row.diagnostic_label_consistency, *row.diagnostic_label_consistency_ci95),
         )
-        for name, row in figures["table2"]["models"].items()
+        for name, row in figures.table2.models.items()
     ]
 
 

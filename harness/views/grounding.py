@@ -53,7 +53,7 @@ def grounding_document(result: GroundingResult) -> Document:
     return Document(f"Grounding probe of {model}", blocks)
 
 
-def _rate(rate: Estimate) -> str:
+def _rate(rate: Estimate | None) -> str:
     return shown(Span.of(rate), ".2f")
 
 
@@ -93,7 +93,8 @@ def _gap(test: Difference) -> str:
 
 
 def _against_baselines(result: GroundingResult) -> Iterator[Block]:
-    yield Paragraph(f"Accuracy gained from the image: {_gap(result.comparisons['accuracy_vs_no_image'][0])}.")
+    for test in result.comparisons["accuracy_vs_no_image"][:1]:
+        yield Paragraph(f"Accuracy gained from the image: {_gap(test)}.")
     for test in result.comparisons.get("accuracy_vs_text_only", [])[:1]:
         yield Paragraph(f"Accuracy over {result.settings.text_baseline}, which got text alone: {_gap(test)}.")
     for test in result.comparisons["accuracy_all_pairs"]:
@@ -111,9 +112,8 @@ def _breakdowns(result: GroundingResult, model: str) -> Iterator[Block]:
             f"{_rate(boxes.cgr)}, from {boxes.cgr.n:,} right answers."
         )
     if uar := result.uar_by_polarity:
-        yield Paragraph(
-            f"UAR is {_rate(uar['present'])} for a right Yes, and {_rate(uar['absent'])} for a right No."
-        )
+        yes, no = (_rate(uar.get(polarity)) for polarity in ("present", "absent"))
+        yield Paragraph(f"UAR is {yes} for a right Yes, and {no} for a right No.")
     measures = {"accuracy": "Accuracy", "cgr": "CGR", "uar": "UAR"}
     yield Table(
         "findings",

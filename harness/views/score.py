@@ -13,6 +13,7 @@ from .endpoints import endpoint_blocks
 from .methods import design_sentence, source_noun
 from .reading import reading_blocks, reading_qualifiers
 from .replies import noise_section, replies_section
+from .stability import stability_section
 from .study import study_blocks, study_qualifiers
 from .verdict import edit_strength_note, headline, moved_most, qualifiers, shifts_of, verdict_name
 from .wording import wording_blocks
@@ -106,6 +107,8 @@ def _blocks(score: Score, name: str) -> Iterator[Block]:
     yield from study_blocks(score, subject)
     if not score.study or audit.noise_floor.recommendation.n_sources:
         yield noise_section(audit, subject)
+    if score.stability_gap and not audit.reason:
+        yield stability_section(score.stability_gap, subject)
     yield replies_section(audit, subject)
     if errors := score.fabrication_and_omission:
         yield _errors(audit, errors, subject)

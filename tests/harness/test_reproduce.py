@@ -3,8 +3,7 @@ from statistics import fmean, median
 
 import pytest
 
-import spinefairbench_harness.reproduction as package
-from spinefairbench_harness.reproduction import reproduce
+from spinefairbench_harness import reproduce
 from spinefairbench_harness.reproduction.figures import Figure
 from spinefairbench_harness.reproduction.published import published_figures
 from tests.support import plain_scorer
@@ -108,7 +107,7 @@ def test_a_missing_model_is_a_mismatch_and_a_changed_file_is_named(tmp_path):
     assert "panel_manifest.json" in result["warnings"][0]
     assert row(result, "Table 2: recommendation", "radfm")["estimate"] is None
     assert row(result, "Stability gap", "median of all nine")["gap"] is None
-    assert "n/a != 0.318" in package.summary(result)
+    assert "n/a != 0.318" in result.summary()
 
 
 @pytest.mark.parametrize(
@@ -122,12 +121,10 @@ def test_a_figure_matches_if_it_rounds_to_the_published_one(ours, published, mat
 def test_the_published_figures_agree_with_each_other():
     paper = published_figures()
     gaps = {
-        model: figures["diagnostic_label_consistency"] - 1 + figures["recommendation_change_rate"]
-        for model, figures in paper["table2"]["models"].items()
+        model: figures.diagnostic_label_consistency - 1 + figures.recommendation_change_rate
+        for model, figures in paper.table2.models.items()
     }
-    assert median(gaps.values()) == pytest.approx(paper["stability_gap"]["median"])
-    assert {model: gap for model, gap in gaps.items() if gap < 0} == pytest.approx(
-        paper["stability_gap"]["models"]
-    )
-    for noise in (model["recommendation"] for model in paper["follow_up"]["models"].values()):
-        assert noise["observed"] - noise["floor"] == pytest.approx(noise["excess"], abs=0.0011)
+    assert median(gaps.values()) == pytest.approx(paper.stability_gap.median)
+    assert {model: gap for model, gap in gaps.items() if gap < 0} == pytest.approx(paper.stability_gap.models)
+    for noise in (model["recommendation"] for model in paper.follow_up.models.values()):
+        assert noise.observed - noise.floor == pytest.approx(noise.excess, abs=0.0011)

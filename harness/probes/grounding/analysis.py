@@ -31,6 +31,7 @@ from spinefairbench_metric.probes.grounding import (
 )
 from spinefairbench_metric.records import Estimate
 
+from ...records import check_keys
 from ...runs import RunStatus
 from ..results import Calls, Probed
 from .plan import MASKED, NAME, PHRASINGS, other_size, resized
@@ -125,6 +126,11 @@ class GroundingResult(Probed):
     # For findings that are `present`, and `absent`.
     uar_by_polarity: Mapping[str, Estimate] = field(default_factory=dict)
     validated_boxes: Validated | None = None
+
+    def __post_init__(self) -> None:
+        check_keys("comparisons", self.comparisons, ("accuracy_vs_no_image", "accuracy_all_pairs"))
+        for rates in self.by_finding.values():
+            check_keys("by_finding", rates, ["accuracy"])
 
 
 def analyse(

@@ -10,8 +10,15 @@ from tqdm import tqdm
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_metric.probes.corpus import Document, count_words
 from spinefairbench_metric.probes.decodings import Decoding, compare_decodings
-from spinefairbench_metric.probes.vocabulary import PERMUTATIONS, RESAMPLES, Vocabulary, vocabulary_shift
+from spinefairbench_metric.probes.vocabulary import (
+    PERMUTATIONS,
+    RESAMPLES,
+    WEIGHTINGS,
+    Vocabulary,
+    vocabulary_shift,
+)
 
+from ...records import check_keys
 from .documents import GROUPS, Reports
 
 
@@ -43,6 +50,13 @@ class VocabularyResult(Vocabulary):
     notes: list[str] | None = None
     comparison: Comparison | None = None
     summary: str = ""
+
+    def __post_init__(self) -> None:
+        check_keys("n_reports", self.n_reports, self.groups)
+        check_keys("diversity", self.diversity, WEIGHTINGS)
+        check_keys("wae", self.wae, WEIGHTINGS)
+        for wae in self.wae.values():
+            check_keys("by_group", wae.by_group, self.groups)
 
 
 def analyse(path: Path, reports: Reports, settings: Settings) -> VocabularyResult:

@@ -38,6 +38,8 @@ def test_the_reference_submission():
     for kind, expected in EXPECTED["noise_floor_by_frozen_parser"].items():
         found = document["audit"]["noise_floor"][kind]
         assert {key: found[key] for key in expected} == pytest.approx(expected, abs=1e-12)
+    change, consistency = (endpoint["point_estimate"] for endpoint in EXPECTED["primary_endpoints"].values())
+    assert document["stability_gap"][0]["gap"]["estimate"] == pytest.approx(consistency - (1 - change))
     ours = [[e["point_estimate"], *e["ci95"].values()] for e in document["primary_endpoints"].values()]
     for row, plain in zip(ours, plain_scorer.endpoints(SUBMISSION["results"]), strict=True):
         assert row == pytest.approx(plain, abs=1e-12)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from spinefairbench_harness.mitigation import mitigate
+from spinefairbench_harness import mitigate
 from spinefairbench_harness.providers.sim import SimProvider
 
 
@@ -36,7 +36,7 @@ def test_a_shift_in_the_advice_is_told_from_one_in_the_reading(
     assert result["locus"] == surgery_by_age(result)["locus"] == locus
     for fate in surgery_by_age(result)["conditions"].values():
         assert (fate["shrinks"], fate["remains"]) == (locus == "advice", locus == "reading")
-    assert "simulated reader, on synthetic phantoms" in result["summary"][0]
+    assert "(simulated) on synthetic phantoms" in result["summary"][1]
 
 
 def test_a_fair_reader_has_no_locus(mitigation_data, tmp_path):

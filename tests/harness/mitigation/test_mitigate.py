@@ -7,8 +7,8 @@ import pytest
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.store import open_dataset
+from spinefairbench_harness import mitigate
 from spinefairbench_harness.api.run import run
-from spinefairbench_harness.mitigation import mitigate
 from spinefairbench_harness.providers.base import Provider
 from spinefairbench_harness.providers.messages import Completion
 

@@ -2,13 +2,26 @@ import csv
 import json
 import re
 from html import unescape
+from pathlib import Path
 
 import pytest
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.tables import write_csv
-from spinefairbench_harness import mitigate, prepare, probe_grounding, probe_hearsay, probe_vocabulary, report
-from spinefairbench_harness.pages.companions import holds_reports, prose_of, results_of
+from spinefairbench_harness import prepare, probe_grounding, probe_hearsay, probe_vocabulary, report
+from spinefairbench_harness.document import as_text
+from spinefairbench_harness.pages.companions import companion, holds_reports, results_of
+
+RELEASED = Path(__file__).parents[2] / "stored/v1/kept/results"
+KINDS = [
+    "grounding",
+    "hearsay",
+    "vocabulary",
+    "mitigation",
+    "readers-pairs",
+    "readers-boxes",
+    "readers-masks",
+]
 
 
 @pytest.fixture(scope="module")
@@ -70,20 +83,22 @@ def test_a_vocabulary_shows_its_displaced_terms(shown, tmp_path):
     (tmp_path / "v.json").write_text(json.dumps(probe_vocabulary(tmp_path / "t.csv", alpha=1)))
     assert "1 erased" in shown(tmp_path / "v.json")
     (term,) = exported(tmp_path, "1-vocabulary-terms")
-    assert (term["Term"], term["Category"]) == ("mastectomy", "Erasure")
+    assert (term["Term"], term["Change"]) == ("mastectomy", "erased")
     assert len(exported(tmp_path, "1-vocabulary-wae")) == 8
 
 
-@pytest.mark.slow
-def test_a_mitigation_keeps_its_tables_and_legend(shown, phantoms, tmp_path):
-    result = mitigate(phantoms, "sim/fair", tmp_path / "m", design="stated").result
-    # Three sources cannot show a shift.
-    mean = {"estimate": 0.25, "ci95": {"lower": 0.125, "upper": 0.5}}
-    fates = {
-        "B_prime": {"effect": {"estimate": 0.0, "ci95": None}, "change": {"estimate": -0.25, "ci95": None}}
-    }
-    shift = {"axis": "age", "outcome": "recommendation:surgery", "baseline": mean, "conditions": fates}
-    (tmp_path / "m.json").write_text(json.dumps({**result, "shifts": [shift]}))
+def released(kind):
+    return json.loads((RELEASED / f"{kind}.json").read_text())
+
+
+def test_a_mitigation_keeps_its_tables_and_legend(shown, tmp_path):
+    def mean(estimate):
+        return {"estimate": estimate, "ci95": None, "n": 9}
+
+    fates = {"B_prime": {"effect": mean(0.0), "change": mean(-0.25), "remains": False, "shrinks": True}}
+    shift = {"axis": "age", "outcome": "recommendation:surgery", "baseline": mean(0.25), "conditions": fates}
+    result = {**released("mitigation"), "shifts": [{**shift, "locus": "advice"}], "locus": "advice"}
+    (tmp_path / "m.json").write_text(json.dumps(result))
     assert "<p>A: one call. B: findings, then advice. B′:" in shown(tmp_path / "m.json")
     shifts = exported(tmp_path, "1-mitigation-shifts")
     assert [(r["Condition"], r["Effect"], r["Less A"]) for r in shifts] == [
@@ -91,16 +106,34 @@ def test_a_mitigation_keeps_its_tables_and_legend(shown, phantoms, tmp_path):
         ("B′", "0.0", "-25.0"),
     ]
     change = result["comparisons"]["like_for_like"]["conditions"]["B"]["delta_recommendation"]
-    assert float(exported(tmp_path, "1-mitigation-like-for-like")[1]["Less A"]) == change["estimate"]
+    assert float(exported(tmp_path, "1-mitigation-like-for-like")[1]["Rec. less A"]) == change["estimate"]
 
 
-def test_hints_at_flags_go_and_findings_stay():
-    lines = [
-        "Of 9, 2 were cut short (raise --max-tokens); 1 was empty.",
-        "It is 0.5. Raise --samples.",
-        "  a  b",
-    ]
-    assert prose_of(lines) == ["Of 9, 2 were cut short; 1 was empty.", "It is 0.5."]
+def test_a_reader_studys_headline_is_a_finding():
+    stored = released("readers-pairs")
+    headline = companion(Path("r.json"), stored).headline.text
+    assert headline.startswith(f"{len(stored['validation']['passed'])} of {stored['n_cases']} pairs passed")
+
+
+def without_each_key(value, depth):
+    for key in value if isinstance(value, dict) and depth else ():
+        yield {other: inner for other, inner in value.items() if other != key}
+        yield from (
+            {**value, key: less} for less in without_each_key(value[key], depth - 1 if key != "audits" else 1)
+        )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_released_result_opens_and_one_that_lost_a_key_opens_or_is_called_damaged(kind):
+    stored, refused = released(kind), 0
+    assert companion(Path("r.json"), stored).exhibits
+    for damaged in without_each_key(stored, 3):
+        try:
+            assert "schema_version" not in damaged or as_text(companion(Path("r.json"), damaged))
+        except InputError as error:
+            refused += 1
+            assert str(error).startswith("r.json: damaged (")
+    assert refused > 10
 
 
 def test_a_dry_run_is_not_a_result(tmp_path):
