@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import stats
@@ -17,6 +18,8 @@ GUARDRAIL = 0.05
 # Two endpoints under each of B, B′ and D.
 WILCOXON_FAMILY = 6
 _ROUNDING = 1e-12
+# Up to this many pairs SciPy tries every choice of signs, one at a time, which takes seconds.
+_FEW_PAIRS = 13
 
 
 @dataclass(frozen=True)
@@ -90,5 +93,14 @@ def _difference(deltas: Floats, clusters: Sequence[str]) -> Difference:
     (mean,) = clustered_means(deltas, clusters, limits=(-1, 1))
     if not deltas.any():
         return Difference(mean.estimate, mean.ci95, None, None)
-    p = float(stats.wilcoxon(deltas).pvalue)
+    p = _wilcoxon_p(deltas)
     return Difference(mean.estimate, mean.ci95, p, min(1.0, WILCOXON_FAMILY * p))
+
+
+def _wilcoxon_p(deltas: Floats) -> float:
+    if len(deltas) > _FEW_PAIRS:
+        return float(stats.wilcoxon(deltas).pvalue)
+    moved = deltas[deltas != 0]
+    ranks = stats.rankdata(np.abs(moved))
+    sums = np.array(list(product((-1, 1), repeat=len(moved)))) @ ranks
+    return float(np.mean(np.abs(sums) >= abs(np.sign(moved) @ ranks)))

@@ -10,7 +10,7 @@ from spinefairbench_metric.frozen import FROZEN
 from spinefairbench_metric.mitigation.demographics import passed_on
 from spinefairbench_metric.mitigation.gate import frozen_diagnosis, tolerant_diagnosis
 from spinefairbench_metric.mitigation.readings import paper_staged, whole_staged
-from spinefairbench_metric.mitigation.rule import binding_rule, compare
+from spinefairbench_metric.mitigation.rule import _wilcoxon_p, binding_rule, compare
 from spinefairbench_metric.mitigation.transforms import ground, project
 from spinefairbench_metric.records import CELLS, ParsedReport, Report, SourceFacts
 
@@ -169,6 +169,11 @@ def test_differences_are_paired_matched_and_tested_as_scipy_does():
     assert (found.ci95.lower, found.ci95.upper) == pytest.approx(expected, abs=0.003)
     same = comparison.conditions["D"]
     assert same.delta_recommendation.wilcoxon_p is None and same.rule_satisfied is False
+
+
+@pytest.mark.parametrize("deltas", [[1, 1, 0, -1, 1, 1], [0.5, -0.25, 1, 0.75], [1, -1], [-0.5, -0.5, 0, -1]])
+def test_wilcoxon_on_few_pairs_is_scipys(deltas):
+    assert _wilcoxon_p(np.array(deltas)) == pytest.approx(stats.wilcoxon(deltas).pvalue)
 
 
 def test_views_of_one_patient_widen_the_interval():
