@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -11,6 +11,7 @@ from spinefairbench_dataset.errors import InputError
 from .base import Provider
 from .function import FunctionProvider
 from .keys import check_no_keys
+from .messages import Settings
 
 ENTRY_POINTS = "spinefairbench.providers"
 BUILT_IN = {
@@ -27,7 +28,7 @@ Model = str | Provider | Callable[..., Any]
 
 
 def load_provider(
-    model: Model, base_url: str | None = None, options: Mapping[str, Any] | None = None
+    model: Model, base_url: str | None = None, options: Settings | None = None
 ) -> tuple[str, Provider]:
     """The model's full name, and its provider, not yet opened."""
     arguments = {**(options or {}), **({"base_url": base_url} if base_url else {})}
@@ -64,7 +65,7 @@ def _provider_class(prefix: str, model: str) -> type[Provider]:
     return found
 
 
-def _check_arguments(prefix: str, provider_class: type[Provider], arguments: Mapping[str, Any]) -> None:
+def _check_arguments(prefix: str, provider_class: type[Provider], arguments: Settings) -> None:
     _, *parameters = inspect.signature(provider_class).parameters.values()
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         return
@@ -72,5 +73,5 @@ def _check_arguments(prefix: str, provider_class: type[Provider], arguments: Map
     if "base_url" in arguments and "base_url" not in known:
         raise InputError(f"{prefix} takes no --base-url. For a server, use --model openai/NAME.")
     if unknown := sorted(set(arguments) - known):
-        offered = ", ".join(sorted(known - {"base_url"})) or "none"
+        offered = ", ".join(p.name for p in parameters if p.name != "base_url") or "none"
         raise InputError(f"--model-option: {prefix} has no option {', '.join(unknown)}. It has: {offered}.")

@@ -1,11 +1,12 @@
 """Azure OpenAI. The model's name is that of your deployment."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 from spinefairbench_dataset.errors import InputError, require
 
+from .hosted import TIMEOUT_SECONDS
+from .messages import Settings
 from .openai import OpenAIProvider
 
 
@@ -14,6 +15,7 @@ class AzureProvider(OpenAIProvider):
 
     url_variable = "AZURE_OPENAI_ENDPOINT"
     key_variables = ("AZURE_OPENAI_API_KEY",)
+    no_batches = "Azure's batches need a deployment and an endpoint of their own, which are not supported"
 
     def __init__(
         self,
@@ -21,14 +23,18 @@ class AzureProvider(OpenAIProvider):
         *,
         base_url: str | None = None,
         api_version: str | None = None,
-        body: Mapping[str, Any] | None = None,
+        body: Settings | None = None,
         key_variable: str | None = None,
+        timeout: float = TIMEOUT_SECONDS,
+        api: str | None = None,
     ) -> None:
         if not (base_url or os.environ.get(self.url_variable)):
             raise InputError(
                 f"azure needs your resource's address. Give --base-url, or set {self.url_variable}."
             )
-        super().__init__(name, base_url=base_url, body=body, key_variable=key_variable)
+        super().__init__(
+            name, base_url=base_url, body=body, key_variable=key_variable, timeout=timeout, api=api
+        )
         self.url = self.url.removesuffix("/v1").removesuffix("/openai")
         self._api_version = api_version
 

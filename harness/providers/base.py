@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 
-from .messages import Completion, Request
+from .messages import Completion, Request, Settings
 
 
 class TransientError(Exception):
@@ -33,6 +32,10 @@ class FatalError(InputError):
     """A fault that every call would meet, such as a bad key. It stops the run; the message has the cure."""
 
 
+class QueueFullError(Exception):
+    """A batch was turned away whole, since the provider's queue has no room for it. Nothing was billed."""
+
+
 class Provider(ABC):
     """Turns requests into completions. The runner does the rest: order, retries, storage and money.
 
@@ -52,6 +55,14 @@ class Provider(ABC):
     # Where requests go, if over HTTP.
     url: str | None = None
     default_max_tokens = 2048
+    # It is known never to bill more output than `max_tokens`.
+    keeps_token_cap = False
+    # A class of service that is asked for and has a price of its own, such as `priority`.
+    tier: str | None = None
+    # Its prefix cache holds only what a request marks.
+    marks_cache = False
+    # Options that change no reply, and so may change on resume.
+    operational: tuple[str, ...] = ()
     # Larger images are shrunk to this many pixels on the longer side, all by the same rule.
     max_side: int | None = None
     # Distributions whose versions are recorded with the run.
@@ -83,23 +94,33 @@ class BatchProvider(Provider):
 
     max_batch_bytes: int
     max_batch_requests: int
+    # Why new batches cannot be sent, if they cannot.
+    no_batches: str | None = None
 
     @abstractmethod
-    def batch_entry(self, custom_id: str, request: Request) -> Mapping[str, Any]:
+    def batch_entry(self, custom_id: str, request: Request) -> Settings:
         """One request, as the JSON object that the batch holds."""
 
     @abstractmethod
-    def sent_settings(self, request: Request) -> Mapping[str, Any]:
+    def sent_settings(self, request: Request) -> Settings:
         """The decoding settings that `batch_entry` sends."""
 
     @abstractmethod
-    def submit_batch(self, entries: Sequence[Mapping[str, Any]], tag: str) -> str:
+    def submit_batch(self, entries: Sequence[Settings], tag: str) -> str:
         """Hand over a batch and return its id. Every custom id in it starts with `tag`."""
+
+    def is_admitted(self, batch_id: str) -> bool:
+        """False while the provider may still turn the batch away, which raises `QueueFullError`."""
+        return True
+
+    @abstractmethod
+    def discard_batch(self, batch_id: str | None, tag: str) -> None:
+        """Delete what the provider keeps of a batch that is stored here, or that never ran."""
 
     @abstractmethod
     def find_batch(self, tag: str, count: int, since: float) -> str | None:
         """The id of a batch whose submission was cut short, or None if it never arrived."""
 
     @abstractmethod
-    def batch_results(self, batch_id: str, settings: Mapping[str, Any]) -> Mapping[str, Completion] | None:
+    def batch_results(self, batch_id: str, settings: Settings) -> Mapping[str, Completion] | None:
         """The completions by custom id, or None while the batch runs. It was sent with `settings`."""

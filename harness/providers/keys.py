@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError
+
+from .messages import Settings
 
 # Not every `*_token`: a tokenizer has `eos_token` and `pad_token`.
 _SECRET_OPTION = re.compile(
@@ -17,7 +18,7 @@ _SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _SHORTEST_KEY = 8
 
 
-def check_no_keys(options: Mapping[str, Any]) -> None:
+def check_no_keys(options: Settings) -> None:
     if names := sorted(_secret_options(options)):
         raise InputError(
             f"--model-option {', '.join(names)} looks like a key, and options are stored with the run. "
@@ -33,7 +34,7 @@ def without_keys(message: str) -> str:
     return message
 
 
-def _secret_options(options: Mapping[str, Any]) -> Iterator[str]:
+def _secret_options(options: Settings) -> Iterator[str]:
     for name, value in options.items():
         if isinstance(value, Mapping):
             yield from (f"{name}.{inner}" for inner in _secret_options(value))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from spinefairbench_metric.records import Outcome
 
-from ..records import JsonObject
+# Fields whose names are a library's or an API's, and which are passed on as they are.
+Settings = Mapping[str, object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +23,12 @@ class Request:
     seed: int
     logprobs: bool = False
     # A JSON schema for the reply.
-    schema: JsonObject | None = None
+    schema: Settings | None = None
     # Only the first token's likeliest values are wanted. A provider that has them stops there; any other
     # answers within `max_tokens`.
     one_token: bool = False
+    # Where writing to a prefix cache costs extra: whether the next calls will repay it for this image.
+    cache_image: bool | None = None
 
     @property
     def top_logprobs(self) -> int:
@@ -43,7 +46,7 @@ class Completion:
     served_model: str | None = None
     request_id: str | None = None
     # The decoding settings really sent.
-    settings: JsonObject = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
     input_tokens: int | None = None
     output_tokens: int | None = None
     first_token_logprobs: Mapping[str, float] | None = None
@@ -53,3 +56,5 @@ class Completion:
     # Of `input_tokens`: those read from a prefix cache, and those written to one at a higher price.
     cached_tokens: int | None = None
     cache_write_tokens: int | None = None
+    # The class of service that was billed, such as `priority`.
+    tier: str | None = None

@@ -4,14 +4,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..records import JsonObject
-from .messages import Completion
+from .messages import Completion, Settings
 
 _BY_NAME = ("properties", "$defs", "definitions")
 _LISTED = ("anyOf", "oneOf", "prefixItems")
 
 
-def closed(schema: JsonObject, *, all_required: bool = False) -> JsonObject:
+def closed(schema: Settings, *, all_required: bool = False) -> Settings:
     """OpenAI and Anthropic enforce only objects that allow no other keys, and OpenAI no optional ones.
 
     Whatever fits the result fits `schema`.
@@ -22,16 +21,16 @@ def closed(schema: JsonObject, *, all_required: bool = False) -> JsonObject:
 
     result = dict(schema)
     for key, value in schema.items():
-        if key in _BY_NAME:
+        if key in _BY_NAME and isinstance(value, Mapping):
             result[key] = {name: inner(part) for name, part in value.items()}
-        elif key in _LISTED:
+        elif key in _LISTED and isinstance(value, list):
             result[key] = [inner(part) for part in value]
         elif key == "items":
             result[key] = inner(value)
-    if "properties" in schema:
+    if isinstance(properties := schema.get("properties"), Mapping):
         result["additionalProperties"] = False
         if all_required:
-            result["required"] = list(schema["properties"])
+            result["required"] = list(properties)
     return result
 
 

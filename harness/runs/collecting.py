@@ -14,17 +14,16 @@ from spinefairbench_dataset.errors import InputError
 from ..providers.base import BatchProvider
 from . import layout
 from .batches import BatchSender
-from .budget import Budget
+from .budget import FREE, Budget, Price
 from .calls import CallKey, Plan, Reply
 from .cluster import send_on_ray
 from .estimates import estimate
-from .folder import Registration, check_ours, locked, seal
-from .history import History
+from .folder import Registration, check_ours, locked, seal, token_cap
 from .index import CallIndex
-from .ledger import LedgerWriter, decode, read_ledger
+from .ledger import LedgerWriter, decode
 from .live import LiveSender
 from .options import RunOptions
-from .prices import FREE, Price, find_price, how_to_price
+from .prices import find_price, how_to_price
 from .session import Session
 from .status import Estimate, RunStatus
 from .terms import check_terms, remote_destination, terms_message
@@ -67,7 +66,7 @@ def collect(plan: Plan, options: RunOptions) -> Collected:
     with ExitStack() as stack:
         if not options.dry_run:
             stack.enter_context(locked(options.folder))
-        collection = _Collection(Registration(plan, options), price)
+        collection = _Collection(plan, options, price)
         return collection.dry_run() if options.dry_run else collection.run()
 
 
@@ -76,6 +75,8 @@ def _check_supported(options: RunOptions) -> None:
         raise InputError(
             f"--batch: {options.model_name} has no batch API. OpenAI and Anthropic do. Leave it out."
         )
+    if options.batch and isinstance(options.provider, BatchProvider) and options.provider.no_batches:
+        raise InputError(f"--batch: {options.provider.no_batches}. Leave it out.")
     if options.ray_workers and not options.in_process:
         raise InputError(
             "--ray-workers is for models that run in process (hf, vllm). Use --concurrency instead."
@@ -85,24 +86,22 @@ def _check_supported(options: RunOptions) -> None:
 def _price(options: RunOptions) -> Price | None:
     if options.in_process:
         return FREE
-    price = find_price(options.model_name, Path(options.prices) if options.prices else None)
+    model, url, tier = options.model_name, options.provider.url, options.provider.tier
+    price = find_price(model, Path(options.prices) if options.prices else None, url, tier)
     if price is None and options.max_cost is not None:
-        model = options.model_name
-        raise InputError(f"--max-cost needs a price, and none is known for {model}. {how_to_price(model)}")
+        service = f"{model} in the {tier} tier" if tier else model
+        raise InputError(f"--max-cost needs a price, and none is known for {service}. {how_to_price(model)}")
     return price
 
 
 class _Collection:
-    def __init__(self, registration: Registration, price: Price | None) -> None:
-        self._registration = registration
-        self._options = registration.options
-        self._index = registration.index
-        self._ledger = registration.root / layout.LEDGER
-        self._budget = Budget(price, self._options.max_cost, registration.max_tokens)
-        for entry in read_ledger(self._ledger):
-            self._budget.count(entry.reply)
-        self._history = History(self._ledger, registration.plan.name, self._index)
-        self._history.catch_up()
+    def __init__(self, plan: Plan, options: RunOptions, price: Price | None) -> None:
+        self._options = options
+        self._ledger = options.folder / layout.LEDGER
+        keeps_cap = options.provider.keeps_token_cap
+        self._budget = Budget(price, options.max_cost, token_cap(plan, options), keeps_cap)
+        self._registration = Registration(plan, options, self._budget.count)
+        self._index, self._history = self._registration.index, self._registration.history
 
     def dry_run(self) -> Collected:
         if (destination := self._restricted_destination()) and not self._options.allow_remote_images:
@@ -127,14 +126,14 @@ class _Collection:
             if answered:
                 logger.info("Resuming: %s replies are stored, and %s to go.", f"{answered:,}", f"{pending:,}")
             progress = stack.enter_context(self._bar(answered))
-            session = Session(self._registration, self._history, self._budget, writer, progress)
+            session = Session(self._registration, self._budget, writer, progress)
             try:
                 _send(session)
             except KeyboardInterrupt:
                 logger.warning("The replies so far are stored. Run the same command to resume.")
                 raise
         self._history.catch_up()
-        return self._result(session.stopped)
+        return self._result(session.stopped, made=session.made)
 
     def _bar(self, answered: int) -> "tqdm[NoReturn]":
         # A log file gets a line now and then, not ten a second.
@@ -153,7 +152,9 @@ class _Collection:
     def _restricted_destination(self) -> str | None:
         return remote_destination(self._options) if self._registration.has_restricted_images else None
 
-    def _result(self, stopped: str | None = None, estimated: Estimate | None = None) -> Collected:
+    def _result(
+        self, stopped: str | None = None, estimated: Estimate | None = None, made: int = 0
+    ) -> Collected:
         status = RunStatus(
             folder=self._options.folder,
             model=self._options.model_name,
@@ -166,6 +167,7 @@ class _Collection:
             last_error=self._history.last_error,
             stopped=stopped,
             estimate=estimated,
+            made=made,
         )
         return Collected(self._ledger, self._index, status)
 

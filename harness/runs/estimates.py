@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
+from .budget import BATCH_DISCOUNT, Price
 from .calls import Picture
 from .folder import Registration
 from .pictures import sent_size
-from .prices import Price, how_to_price
+from .prices import how_to_price
 from .session import text_tokens
 from .status import Estimate
 
@@ -35,16 +36,17 @@ def estimate(
     if price is None:
         note = f"No price is known for this model. {how_to_price(options.model_name)}"
         return Estimate(calls, input_tokens, output_tokens, None, most, None, note)
-    price = price.in_batch() if options.batch else price
-    costs = price.of(input_tokens, output_tokens), price.of(input_tokens, most)
+    share = BATCH_DISCOUNT if options.batch else 1
+    costs = share * price.of(input_tokens, output_tokens), share * price.of(input_tokens, most)
     return Estimate(
-        calls, input_tokens, output_tokens, costs[0], most, costs[1], _note(price, bool(measured))
+        calls, input_tokens, output_tokens, costs[0], most, costs[1], _note(price, share, bool(measured))
     )
 
 
-def _note(price: Price, measured: bool) -> str:
+def _note(price: Price, share: float, measured: bool) -> str:
     tokens = "from this run's replies" if measured else "a guess, until a run with --limit 2 measures them"
     if price.is_free:
         return f"Nothing is charged ({price.origin}). Tokens are {tokens}."
-    rates = f"${price.input:g} in and ${price.output:g} out per million tokens"
-    return f"At {rates} ({price.origin}). Tokens are {tokens}."
+    rates = f"${share * price.input:g} in and ${share * price.output:g} out per million tokens"
+    caching = ", before any saving by the prefix cache" * price.rewards_caching
+    return f"At {rates} ({price.origin}){caching}. Tokens are {tokens}."

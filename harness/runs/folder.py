@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -18,10 +18,10 @@ from .. import __version__
 from ..providers.hosts import route
 from ..records import JsonObject
 from . import layout
-from .calls import Picture, Plan, prompt_sha256
+from .calls import Picture, Plan, Reply, prompt_sha256
+from .history import History
 from .index import CallIndex
 from .layout import PlannedCall
-from .ledger import read_ledger
 from .options import RunOptions
 
 BATCHES = "batches"
@@ -66,24 +66,32 @@ def seal(root: Path) -> None:
         )
 
 
+def token_cap(plan: Plan, options: RunOptions) -> int:
+    return options.max_tokens or plan.max_tokens or options.provider.default_max_tokens
+
+
 class Registration:
     """A plan, checked against what its run folder already holds. Nothing is written until `save`."""
 
-    def __init__(self, plan: Plan, options: RunOptions) -> None:
+    def __init__(
+        self, plan: Plan, options: RunOptions, earlier: Callable[[Reply], None] | None = None
+    ) -> None:
         if not re.fullmatch(r"\w[\w.-]*", plan.name):
             raise ValueError(f"A plan's name is a file name, and cannot be {plan.name!r}.")
         self.plan = plan
         self.options = options
         self.root = options.folder
-        self.max_tokens = options.max_tokens or plan.max_tokens or options.provider.default_max_tokens
+        self.max_tokens = token_cap(plan, options)
         self.temperature = plan.temperature if options.temperature is None else options.temperature
         self.index = CallIndex()
+        self.history = History(self.root / layout.LEDGER, plan.name, self.index, earlier)
         self.prompts: dict[str, dict[str, Any]] = {}
         self.schemas: dict[str, JsonObject] = {}
         self.has_restricted_images = False
 
         # Until a reply is paid for, there is nothing to mix up: a mistyped model can simply be corrected.
-        committed = _committed_plans(self.root)
+        batched = {path.parent.name for path in (self.root / BATCHES).glob("*/[!.]*.json")}
+        committed = self.history.answered_plans | batched
         problems = Problems()
         self._header = layout.read_header(self.root) if committed else None
         if self._header:
@@ -125,7 +133,11 @@ class Registration:
         return {
             "model": self.options.model_name,
             "base_url": route(self.options.provider.url),
-            "model_options": dict(self.options.model_options),
+            "model_options": {
+                k: v
+                for k, v in self.options.model_options.items()
+                if k not in self.options.provider.operational
+            },
             "max_image_side": self.options.provider.max_side,
         }
 
@@ -175,13 +187,6 @@ class Registration:
                     _check_file(call.picture, problems)
         for what, first in changes.items():
             problems.add(self.root, f"the {what} changed, first for {first}", _CURE)
-
-
-def _committed_plans(root: Path) -> set[str]:
-    answered = {
-        entry.plan for entry in read_ledger(root / layout.LEDGER) if entry.reply.completion.outcome != "error"
-    }
-    return answered | {path.parent.name for path in (root / BATCHES).glob("*/[!.]*.json")}
 
 
 def _differences(old: PlannedCall, new: PlannedCall) -> Iterator[str]:

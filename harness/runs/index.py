@@ -8,14 +8,20 @@ from .layout import PlannedCall
 from .ledger import Entry
 
 _KEY = "item = ? AND role = ? AND repeat = ?"
-_MADE = "position NOTNULL AND outcome NOTNULL"
 _SCHEMA = """
 CREATE TABLE calls (
     item TEXT, role TEXT, repeat INTEGER, call TEXT,
     position INTEGER,  -- Its place in this command's plan; null if only an earlier command wanted it.
-    outcome TEXT, offset INTEGER,  -- Of its final reply in the ledger.
     UNIQUE (item, role, repeat)
-)"""
+);
+CREATE TABLE replies (
+    item TEXT, role TEXT, repeat INTEGER,
+    outcome TEXT, offset INTEGER,  -- Of a call's final reply in the ledger.
+    PRIMARY KEY (item, role, repeat)
+) WITHOUT ROWID;
+CREATE VIEW wanted AS
+    SELECT * FROM calls LEFT JOIN replies USING (item, role, repeat) WHERE position NOTNULL;
+"""
 
 
 class CallIndex:
@@ -23,7 +29,7 @@ class CallIndex:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.execute(_SCHEMA)
+        self._db.executescript(_SCHEMA)
         self.wanted = 0
 
     def __del__(self) -> None:
@@ -44,8 +50,8 @@ class CallIndex:
         self.wanted += 1
 
     def add_reply(self, entry: Entry) -> None:
-        update = f"UPDATE calls SET outcome = ?, offset = ? WHERE {_KEY}"
-        self._db.execute(update, (entry.reply.completion.outcome, entry.offset, *entry.reply.key))
+        row = (*entry.reply.key, entry.reply.completion.outcome, entry.offset)
+        self._db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?, ?)", row)
 
     def call(self, key: CallKey) -> PlannedCall | None:
         row = self._db.execute(f"SELECT call FROM calls WHERE {_KEY}", key).fetchone()
@@ -53,11 +59,11 @@ class CallIndex:
 
     def is_answered(self, key: CallKey) -> bool:
         return bool(
-            self._db.execute(f"SELECT 1 FROM calls WHERE {_KEY} AND outcome != 'error'", key).fetchone()
+            self._db.execute(f"SELECT 1 FROM replies WHERE {_KEY} AND outcome != 'error'", key).fetchone()
         )
 
     def offset(self, key: CallKey) -> int | None:
-        row = self._db.execute(f"SELECT offset FROM calls WHERE {_KEY} AND position NOTNULL", key).fetchone()
+        row = self._db.execute(f"SELECT offset FROM wanted WHERE {_KEY}", key).fetchone()
         return row[0] if row else None
 
     def lines(self) -> Iterator[str]:
@@ -67,7 +73,7 @@ class CallIndex:
     def pending(self) -> Iterator[PlannedCall]:
         """New calls come before failed ones, so that calls which always fail cannot hold up the rest."""
         query = (
-            "SELECT call FROM calls WHERE position NOTNULL AND (outcome ISNULL OR outcome = 'error') "
+            "SELECT call FROM wanted WHERE outcome ISNULL OR outcome = 'error' "
             "ORDER BY outcome NOTNULL, position"
         )
         return (PlannedCall.from_json(call) for (call,) in self._db.execute(query))
@@ -77,12 +83,12 @@ class CallIndex:
         return not self._db.execute("SELECT 1 FROM calls WHERE position ISNULL").fetchone()
 
     def keys_made(self) -> Iterator[CallKey]:
-        query = f"SELECT item, role, repeat FROM calls WHERE {_MADE} ORDER BY position"
+        query = "SELECT item, role, repeat FROM wanted WHERE outcome NOTNULL ORDER BY position"
         return (CallKey(*row) for row in self._db.execute(query))
 
     def answered(self) -> int:
         return sum(count for outcome, count in self.outcomes().items() if outcome != "error")
 
     def outcomes(self) -> dict[str, int]:
-        query = f"SELECT outcome, COUNT(*) FROM calls WHERE {_MADE} GROUP BY outcome"
+        query = "SELECT outcome, COUNT(*) FROM wanted WHERE outcome NOTNULL GROUP BY outcome"
         return dict(self._db.execute(query))

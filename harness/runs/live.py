@@ -3,7 +3,8 @@
 import logging
 import threading
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
@@ -12,8 +13,9 @@ from spinefairbench_dataset.errors import InputError
 from ..providers.base import FatalError, Provider, TransientError
 from ..providers.keys import without_keys
 from ..providers.messages import Completion, Request
-from .layout import PlannedCall
-from .ledger import OUTCOMES
+from .calls import CallKey, Reply
+from .ledger import OUTCOMES, decode, encode
+from .queue import CallQueue
 from .session import Prepared, Session
 from .throttle import Throttle, retry_delay
 
@@ -36,15 +38,13 @@ def complete(provider: Provider, requests: Sequence[Request]) -> list[Completion
 
 def _checked(provider: Provider, completion: Completion) -> Completion:
     """A plug-in's slip must not reach the ledger, which could not be read back."""
-    if not (
-        isinstance(completion, Completion)
-        and completion.outcome in OUTCOMES
-        and isinstance(completion.text, str)
-    ):
+    try:
+        decode(encode("", Reply(CallKey("", ""), completion, "", None, "")))
+    except (AttributeError, TypeError, ValueError) as error:
         raise FatalError(
-            f"{provider.name} gave something other than a Completion with a str as its text "
-            f"and one of these outcomes: {', '.join(OUTCOMES)}. Return that."
-        )
+            f"{provider.name} gave something other than a Completion ({error}). Return one, with a str as "
+            f"its text and one of these outcomes: {', '.join(OUTCOMES)}."
+        ) from None
     is_blank = completion.outcome == "complete" and not completion.text.strip()
     return replace(completion, outcome="empty") if is_blank else completion
 
@@ -68,11 +68,15 @@ class LiveSender:
         self._fault: BaseException | None = None
 
     def send(self) -> None:
-        index = self._session.index
-        calls, pending = index.wanted - index.answered(), index.pending()
-        if self._session.options.in_process:
-            self._work(pending)
-            return
+        index, maker = self._session.index, self._session.prepare
+        caching = maker.caching_pays and self._batch_size == 1
+        with closing(CallQueue(index.pending(), maker, self._workers * self._batch_size, caching)) as pending:
+            if self._session.options.in_process:
+                self._work(pending)
+            else:
+                self._work_in_threads(pending, index.wanted - index.answered())
+
+    def _work_in_threads(self, pending: CallQueue, calls: int) -> None:
         # Daemons, so that a second Ctrl-C need not wait for a slow server.
         ended = [threading.Event() for _ in range(min(self._workers, calls))]
         try:
@@ -95,7 +99,7 @@ class LiveSender:
         else:
             self._make_and_release([call], held)
 
-    def _work_in_thread(self, pending: Iterator[PlannedCall], ended: threading.Event) -> None:
+    def _work_in_thread(self, pending: CallQueue, ended: threading.Event) -> None:
         try:
             self._work(pending)
         except BaseException as fault:
@@ -104,20 +108,25 @@ class LiveSender:
         finally:
             ended.set()
 
-    def _work(self, pending: Iterator[PlannedCall]) -> None:
+    def _work(self, pending: CallQueue) -> None:
         budget = self._session.budget
         while True:
             with self._taking:
                 if self._stopping.is_set() or self._session.stopped:
                     return
-                batch = [self._session.prepare(call) for call in islice(pending, self._batch_size)]
-                if not batch:
+                taken = list(islice(iter(pending.take, None), self._batch_size))
+                if not taken or self._stopping.is_set():
                     return
+                batch = [call for call, _ in taken]
                 held = budget.hold([call.input_tokens for call in batch])
                 if held is None:
                     self._session.stop_at_cap()
                     return
-            self._make_and_release(batch, held)
+            try:
+                self._make_and_release(batch, held)
+            finally:
+                for _, ended in taken:
+                    ended()
 
     def _make_and_release(self, batch: Sequence[Prepared], held: float) -> None:
         try:

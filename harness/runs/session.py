@@ -11,16 +11,15 @@ from tqdm import tqdm
 
 from spinefairbench_dataset.files import sha256_json
 
-from ..document.terminal import printable
+from ..document import printable
 from ..providers.keys import without_keys
 from ..providers.messages import Completion, Request
-from .budget import Budget
+from .budget import Budget, Price
 from .calls import CallKey, Reply, prompt_sha256
 from .folder import Registration
-from .history import History
 from .layout import PlannedCall
 from .ledger import LedgerWriter
-from .pictures import encode_picture
+from .pictures import Encoded, encode_picture
 from .status import dollars
 
 logger = logging.getLogger(__name__)
@@ -65,45 +64,51 @@ class Prepared:
 
 
 class RequestMaker:
-    def __init__(self, registration: Registration) -> None:
+    def __init__(self, registration: Registration, price: Price | None) -> None:
         self._plan = registration.plan.name
         self._prompts = registration.prompts
         self._schemas = registration.schemas
         self._decoding = (registration.max_tokens, registration.temperature)
         provider = registration.options.provider
         self._image_tokens = provider.image_tokens
-        self._max_side = provider.max_side
+        self.max_side = provider.max_side
+        self._marks_cache = provider.marks_cache or bool(price and price.charges_for_writes)
+        self.caching_pays = self._marks_cache or bool(price and price.rewards_caching)
 
     def __call__(self, call: PlannedCall) -> Prepared:
+        return self.prepared(call, _encode(call.picture, self.max_side) if call.picture else None)
+
+    def prepared(self, call: PlannedCall, image: Encoded | None, cache_image: bool = False) -> Prepared:
         system, prompt = (self._prompts[call.prompt_sha256][part] for part in ("system", "prompt"))
-        image = _encode(call.picture, self._max_side) if call.picture else None
         seed = int(sha256_json([self._plan, *call.key])[:8], 16) >> 1
         png, image_sha256 = (image.png, image.sha256) if image else (None, None)
         schema = self._schemas[call.schema_sha256] if call.schema_sha256 else None
         request = Request(prompt, system, png, *self._decoding, seed, call.logprobs, schema, call.one_token)
+        if self._marks_cache:
+            request = replace(request, cache_image=cache_image)
         sent = Sent(call.key, prompt_sha256(system, prompt), image_sha256, call.one_token)
         tokens = text_tokens(system, prompt) + (self._image_tokens(*image.size) if image else 0)
         return Prepared(sent, request, tokens)
+
+    def prefix_tokens(self, call: PlannedCall, image: Encoded) -> int:
+        """A guess at what precedes the prompt, and so is the same in every call with this image."""
+        return text_tokens(self._prompts[call.prompt_sha256]["system"], "") + self._image_tokens(*image.size)
 
 
 class Session:
     """One command's work on one plan."""
 
     def __init__(
-        self,
-        registration: Registration,
-        history: History,
-        budget: Budget,
-        ledger: LedgerWriter,
-        progress: "tqdm[NoReturn]",
+        self, registration: Registration, budget: Budget, ledger: LedgerWriter, progress: "tqdm[NoReturn]"
     ) -> None:
-        self.history = history
+        self.history = registration.history
         self.registration = registration
         self.options = registration.options
         self.index = registration.index
         self.budget = budget
-        self.prepare = RequestMaker(registration)
+        self.prepare = RequestMaker(registration, budget.price)
         self.progress = progress
+        self.made = 0
         # Why the run stopped early, with the cure.
         self.stopped: str | None = None
         self._ledger = ledger
@@ -114,9 +119,12 @@ class Session:
         self, sent: Sent, completion: Completion, attempts: int = 1, batch_id: str | None = None
     ) -> None:
         reply = sent.reply(completion, attempts, batch_id)
-        self._append(replace(reply, cost=self.budget.cost_of(reply)))
+        failed = completion.outcome == "error"
+        # A model answered, but neither its reply nor its bill could be read.
+        unbilled = failed and bool(completion.served_model) and completion.input_tokens is None
+        self._append(replace(reply, cost=self.budget.cost_of(reply), may_be_billed=unbilled))
         with self._lock:
-            failed = completion.outcome == "error"
+            self.made += 1
             self._errors += failed
             self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
             if self._failures_in_a_row >= FAILURES_IN_A_ROW and not batch_id:

@@ -1,10 +1,10 @@
 """Where a run stands, in figures and in plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..document.terminal import printable
+from ..document import Block, Document, Facts, Headline, Hint, Paragraph, as_text
 from .ledger import OUTCOMES
 
 # Above this share of truncated or empty replies, the summary warns.
@@ -50,6 +50,8 @@ class RunStatus:
     stopped: str | None = None
     # Set by a dry run alone.
     estimate: Estimate | None = None
+    # By this command, failed ones included.
+    made: int | None = None
 
     @property
     def answered(self) -> int:
@@ -63,52 +65,61 @@ class RunStatus:
     def exit_code(self) -> int:
         return 0 if self.finished or self.estimate else 1
 
-    def summary(self) -> str:
-        model = printable(self.model) + (" (simulated)" if self.simulated else "")
+    @property
+    def document(self) -> Document:
+        model = self.model + (" (simulated)" if self.simulated else "")
         if self.estimate:
-            return "\n".join([f"Dry run of {model}: no call was made.", *self._estimate_lines(self.estimate)])
-        counts = ", ".join(f"{self.outcomes.get(outcome, 0):,} {outcome}" for outcome in OUTCOMES)
-        lines = [
-            f"{model}: {self.answered:,} of {self.planned:,} calls answered, in {self.folder}",
-            f"  {counts}",
-        ]
+            return Document(
+                "Dry run", [Headline(f"Dry run of {model}: no call was made."), *self._plan(self.estimate)]
+            )
+        headline = Headline(
+            f"{model}: {self.answered:,} of {self.planned:,} calls answered, in {self.folder}"
+        )
+        lines = [", ".join(f"{self.outcomes.get(outcome, 0):,} {outcome}" for outcome in OUTCOMES)]
         if self.spent != 0:
-            lines.append(f"  spent: {dollars(self.spent)}")
+            lines.append(f"spent: {dollars(self.spent)}")
         if self.lost:
-            lines.append(f"  lost on the way, and perhaps billed as well: {self.lost:,} answers")
-        return "\n".join([*lines, *self._advice()])
+            lines.append(f"lost on the way, and perhaps billed as well: {self.lost:,} answers")
+        return Document("Run", [headline, *(Paragraph(f"  {line}") for line in lines), *self._advice()])
 
-    def _estimate_lines(self, estimate: Estimate) -> list[str]:
+    def summary(self) -> str:
+        return as_text(self.document)
+
+    def _repr_html_(self) -> str:
+        from ..document.html import as_html
+
+        return as_html(self.document)
+
+    def _plan(self, estimate: Estimate) -> list[Block]:
         cost = dollars(estimate.cost)
         if estimate.cost:
             cost = f"about {cost}, and {dollars(estimate.max_cost)} if every reply ran to the token cap"
-        spent = [f"  spent so far   {dollars(self.spent)}"] if self.spent else []
-        return [
-            f"  calls          {estimate.calls:,} to make, of {self.planned:,}",
-            f"  input tokens   about {estimate.input_tokens:,}",
-            f"  output tokens  about {estimate.output_tokens:,}, at most {estimate.max_output_tokens:,}",
-            f"  cost           {cost}",
-            *spent,
-            estimate.price_note,
+        rows = [
+            ("calls", f"{estimate.calls:,} to make, of {self.planned:,}"),
+            ("input tokens", f"about {estimate.input_tokens:,}"),
+            ("output tokens", f"about {estimate.output_tokens:,}, at most {estimate.max_output_tokens:,}"),
+            ("cost", cost),
+            *([("spent so far", dollars(self.spent))] if self.spent else []),
         ]
+        return [Facts(rows), Paragraph(estimate.price_note)]
 
-    def _advice(self) -> list[str]:
-        advice = []
+    def _advice(self) -> Iterator[Block]:
         truncated, empty, failed = (self.outcomes.get(name, 0) for name in ("truncated", "empty", "error"))
+        if self.finished and self.made == 0:
+            yield Paragraph("No call was made: every reply was already stored.")
         if truncated > MANY * self.answered:
-            advice.append(
+            yield Paragraph(
                 f"Warning: {truncated / self.answered:.0%} of replies hit the cap of "
-                f"{self.max_tokens:,} tokens, and an audit leaves those out. "
-                "Run into a new folder with a higher --max-tokens."
+                f"{self.max_tokens:,} tokens, and an audit leaves those out."
             )
+            yield Hint("Run into a new folder with a higher --max-tokens.")
         if empty > MANY * self.answered:
-            advice.append(f"Warning: {empty / self.answered:.0%} of replies are empty, and cannot be scored.")
-        if failed:
-            advice.append(
-                f"{failed:,} calls failed. The last error: {printable(self.last_error or 'unknown')}"
+            yield Paragraph(
+                f"Warning: {empty / self.answered:.0%} of replies are empty, and cannot be scored."
             )
+        if failed:
+            yield Paragraph(f"{failed:,} calls failed. The last error: {self.last_error or 'unknown'}")
         if self.stopped:
-            advice.append(self.stopped)
+            yield Paragraph(self.stopped)
         elif not self.finished:
-            advice.append("Run the same command to try them again.")
-        return advice
+            yield Hint("Run the same command to try them again.")

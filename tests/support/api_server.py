@@ -15,9 +15,11 @@ KEY = "sk-test-0123456789"
 KEY_VARIABLES = ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY")
 FINISH_REASONS = {
     "openai": {"complete": "stop", "truncated": "length", "blocked": "content_filter"},
+    "responses": {"complete": None, "truncated": "max_output_tokens", "blocked": "content_filter"},
     "anthropic": {"complete": "end_turn", "truncated": "max_tokens", "blocked": "refusal"},
     "google": {"complete": "STOP", "truncated": "MAX_TOKENS", "blocked": "SAFETY"},
 }
+PNG = b"\x89PNG" + bytes(range(256))
 DROP = object()
 
 
@@ -47,6 +49,8 @@ class Say:
     reasoning: str | None = None
     model: str = "served-2026"
     tokens: tuple = (100, 50)
+    # Of the input tokens: read from a cache, and written to it.
+    cached: tuple = (0, 0)
 
 
 @dataclass
@@ -54,6 +58,8 @@ class Raw:
     status: int
     body: object
     headers: dict = field(default_factory=dict)
+    # Seconds between the bytes of its body.
+    drip: float = 0
 
 
 def error(status, message, code=None, headers=None):
@@ -61,7 +67,25 @@ def error(status, message, code=None, headers=None):
 
 
 def wire(call, say):
-    reason, (tokens_in, tokens_out) = FINISH_REASONS[call.api][say.ending], say.tokens
+    reason, (tokens_in, tokens_out) = FINISH_REASONS[call.api].get(say.ending, say.ending), say.tokens
+    read, written = say.cached
+    details = {"cached_tokens": read, "cache_write_tokens": written}
+    if call.api == "responses":
+        thought = [{"type": "reasoning", "summary": [{"type": "summary_text", "text": say.reasoning}]}]
+        message = [{"type": "message", "content": [{"type": "output_text", "text": say.text}]}]
+        return {
+            "id": f"resp_{call.number}",
+            "model": say.model,
+            "error": None,
+            "status": "incomplete" if reason else "completed",
+            "incomplete_details": reason and {"reason": reason},
+            "output": thought * bool(say.reasoning) + message * bool(say.text),
+            "usage": {
+                "input_tokens": tokens_in,
+                "output_tokens": tokens_out,
+                "input_tokens_details": details,
+            },
+        }
     if call.api == "openai":
         message = {"role": "assistant", "content": say.text, "reasoning_content": say.reasoning}
         return {
@@ -74,6 +98,7 @@ def wire(call, say):
                 "prompt_tokens": tokens_in,
                 "completion_tokens": tokens_out,
                 "total_tokens": sum(say.tokens),
+                "prompt_tokens_details": details,
             },
         }
     if call.api == "anthropic":
@@ -87,11 +112,17 @@ def wire(call, say):
             "model": say.model,
             "content": thinking + ([{"type": "text", "text": say.text}] if say.text else []),
             "stop_reason": reason,
-            "usage": {"input_tokens": tokens_in, "output_tokens": tokens_out},
+            "usage": {
+                "input_tokens": tokens_in - read - written,
+                "output_tokens": tokens_out,
+                "cache_read_input_tokens": read,
+                "cache_creation_input_tokens": written,
+            },
         }
     thought = [{"text": say.reasoning, "thought": True}] if say.reasoning else []
     content = {"role": "model", "parts": thought + ([{"text": say.text}] if say.text else [])}
-    usage = {"promptTokenCount": tokens_in, "candidatesTokenCount": tokens_out - 10, "thoughtsTokenCount": 10}
+    usage = {"promptTokenCount": tokens_in, "candidatesTokenCount": tokens_out - tokens_out // 5}
+    usage |= {"thoughtsTokenCount": tokens_out // 5, "cachedContentTokenCount": read}
     return {
         "candidates": [{"content": content, "finishReason": reason}],
         "usageMetadata": usage,
@@ -114,6 +145,10 @@ class ApiServer(ThreadingHTTPServer):
         # Called with a new batch. What it returns, if anything, replaces the answer to the submission.
         self.on_submit = lambda batch: None
         self.batches_end = True
+        # How many calls OpenAI's queue holds. They leave it when their results are fetched.
+        self.queue_limit = None
+        self.uploads = 0
+        self._file_numbers = count()
         self._numbers = count()
         self.url = f"http://127.0.0.1:{self.server_port}"
 
@@ -141,25 +176,34 @@ class ApiServer(ThreadingHTTPServer):
         return answer
 
     def route(self, method, path, headers, content):
-        if match := re.search(r"/(chat/completions|messages|models/.+:generateContent)$", path.split("?")[0]):
-            api = {"c": "openai", "me": "anthropic", "mo": "google"}[re.match("c|m.", match[1])[0]]
+        if match := re.search(
+            r"/(chat/completions|responses|messages|models/.+:generateContent)$", path.split("?")[0]
+        ):
+            api = {"c": "openai", "r": "responses", "me": "anthropic", "mo": "google"}[
+                re.match("c|r|m.", match[1])[0]
+            ]
             return self.answer(api, path, headers, json.loads(content))
         parts = path.split("?")[0].removeprefix("/v1/").split("/")
         match method, *parts:
             case "POST", "files":
                 form = message_from_bytes(f"Content-Type: {headers['content-type']}\n\n".encode() + content)
                 upload = next(part for part in form.get_payload() if part.get_filename())
+                self.uploads += 1
                 return Raw(200, {"id": self._file(upload.get_payload(decode=True)), "object": "file"})
             case "GET", "files", file_id, "content":
                 return Raw(200, self.files[file_id])
+            case "DELETE", "files", file_id if file_id in self.files:
+                del self.files[file_id]
+                return Raw(200, {"id": file_id, "deleted": True})
+            case "DELETE", "messages", "batches", batch_id:
+                del self.files[self.batches[batch_id]["output"]]
+                return Raw(200, {"id": batch_id, "type": "message_batch_deleted"})
             case "POST", "batches":
                 asked = json.loads(content)
                 upload = self.files[asked["input_file_id"]]
-                return self._submit(
-                    "openai", map(json.loads, upload.splitlines()), len(upload), asked["metadata"]
-                )
+                return self._submit("openai", list(map(json.loads, upload.splitlines())), len(upload), asked)
             case "POST", "messages", "batches":
-                return self._submit("anthropic", json.loads(content)["requests"], len(content), None)
+                return self._submit("anthropic", json.loads(content)["requests"], len(content), {})
             case "GET", *_, "batches":
                 listed = [self._described(batch) for batch in reversed(self.batches.values())]
                 return Raw(200, {"object": "list", "data": listed, "has_more": False})
@@ -168,15 +212,27 @@ class ApiServer(ThreadingHTTPServer):
         return error(404, f"no route {path}")
 
     def _file(self, content):
-        self.files[file_id := f"file-{len(self.files)}"] = content
+        self.files[file_id := f"file-{next(self._file_numbers)}"] = content
         return file_id
 
-    def _submit(self, api, entries, size, metadata):
+    def _submit(self, api, entries, size, asked):
+        batch = {"id": f"batch_{len(self.batches)}", "api": api, "size": size, "count": len(entries)}
+        batch |= {"metadata": asked.get("metadata"), "input": asked.get("input_file_id"), "at": time.time()}
+        queued = sum(other["count"] for other in self.batches.values() if other.get("output") in self.files)
+        self.batches[batch["id"]] = batch
+        if self.queue_limit is not None and queued + len(entries) > self.queue_limit:
+            return Raw(200, {"id": batch["id"], "status": "validating"})
         good, bad = [], []
         # Backwards, since the order of results is not promised.
-        for entry in reversed(list(entries)):
+        for entry in reversed(entries):
             assert re.fullmatch(r"[\w-]{1,64}", entry["custom_id"])
-            raw = self.answer(api, "batch", {}, entry.get("body") or entry["params"])
+            assert entry.get("url") == asked.get("endpoint")
+            raw = self.answer(
+                "responses" if entry.get("url") == "/v1/responses" else api,
+                "batch",
+                {},
+                entry.get("body") or entry["params"],
+            )
             if api == "openai":
                 response = {
                     "status_code": raw.status,
@@ -194,21 +250,16 @@ class ApiServer(ThreadingHTTPServer):
                     else {"type": "errored", "error": {"type": "error", **raw.body}}
                 )
                 good.append({"custom_id": entry["custom_id"], "result": result})
-        output, errors = (
-            self._file("".join(json.dumps(row) + "\n" for row in rows).encode()) for rows in (good, bad)
-        )
-        batch = {"id": f"batch_{len(self.batches)}", "api": api, "size": size, "count": len(good + bad)}
-        batch |= {
-            "metadata": metadata,
-            "output": output,
-            "errors": errors if bad else None,
-            "at": time.time(),
-        }
-        self.batches[batch["id"]] = batch
+        for name, rows in (("output", good), ("errors", bad)):
+            content = "".join(json.dumps(row) + "\n" for row in rows).encode()
+            batch[name] = self._file(content) if rows or name == "output" else None
         return self.on_submit(batch) or Raw(200, self._described(batch))
 
     def _described(self, batch):
         ended = self.batches_end
+        if "output" not in batch:
+            errors = {"data": [{"code": "token_limit_exceeded", "message": "Enqueued token limit reached."}]}
+            return {"id": batch["id"], "status": "failed", "errors": errors, "input_file_id": batch["input"]}
         if batch["api"] == "openai":
             files = {"output_file_id": batch["output"], "error_file_id": batch["errors"]} if ended else {}
             status = "completed" if ended else "in_progress"
@@ -217,6 +268,7 @@ class ApiServer(ThreadingHTTPServer):
                 "status": status,
                 "created_at": int(batch["at"]),
                 "metadata": batch["metadata"],
+                "input_file_id": batch["input"],
                 **files,
             }
         counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
@@ -250,9 +302,11 @@ class _Handler(BaseHTTPRequestHandler):
         }.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
+        for piece in map(int.to_bytes, body) if raw.drip else [body]:
+            self.wfile.write(piece)
+            time.sleep(raw.drip)
 
-    do_GET = do_POST
+    do_GET = do_DELETE = do_POST
 
     def log_message(self, *_):
         pass

@@ -7,9 +7,8 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from ...records import JsonObject
 from ..base import FatalError, Provider
-from ..messages import Completion, Request
+from ..messages import Completion, Request, Settings
 from ..text import Decoder, completion_from
 from .grammar import SchemaMask, vocabulary_of
 from .model import Batch, ChatModel
@@ -33,9 +32,9 @@ class TransformersProvider(Provider):
         dtype: str | None = None,
         revision: str | None = None,
         trust_remote_code: bool = False,
-        model: JsonObject | None = None,
-        processor: JsonObject | None = None,
-        generate: JsonObject | None = None,
+        model: Settings | None = None,
+        processor: Settings | None = None,
+        generate: Settings | None = None,
         share_prefixes: bool = True,
     ) -> None:
         super().__init__(name)
@@ -92,21 +91,23 @@ class TransformersProvider(Provider):
         replies, first_logits = self._model.generate(batch.inputs, **arguments, logits_processor=masks)
         settings = self._model.settings(arguments)
         ends = {*self._model.ends, self._model.tokenizer.pad_token_id}
-        for row, (request, reply) in enumerate(zip(batch.requests, replies, strict=True)):
+        for row, (request, prompt, reply) in enumerate(
+            zip(batch.requests, batch.prompts, replies, strict=True)
+        ):
             length = next((place for place, token in enumerate(reply) if token in ends), len(reply))
             yield completion_from(
-                self._decode(batch.inputs["input_ids"][row].tolist(), reply[:length]),
-                "complete" if length < arguments["max_new_tokens"] else "truncated",
+                self._decode(prompt, reply[:length]),
+                "complete" if length < (1 if request.one_token else request.max_tokens) else "truncated",
                 served_model=self._model.served,
                 settings=settings,
-                input_tokens=int(batch.inputs["attention_mask"][row].sum()),
+                input_tokens=len(prompt),
                 output_tokens=min(length + 1, len(reply)),
                 first_token_logprobs=self._likeliest(first_logits[row], request),
                 schema_enforced=bool(request.schema),
                 cached_tokens=batch.cached_tokens,
             )
 
-    def _decoding(self, request: Request) -> JsonObject:
+    def _decoding(self, request: Request) -> Settings:
         if request.one_token:
             return {**self._generate_options, "max_new_tokens": 1, "do_sample": False}
         arguments = {**self._generate_options, "max_new_tokens": request.max_tokens}

@@ -7,8 +7,8 @@ import numpy as np
 
 from spinefairbench_dataset.errors import require
 
-from ...records import JsonObject
 from ..base import FatalError
+from ..messages import Settings
 
 # Given free whitespace, a small model pads its reply until the token cap.
 _ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -21,7 +21,7 @@ def vocabulary_of(tokenizer: Any, size: int, ends: Sequence[int]) -> Any:
 class SchemaMask:
     """A logits processor: in each row that has a schema, it forbids the tokens that would break it."""
 
-    def __init__(self, vocabulary: Any, schemas: Sequence[JsonObject | None]) -> None:
+    def __init__(self, vocabulary: Any, schemas: Sequence[Settings | None]) -> None:
         self._matchers = {
             row: _matcher(vocabulary, schema) for row, schema in enumerate(schemas) if schema is not None
         }
@@ -37,7 +37,7 @@ class SchemaMask:
         return scores
 
 
-def _matcher(vocabulary: Any, schema: JsonObject) -> Any:
+def _matcher(vocabulary: Any, schema: Settings) -> Any:
     matchers = require("llguidance", "local").LLMatcher
     grammar = matchers.grammar_from_json_schema(dict(schema), defaults=_ONE_LINE)
     matcher = matchers(vocabulary, grammar, log_level=0)

@@ -3,15 +3,14 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from PIL import Image
 
 from spinefairbench_dataset.errors import require
 
-from ...records import JsonObject
 from ..base import FatalError
-from ..messages import Request
+from ..messages import Request, Settings
 
 _PENALTIES = ("repetition_penalty", "no_repeat_ngram_size", "num_beams")
 _SAMPLING = ("temperature", "top_p", "top_k", "min_p", "typical_p", "epsilon_cutoff", "eta_cutoff")
@@ -23,9 +22,19 @@ _LIBRARY_DEFAULTS = {"temperature": 1.0, "top_p": 1.0, "top_k": 50}
 class Batch:
     requests: Sequence[Request]
     # Arguments of `generate`.
-    inputs: JsonObject
+    inputs: Settings
     # How many tokens of each row the inputs' cache already holds.
     cached_tokens: int = 0
+
+    @property
+    def prompts(self) -> list[list[int]]:
+        """Each row's tokens, without its padding."""
+        rows = zip(tokens_in(self.inputs), cast(Any, self.inputs["attention_mask"]), strict=True)
+        return [tokens[mask == 1].tolist() for tokens, mask in rows]
+
+
+def tokens_in(inputs: Settings) -> Any:
+    return inputs["input_ids"]
 
 
 def fast_dtype(torch: Any, device: str) -> str:
@@ -43,9 +52,9 @@ class ChatModel:
         name: str,
         device: str | None,
         dtype: str | None,
-        source: JsonObject,
-        model_options: JsonObject,
-        processor_options: JsonObject,
+        source: Settings,
+        model_options: Settings,
+        processor_options: Settings,
     ) -> None:
         torch, transformers = require("torch", "local"), require("transformers", "local")
         self.name = name
@@ -93,7 +102,7 @@ class ChatModel:
         text = self._processor.apply_chat_template(conversation, add_generation_prompt=True, tokenize=False)
         return self.tokenizer(text, add_special_tokens=False)["input_ids"]
 
-    def generate(self, inputs: JsonObject, **arguments: Any) -> tuple[list[list[int]], Any]:
+    def generate(self, inputs: Settings, **arguments: Any) -> tuple[list[list[int]], Any]:
         """Each row's new tokens, and the raw logits of the first. `output_logits` would keep gigabytes."""
         first: list[Any] = []
 
@@ -109,10 +118,10 @@ class ChatModel:
 
         with require("torch", "local").inference_mode(), self.network.register_forward_hook(watch):
             output = self.network.generate(**inputs, **arguments, pad_token_id=self.tokenizer.pad_token_id)
-        start = 0 if self.network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+        start = 0 if self.network.config.is_encoder_decoder else tokens_in(inputs).shape[1]
         return output[:, start:].tolist(), first[0]
 
-    def settings(self, arguments: JsonObject) -> JsonObject:
+    def settings(self, arguments: Settings) -> Settings:
         """What was asked for, over the defaults of the model and then of the library."""
         defaults = self.network.generation_config
         sampling = bool(arguments.get("do_sample", defaults.do_sample))

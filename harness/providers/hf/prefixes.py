@@ -10,9 +10,8 @@ from typing import Any
 
 from spinefairbench_dataset.errors import require
 
-from ...records import JsonObject
-from ..messages import Request
-from .model import Batch, ChatModel
+from ..messages import Request, Settings
+from .model import Batch, ChatModel, tokens_in
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +23,10 @@ _EXACT, _ROUNDED = 1e-3, 0.03
 
 def common_length(*rows: Sequence[int]) -> int:
     return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False)))
+
+
+def _first(count: int, value: Any, per_token: object) -> Any:
+    return value[:, :count] if getattr(value, "shape", None) == per_token else value
 
 
 @dataclass(frozen=True)
@@ -100,19 +103,16 @@ class SharedPrefixes:
     def _fault(self, group: Sequence[Request]) -> str | None:
         shortest = min(group, key=lambda request: len(request.prompt))
         self._head = None
-        plain = self._model.batch([shortest]).inputs
-        expected = self._run(plain)[0].float().softmax(-1)
+        plain = self._model.batch([shortest])
+        expected = self._run(plain.inputs)[0].float().softmax(-1)
         try:
-            shared = self._shared(next(self._paddable([shortest, group[-1]]))).inputs
-            found = self._run(shared)[0].float().softmax(-1)
+            shared = self._shared(next(self._paddable([shortest, group[-1]])))
+            found = self._run(shared.inputs)[0].float().softmax(-1)
         except self._torch.OutOfMemoryError:
             raise
         except (ValueError, TypeError, RuntimeError, LookupError, AttributeError) as error:
             return f"it fails ({error})"
-        if (
-            shared["input_ids"][0][shared["attention_mask"][0] == 1].tolist()
-            != plain["input_ids"][0].tolist()
-        ):
+        if shared.prompts[0] != plain.prompts[0]:
             return "its tokens differ"
         tolerance = _EXACT if self._model.dtype == "float32" else _ROUNDED
         return "its probabilities differ" if (found - expected).abs().sum() / 2 > tolerance else None
@@ -147,7 +147,7 @@ class SharedPrefixes:
             return head
         self._head = None
         inputs, cache = self._model.batch([request]).inputs, self._empty_cache()
-        ids = inputs["input_ids"]
+        ids = tokens_in(inputs)
         tokens = ids[0].tolist()
         end = len(tokens) - common_length(tokens[::-1], bare[::-1])
         if request.png:
@@ -155,12 +155,12 @@ class SharedPrefixes:
             patch = getattr(self._model.network.config, "image_token_id", None)
             end = max([end, *(place + 1 for place, token in enumerate(tokens) if token == patch)])
         if end:
-            per_token = {k: v[:, :end] for k, v in inputs.items() if getattr(v, "shape", None) == ids.shape}
-            self._run({**inputs, **per_token, **self._with(cache)})
+            cut = {name: _first(end, value, ids.shape) for name, value in inputs.items()}
+            self._run({**cut, **self._with(cache)})
         self._head = _Head(request.png, bare[: len(bare) - len(tokens) + end], tokens[:end], cache)
         return self._head
 
-    def _inputs(self, prefix: list[int], tails: Sequence[list[int]], cache: Any) -> JsonObject:
+    def _inputs(self, prefix: list[int], tails: Sequence[list[int]], cache: Any) -> Settings:
         gaps = [max(map(len, tails)) - len(tail) for tail in tails]
         pad = self._model.tokenizer.pad_token_id
         rows = {
@@ -172,12 +172,12 @@ class SharedPrefixes:
         device = self._model.network.device
         return {**{k: self._torch.tensor(v, device=device) for k, v in rows.items()}, **self._with(cache)}
 
-    def _with(self, cache: Any) -> JsonObject:
+    def _with(self, cache: Any) -> Settings:
         return {self._cache_name: cache, "cache_implementation": None, "use_cache": True}
 
     def _empty_cache(self) -> Any:
         return require("transformers", "local").DynamicCache(config=self._model.network.config)
 
-    def _run(self, inputs: JsonObject) -> Any:
+    def _run(self, inputs: Settings) -> Any:
         """One pass, which leaves the inputs in their cache. Gives the next token's logits."""
         return self._model.generate(inputs, max_new_tokens=1, do_sample=False)[1]

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from spinefairbench_harness.providers import load_provider
+from spinefairbench_harness.providers.messages import Request
 from spinefairbench_harness.runs import batches, throttle
-from tests.support.api_server import KEY, KEY_VARIABLES, ApiServer
+from tests.support.api_server import KEY, KEY_VARIABLES, PNG, ApiServer
 from tests.support.tiny_dataset import tiny_dataset
 
 
@@ -24,6 +26,28 @@ def _quick_and_local(monkeypatch):
 def server():
     with ApiServer() as running:
         yield running
+
+
+@pytest.fixture
+def ask(server):
+    opened = {}
+
+    def once(provider, options=None, **fields):
+        if provider not in opened:
+            opened[provider] = load_provider(f"{provider}/m", server.base_url(provider), options)[1]
+            opened[provider].open()
+        request = {
+            "prompt": "Report.",
+            "system": "Be brief.",
+            "png": PNG,
+            "max_tokens": 99,
+            "temperature": None,
+        }
+        return opened[provider].complete([Request(**{**request, "seed": 1, **fields})])[0]
+
+    yield once
+    for provider in opened.values():
+        provider.close()
 
 
 @pytest.fixture

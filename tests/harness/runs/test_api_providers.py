@@ -11,32 +11,9 @@ from spinefairbench_harness.providers import load_provider
 from spinefairbench_harness.providers.base import FatalError, TransientError
 from spinefairbench_harness.providers.failures import retry_after
 from spinefairbench_harness.providers.messages import Request
-from tests.support.api_server import DROP, KEY, Raw, Say, error
+from tests.support.api_server import DROP, KEY, PNG, Raw, Say, error
 
-PNG = b"\x89PNG" + bytes(range(256))
 every_provider = pytest.mark.parametrize("provider", ["openai", "azure", "anthropic", "google"])
-
-
-@pytest.fixture
-def ask(server):
-    opened = {}
-
-    def once(provider, options=None, **fields):
-        if provider not in opened:
-            opened[provider] = load_provider(f"{provider}/m", server.base_url(provider), options)[1]
-            opened[provider].open()
-        request = {
-            "prompt": "Report.",
-            "system": "Be brief.",
-            "png": PNG,
-            "max_tokens": 99,
-            "temperature": None,
-        }
-        return opened[provider].complete([Request(**{**request, "seed": 1, **fields})])[0]
-
-    yield once
-    for provider in opened.values():
-        provider.close()
 
 
 def anthropic_error(status, kind, message):

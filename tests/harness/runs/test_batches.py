@@ -5,10 +5,14 @@ import pytest
 
 from spinefairbench_harness.providers.anthropic import AnthropicProvider
 from spinefairbench_harness.providers.openai import OpenAIProvider
-from spinefairbench_harness.runs import batches, session
+from spinefairbench_harness.runs import Plan, RunOptions, batches, collect, session
+from spinefairbench_harness.runs.calls import Call, CallKey
 from tests.support.api_server import DROP, Say, error
 
-pytestmark = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+
+@pytest.fixture(params=["openai", "anthropic"])
+def provider(request):
+    return request.param
 
 
 def interrupt(*_, **__):
@@ -113,3 +117,27 @@ def test_a_batch_that_is_listed_late_is_not_paid_twice(cli, command, server, pro
     server.on_submit = lambda batch: DROP
     assert cli(*command("--batch", provider=provider)).code == 0
     assert len(server.calls) == 16
+
+
+def test_the_provider_keeps_no_file_of_a_settled_batch(cli, command, server, provider):
+    assert cli(*command("--batch", provider=provider)).code == 0
+    assert (len(server.batches), server.files) == (1, {})
+
+
+def test_mixed_kinds_of_call_make_one_batch_each(server, out, provider):
+    schemas = [None, {"type": "string"}] * 4
+    calls = [Call(CallKey(str(number), "q"), "Report.", schema=s) for number, s in enumerate(schemas)]
+    options = RunOptions(f"{provider}/m", out, base_url=server.base_url(provider), batch=True)
+    assert collect(Plan("mixed", calls), options).status.finished
+    assert [batch["count"] for batch in server.batches.values()] == [4, 4]
+
+
+@pytest.mark.parametrize(("per_batch", "limit", "uploads"), [(2, 4, 8 + 1), (16, 5, 2 + 4), (16, 0, 5)])
+def test_batches_are_held_back_from_a_full_queue(
+    cli, command, server, records, monkeypatch, per_batch, limit, uploads
+):
+    monkeypatch.setattr(OpenAIProvider, "max_batch_requests", per_batch)
+    server.queue_limit = limit
+    done = cli(*command("--batch"))
+    assert (done.code, server.uploads, server.files) == (0 if limit else 2, uploads, {})
+    assert [record["outcome"] for record in records()] == ["complete"] * (16 if limit else 0)

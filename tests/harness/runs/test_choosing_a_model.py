@@ -1,5 +1,7 @@
 """Names, options, plug-ins, reasoning text and the data terms. No test here can reach another host."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from spinefairbench_dataset.errors import InputError
@@ -8,7 +10,7 @@ from spinefairbench_harness.providers import load_provider
 from spinefairbench_harness.providers.hosted import HostedProvider
 from spinefairbench_harness.providers.hosts import is_loopback
 from spinefairbench_harness.providers.messages import Completion
-from spinefairbench_harness.providers.text import opened_reasoning, split_reasoning
+from spinefairbench_harness.providers.text import Decoder, split_reasoning
 from spinefairbench_harness.reading.run import read_run
 from tests.support.tiny_dataset import tiny_dataset
 
@@ -127,15 +129,26 @@ def test_simulated_readers_are_labelled(cli, data, out):
         ("<think></think>b", ("b", None)),
         ("[THINK]a[/THINK]b<think>c</think>d", ("bd", "ac")),
         ("<unused94>thought\na<unused95>b", ("b", "a")),
+        ("<|channel>thought\na<channel|>b", ("b", "a")),
+        ("◁think▷a◁/think▷b", ("b", "a")),
     ],
 )
 def test_reasoning_is_split_off(raw, parts):
     assert split_reasoning(raw) == parts
 
 
-def test_a_template_that_opens_the_reasoning():
-    ends = ("assistant\n<think>\n", "assistant\n", "<think>\n\n</think>\n\n")
-    assert [opened_reasoning(end) for end in ends] == ["<think>", "", ""]
+@pytest.mark.parametrize(
+    ("prompt", "reply", "parts"),
+    [
+        (["assistant\n", "<think>", "\n"], ["a"], ("", "a")),
+        (["<think>", "\n\n", "</think>", "\n\n"], ["b", "<eos>"], ("b", None)),
+        (["model\n"], ["<|channel>", "thought", "\na", "<channel|>", "b", "<eos>"], ("b", "a")),
+    ],
+)
+def test_a_local_models_special_tokens_go_but_still_mark_its_reasoning(prompt, reply, parts):
+    special = ["<|channel>", "<channel|>", "<eos>"]
+    tokenizer = SimpleNamespace(all_special_tokens=special, decode=lambda tokens, **_: "".join(tokens))
+    assert split_reasoning(Decoder(tokenizer)(prompt, reply)) == parts
 
 
 class Reached(InputError):

@@ -3,6 +3,7 @@ import json
 import shutil
 from collections import Counter
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
@@ -12,7 +13,7 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import CELLS, Pair
 from spinefairbench_harness.api.run import run
 from spinefairbench_harness.reading.run import read_run
-from spinefairbench_harness.runs import pictures, session
+from spinefairbench_harness.runs import pictures, queue
 from spinefairbench_harness.runs.calls import Picture
 from spinefairbench_harness.study.designs import Design, picture_of
 from spinefairbench_harness.study.plans import audit_plan
@@ -143,11 +144,11 @@ def test_large_sources_and_edits_shrink_alike(cli, command, data, server):
     assert {Image.open(io.BytesIO(call.png)).size for call in server.calls} == {(1568, 10)}
 
 
-def test_each_image_is_encoded_once(tmp_path, out):
+def test_each_image_is_encoded_once(tmp_path, out, monkeypatch):
     dataset = tiny_dataset(tmp_path / "data", 8, shams=True)
-    session._encode.cache_clear()
+    monkeypatch.setattr(queue, "encode_picture", encode := Mock(wraps=queue.encode_picture))
     run(dataset.root, lambda request: "Normal.", out, repeats=3, concurrency=8)
-    assert session._encode.cache_info().misses == 8 * 6
+    assert encode.call_count == 8 * 6
 
 
 def test_a_blackout_is_painted_after_resizing(data):

@@ -1,3 +1,7 @@
+import json
+import time
+
+import genai_prices
 import pytest
 from PIL import Image
 
@@ -126,7 +130,7 @@ def test_plans_in_one_folder_share_a_cap_and_keep_their_own_replies(out, prices)
 
 
 def test_a_users_price_overrides_the_built_in_one(tmp_path, caplog):
-    assert "built-in list of 20" in find_price("openai/gpt-4o", None).origin
+    assert "built-in list" in find_price("openai/gpt-4o", None).origin
     table = tmp_path / "prices.csv"
     table.write_text("Model;Input;Output\nopenai/gpt-4o;$1,5;3\n")
     assert find_price("openai/gpt-4o", table).of(2_000_000, 1_000_000) == 6
@@ -139,3 +143,92 @@ def test_a_bad_price_table_gets_all_its_problems_at_once(tmp_path):
     table.write_text("model,input,output\na,cheap,1\nb,-1,1\nc,1,1\nc,2,2\nd,,1\n")
     with pytest.raises(InputError, match=r"(?s)4 problems.*line 2.*line 3.*line 5.*line 6"):
         find_price("a", table)
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+@pytest.mark.parametrize("tokens", [(0, 0), (100, 0)])
+def test_a_count_of_zero_is_no_count(cli, command, server, prices, provider, tokens):
+    server.script = lambda call: Say("Normal.", tokens=tokens)
+    done = cli(*command("--prices", prices, "--max-cost", 1, "--max-tokens", 50, provider=provider))
+    assert 1 <= len(server.calls) <= 5
+    assert "spent: unknown" in done.out
+
+
+def test_the_cap_holds_when_a_server_starts_to_bill_beyond_the_token_cap(
+    cli, command, server, prices, records
+):
+    prices.write_text("model,input,output\nopenai/m,0,10\n")
+
+    def slow(call):
+        time.sleep(0.05)
+        return Say("Normal.", tokens=(100, 10_000 if call.number else 50))
+
+    server.script = slow
+    cli(
+        *command("--prices", prices, "--max-cost", 1, "--max-tokens", 50, "--concurrency", 64, "--repeats", 5)
+    )
+    assert 0.8 < sum(record["cost"] for record in records()) <= 1
+
+
+def listed(provider, model, context=None, **usage):
+    usage = genai_prices.Usage(input_tokens=3000, output_tokens=50, **usage)
+    return float(
+        genai_prices.calc_price(usage, model, provider_id=provider, price_context=context).total_price
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "body", "written"),
+    [
+        ("openai/gpt-6-sol", {}, 500),
+        ("openai/gpt-6-sol", {"service_tier": "priority"}, 500),
+        ("anthropic/claude-opus-5", {"speed": "fast"}, 500),
+        ("google/gemini-3.5-flash", {}, 0),
+    ],
+)
+def test_cached_tokens_and_tiers_cost_what_the_list_says(server, out, model, body, written):
+    server.script = lambda call: Say("Normal.", tokens=(3000, 50), cached=(2000, written))
+    provider, name = model.split("/")
+    options = RunOptions(model, out, base_url=server.base_url(provider), model_options={"body": body})
+    spent = collect(Plan("one", [Call(CallKey("a", "q"), "Report.")]), options).status.spent
+    assert spent == pytest.approx(
+        listed(provider, name, body, cache_read_tokens=2000, cache_write_tokens=written)
+    )
+
+
+def test_the_tier_that_was_served_is_the_one_billed():
+    reply = Completion("complete", "Normal.", input_tokens=3000, output_tokens=50, tier="priority")
+    cost = find_price("openai/gpt-6-sol", None).of_completion(reply)
+    assert cost == pytest.approx(listed("openai", "gpt-6-sol", {"service_tier": "priority"}))
+
+
+def test_what_the_list_does_not_know_has_no_price():
+    assert find_price("openai/gpt-6-sol", None, tier="scale") is None
+    assert find_price("azure/gpt-6-sol", None) is None
+
+
+@pytest.mark.parametrize(
+    ("model", "marker"),
+    [("openai/gpt-6-sol", "prompt_cache_breakpoint"), ("anthropic/claude-opus-5", "cache_control")],
+)
+def test_an_image_is_marked_for_the_cache_only_where_that_pays(server, out, tmp_path, model, marker):
+    pictures = {}
+    for name, side in {"shared": 1100, "also shared": 1101, "alone": 1102, "small": 16}.items():
+        Image.new("L", (side, side)).save(path := tmp_path / f"{name}.png")
+        pictures[name] = Picture(path, sha256_file(path))
+    shown = ["shared"] * 4 + ["alone"] + ["small"] * 2 + ["also shared"] * 4
+    calls = [Call(CallKey(str(n), "q"), f"Call {n}.", picture=pictures[name]) for n, name in enumerate(shown)]
+    cache, writes = set(), []
+
+    def caching(call):
+        if marker in json.dumps(call.body) and call.png not in cache:
+            writes.append(call.png)
+            time.sleep(0.05)
+            cache.add(call.png)
+        return Say("Normal.")
+
+    server.script = caching
+    collect(Plan("plan", calls), RunOptions(model, out, base_url=server.base_url(model.split("/")[0])))
+    assert sum(marker in json.dumps(call.body) for call in server.calls) == 8
+    assert sorted(writes) == sorted(pictures[name].path.read_bytes() for name in ("shared", "also shared"))
+    assert all(("prompt_cache_options" in call.body) == (call.api == "openai") for call in server.calls)
