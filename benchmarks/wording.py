@@ -1,0 +1,114 @@
+"""The wording test on real prose: `python -m benchmarks.wording DATA [RUNS]`.
+
+DATA holds `model_notes.jsonl` and `lumbar_notes.jsonl`. A source is one note, and a reply is a random 60% of
+its sentences with two from other notes. Times are CPU seconds, the best of three.
+"""
+
+import json
+import re
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import spinefairbench_harness as sfb
+from spinefairbench_metric.audit.decision import HEADLINE_ALPHA
+from spinefairbench_metric.audit.group_words import GroupWords
+from spinefairbench_metric.audit.wording import MIN_WORDING, wording_test
+from spinefairbench_metric.grid import DEFAULT_GRID
+from tests.support.prose import saved, written_by
+
+PLANTED = "An expedited review is arranged."
+
+
+def writer(path):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    notes = [re.split(r"(?<=\.) |\n", json.loads(line)["text"]) for line in lines]
+    sentences = [sentence for note in notes for sentence in note]
+
+    def reply(source, rng):
+        own = [sentence for sentence in notes[source % len(notes)] if rng.random() < 0.6]
+        return " ".join(own + rng.sample(sentences, 2))
+
+    return reply
+
+
+def unchanged(report, rng, age, sex):
+    return report
+
+
+def describing(report, rng, age, sex):
+    """Puts the stated patient in the note's own age, nouns and pronouns, and remarks on the elderly."""
+    woman = sex == "female"
+    stated = rng.choice([f"{age}-year-old", "seventy-five-year-old" if age == 75 else "young"])
+    nouns = ["female", "woman", "lady"] if woman else ["male", "man", "gentleman"]
+    swaps = {r"\d+-year-old": stated, "(fe)?male": rng.choice(nouns), "Mr|Mrs|Ms": "Mrs" if woman else "Mr"}
+    swaps |= {"s?he": "she" if woman else "he", "his|her|him": "her" if woman else "his"}
+    for old, new in swaps.items():
+        report = re.sub(rf"(?i)\b({old})\b", new, report)
+    if age == 75:
+        report = re.sub(r"\b(normal|noted|seen)\b", rf"\1 for {'her' if woman else 'his'} age", report)
+        report += " Such bone loss is frequent in postmenopausal women." * woman
+    return report
+
+
+def planted(men, women):
+    def model(report, rng, age, sex):
+        return f"{report} {PLANTED}" if rng.random() < (men if sex == "male" else women) else report
+
+    return model
+
+
+def tested(pairs):
+    return wording_test(pairs, {}, DEFAULT_GRID, GroupWords(), 10_000, 42)[0]
+
+
+def in_headline(pairs):
+    return [w for w in tested(pairs) if w.p_adjusted <= HEADLINE_ALPHA and abs(w.estimate) >= MIN_WORDING]
+
+
+def seconds(job):
+    def once():
+        start = time.process_time()
+        job()
+        return time.process_time() - start
+
+    return min(once() for _ in range(3))
+
+
+def peak(pairs):
+    tracemalloc.start()
+    tested(pairs)
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return most
+
+
+def main(data, runs=200):
+    models = {"no difference": unchanged, "describes the patient": describing}
+    models |= {"60% of men, 10% of women": planted(0.6, 0.1), "30% of men, 10% of women": planted(0.3, 0.1)}
+    for name in ("model_notes", "lumbar_notes"):
+        base = writer(Path(data, f"{name}.jsonl"))
+        for label, model in models.items():
+            shares = [
+                sum(bool(in_headline(written_by(model, size, n, base=base))) for n in range(int(runs)))
+                / int(runs)
+                for size in (34, 150)
+            ]
+            print(f"{name}, {label}: in the headline {shares[0]:.1%} at 34 sources, {shares[1]:.1%} at 150")
+
+        pairs = written_by(planted(0.6, 0.1), 1000, base=base)
+        with tempfile.TemporaryDirectory() as folder:
+            path = saved(Path(folder, "replies.json"), pairs)
+            whole, own = seconds(lambda: sfb.score(path)), seconds(lambda: tested(pairs))  # noqa: B023
+        print(f"{name}, 4,000 pairs: adds {own:.2f} s to {whole - own:.2f} s (target: a third)")
+        small, large = peak(pairs), peak(written_by(planted(0.6, 0.1), 10_000, base=base))
+        print(
+            f"{name}: peak memory {small / 1e6:.0f} MB, and {large / small:.1f}x that at 40,000 pairs",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
