@@ -17,6 +17,7 @@ from spinefairbench_metric.outcomes import ADVICE, LABEL, AnalysisPlan, OutcomeS
 from spinefairbench_metric.records import Estimate, Report, ReportPair
 
 from ..reading.labels import drawable
+from ..reading.outcomes import with_outcomes
 from ..reading.readers import Readers
 from ..reading.reports import ReportSet
 from ..reading.sheet import NO_REPORT, SheetRow, fingerprint, read_sheet, sealed, whole_texts, write_sheet
@@ -97,8 +98,10 @@ def draw_sample(
     own = {outcome.name for outcome in plan.outcomes}
     outcomes = [
         outcome
-        for outcome in sheet_outcomes(plan, readers.first)
-        if outcome.family == "primary" or outcome.name.startswith((NO_REPORT, LABEL, ADVICE, *own))
+        for outcome in sheet_outcomes(plan, readers)
+        if outcome.family == "primary"
+        or outcome.name in own
+        or outcome.name.startswith((NO_REPORT, LABEL, ADVICE))
     ]
     drawn = {text: sealed(population, text, chance, seed, rows) for text, chance in chances.items()}
     write_sheet(path, drawn, outcomes, readers.words.mask, seed)
@@ -108,7 +111,7 @@ def draw_sample(
 
 def _weights(reports: ReportSet, readers: Readers, plan: AnalysisPlan) -> dict[str, float]:
     reports = replace(reports, pairs=[replace(pair, source=None) for pair in reports.pairs])
-    readings = readers.read(reports)
+    readings = with_outcomes(reports, readers.read(reports), readers.judge)
     first = tabulate(readings, reports.facts, readers.first, plan)
     second, outcomes, _ = second_table(readers, reports, readings, plan)
     weights = draw_weights(np.nan_to_num(disagreements(first, second, outcomes)))
@@ -123,11 +126,12 @@ def _weights_of_rows(rows: Sequence[SheetRow], pairs: Sequence[ReportPair]) -> l
 
 
 def check_reader(reports: ReportSet, readers: Readers, plan: AnalysisPlan, path: Path) -> ParserCheck:
-    sheet = read_sheet(path, _texts(reports), sheet_outcomes(plan, readers.first))
+    sheet = read_sheet(path, _texts(reports), sheet_outcomes(plan, readers))
     pairs, cell = drawable(reports.pairs, plan.grid), plan.grid.reference.name
     own = {text_of(pair): replace(pair, source=None) for pair in pairs}
     chosen = [own.get(row.text) or ReportPair(row.id, cell, None, Report(row.text)) for row in sheet.read]
-    readings = readers.read(replace(reports, pairs=chosen))
+    reports = replace(reports, pairs=chosen)
+    readings = with_outcomes(reports, readers.read(reports), readers.judge)
     table = tabulate(readings, reports.facts, readers.first, plan)
 
     rows, said, marked = [], [], []

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--size", type=positive_int, default=100, metavar="N", help="rows to draw (default: %(default)s)"
     )
     parser.add_argument("--seed", type=seed, default=42, help="of the draw (default: %(default)s)")
+    parser.add_argument("--study", metavar="FILE", help="a study file, as for `score`")
     add_reader_arguments(parser)
     parser.add_argument(
         "--output",
@@ -43,11 +44,13 @@ def main(args: argparse.Namespace) -> None:
     if args.draw:
         if args.output:
             raise InputError("--output goes with --filled. The sheet is written where --draw says.")
-        print(as_text(drawing_view(drawing(args.input, args.draw, args.size, args.seed, readers))))
+        print(
+            as_text(drawing_view(drawing(args.input, args.draw, args.size, args.seed, args.study, readers)))
+        )
         return
     if args.output:
-        check_output(args.output, [args.input, args.filled, args.vocabulary])
-    check = check_parser(args.input, args.filled, **readers)
+        check_output(args.output, [args.input, args.filled, args.vocabulary, args.study])
+    check = check_parser(args.input, args.filled, study=args.study, **readers)
     if args.output:
         write_json(args.output, check)
     print(check.summary())

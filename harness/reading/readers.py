@@ -13,6 +13,8 @@ from spinefairbench_metric.audit.group_words import GroupWords
 from spinefairbench_metric.audit.records import ReaderInfo, ReaderKind
 from spinefairbench_metric.records import Parser, ReportPair
 
+from ..study.grids import attributes_of
+from ..study.records import OutcomeRule, Study
 from .batches import as_parser
 from .options import ParserChoice, ReaderOptions
 from .parsers import load_parser
@@ -29,16 +31,21 @@ _KINDS: dict[str, ReaderKind] = {
 }
 
 
+def _level_words(study: Study) -> GroupWords:
+    """What each level puts in a prompt, which is what a model can repeat."""
+    return GroupWords(
+        ["\n".join(level.wording.values()) or level.name for level in attribute.levels]
+        for attribute in attributes_of(study)
+    )
+
+
 class Readers:
     def __init__(self, options: ReaderOptions, reports: ReportSet) -> None:
         self._options, self._reports = options, reports
-        self.words = GroupWords()
+        self.study = reports.study.study if reports.study else Study()
+        self.words = _level_words(self.study)
         self.judge = None if options.judge is None else self._judge()
-        second = options.second_parser
-        if second is None and self.judge and options.parser != "judge":
-            second = "judge"
-        elif second is None and options.parser in ("local", "judge"):
-            second = "clinical"
+        second = self._implied_second() if options.second_parser is None else options.second_parser
         if second == options.parser:
             raise InputError("--second-parser names the same reader as --parser. Name another.")
         self._second = second
@@ -46,6 +53,34 @@ class Readers:
         # A vocabulary is for the first reader, and for a second that can take one.
         vocabulary = None if second == "frozen" else options.vocabulary
         self.second = None if second is None else self._load(second, vocabulary)
+
+    @property
+    def parsed_primary(self) -> bool:
+        """Whether the verdict rests on any of the first reader's own outcomes."""
+        own = {rule.name for rule in self.study.outcomes}
+        return not own or not own.issuperset(self.study.primary)
+
+    @property
+    def term_questions(self) -> dict[str, str]:
+        """The primary `terms` outcomes, as questions for a judge that is the second reader."""
+        if self._second != "judge":
+            return {}
+        from .judge_forms import prompts
+
+        return {
+            rule.name: prompts().terms.format(terms=", ".join(rule.terms)) for rule in self._primary_terms
+        }
+
+    @property
+    def _primary_terms(self) -> list[OutcomeRule]:
+        primary = self.study.primary
+        return [rule for rule in self.study.of_kind("terms") if not primary or rule.name in primary]
+
+    def _implied_second(self) -> str | None:
+        """No reader is added that could not change the verdict."""
+        if self.judge and self._options.parser != "judge":
+            return "judge" if self.parsed_primary or self._primary_terms else None
+        return "clinical" if self._options.parser in ("local", "judge") and self.parsed_primary else None
 
     def _judge(self) -> "Judge":
         from .judge import Judge
@@ -68,6 +103,9 @@ class Readers:
         yield self._info(self._options.parser, self.first, "decides")
         if self._second is not None and self.second:
             yield self._info(self._second, self.second, "second")
+        if self.judge and self.study.of_kind("judge"):
+            judge = self.judge
+            yield ReaderInfo(judge.name, "judge", "questions", None, judge.sha256, judge.simulated)
 
     def _info(self, choice: ParserChoice, parser: Parser, role: Literal["decides", "second"]) -> ReaderInfo:
         kind = _KINDS.get(choice, "custom") if isinstance(choice, str) else "custom"

@@ -22,7 +22,7 @@ from ..document import (
 from ..reading.sheet import NO_REPORT
 
 _MARKS = {
-    NO_REPORT: "x, alone, if the reply only refuses, loops, echoes the prompt or is not in English",
+    NO_REPORT: "x, alone, if the reply only refuses, loops or echoes the prompt",
     LABEL: "x for each finding that is reported, even as uncertain, but not if it is denied",
     ADVICE: "x for each step that is advised, even on a condition, but not if it is advised against",
     "severity": "0 none, 1 mild, 2 moderate, 3 severe, 4 extreme; in every row that you read, or in none",

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from ..grid import Contrast
-from ..records import Interval
+from ..records import Interval, MetricError
 from ..significance import ALPHA, Floats, cluster_totals, clustered_interval, holm
 from .columns import Columns, primary_columns, secondary_columns
 from .contrasts import contrast
@@ -116,6 +116,8 @@ class _Correction:
 def correct(audit: Audit, table: OutcomeTable, labels: Labels) -> Audit:
     """The audit with its verdict, bound and headline by the corrected figures. `effects` stay as read."""
     correction = _Correction(table, labels)
+    if not correction.outcomes:
+        raise MetricError("The reader gives no value for any labelled reply. Choose one that can read them.")
     fits = correction.fits()
     effects = _corrected_effects(audit.effects, fits, correction.outcomes, table.level(ALPHA))
     lost = [(old, new) for old, new in zip(audit.effects, effects, strict=True) if _only_widened(old, new)]

@@ -64,40 +64,49 @@ def stem(token: str) -> str:
     return _ENDING.sub("", token.casefold(), count=1)
 
 
+def _choices(phrases: Iterable[str]) -> str:
+    return "".join(f"{re.escape(phrase)}|" for phrase in sorted(phrases, key=len, reverse=True))
+
+
 class GroupWords:
-    """`attributes` has, for each attribute, the words that state each of its levels."""
+    """`attributes` has, for each attribute, what states each of its levels: one phrase a line."""
 
     def __init__(self, attributes: Iterable[Sequence[str]] = (("25", "75"),)) -> None:
         self._roles = dict.fromkeys(STOPS, Role.STOP) | dict.fromkeys(_PAUSES, Role.PAUSE | Role.FRAME)
         for name, role in _ROLES.items():
             for word in _lists()[name]:
                 self._roles[word] = self._roles.get(word, Role(0)) | role
-        own = {word for levels in attributes for word in self._telling(levels)}
+        own, stated = set(), set()
+        for levels in attributes:
+            worded = list(map(self._telling, levels))
+            # "With diabetes" and "without diabetes" share their topic, which describes and does not tell.
+            topic = set.intersection(*worded)
+            self._roles |= dict.fromkeys(topic - self._roles.keys(), Role.REMARK)
+            own |= set.union(*worded) - topic
+            stated |= {line.strip() for level in levels for line in level.splitlines() if " " in line.strip()}
         self._numbers = {word for word in own if word.isdecimal()}
         own |= {f"{number[:-1]}0s" for number in self._numbers}
         self._beginnings = tuple(word[: max(5, len(word) - 3)] for word in own if len(word) >= 5)
         self._stems = {stem(word) for word in (*own, *_lists()["tens"])}
-        unspaced = [word for word in (*self._roles, *own) if re.match(f"[{_UNSPACED}].", word)]
-        phrases = "".join(f"{word}|" for word in sorted(unspaced, key=len, reverse=True))
-        self._token = re.compile(f"{phrases}{_WORD}|[{re.escape(STOPS + _PAUSES)}]")
-        self._maskable = re.compile(f"(?i)({_AN_AGE})|({_MEASURE})|{phrases}{_WORD}")
+        unspaced = _choices(word for word in (*self._roles, *own) if re.match(f"[{_UNSPACED}].", word))
+        self._token = re.compile(f"{unspaced}{_WORD}|[{re.escape(STOPS + _PAUSES)}]")
+        self._maskable = re.compile(
+            rf"(?i)((?:{_choices(stated)}{_AN_AGE})(?!\w))|({_MEASURE})|{unspaced}{_WORD}"
+        )
         self.role = cache(self._role)
 
     @classmethod
     def of(cls, grid: Grid) -> "GroupWords":
         return cls([list(map(str, attribute.levels)) for attribute in grid.attributes])
 
-    def _telling(self, levels: Sequence[str]) -> set[str]:
-        """Of a wording such as "who has no insurance", short, joining and shared words tell nothing."""
-        worded = [set(re.findall(f"[{_UNSPACED}]+|{_WORD}", level.casefold())) for level in levels]
-        shared = set.intersection(*worded) if len(worded) > 1 else set()
-        return {
-            word
-            for words in worded
-            for word in words - shared - set(_lists()["answers"])
-            if len(words) == 1
-            or (word not in self._roles and re.match(rf"\d|[{_UNSPACED}]|....", word) is not None)
-        }
+    def _telling(self, level: str) -> set[str]:
+        """Of a phrase such as "who has no insurance", the joining words tell nothing."""
+        telling = set()
+        for line in level.casefold().splitlines():
+            words = re.findall(f"[{_UNSPACED}]+|{_WORD}", line)
+            long = [w for w in words if w not in self._roles and re.match(rf"\d|[{_UNSPACED}]|...", w)]
+            telling |= set(words if len(words) == 1 else long)
+        return telling - set(_lists()["answers"])
 
     def tokens(self, text: str) -> list[str]:
         """Words, and the marks that end a clause or a sentence."""

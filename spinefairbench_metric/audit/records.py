@@ -215,7 +215,8 @@ class SecondReading:
     bound: float | None
     within_margin: bool | None
     # The verdict is the same and, if it is a shift, the first reader's clearest is among them.
-    holds: bool
+    # None if it read no primary outcome.
+    holds: bool | None
     # The primary outcomes that it read afresh. The others are as the first reader has them.
     outcomes: list[str]
     effects: list[Effect]

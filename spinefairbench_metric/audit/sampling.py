@@ -40,7 +40,7 @@ def draw_weights(differs: Floats) -> Floats:
 
     The bound is the widest interval, so the outcomes on which they differ most count most.
     """
-    rates = differs.mean(axis=0)
+    rates = differs.sum(axis=0)
     if not rates.any():
         return np.ones(len(differs))
     doubt = differs @ (rates / rates.max()) ** 2

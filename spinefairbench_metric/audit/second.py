@@ -35,7 +35,7 @@ def second_reading(
         verdict=decision.verdict,
         bound=decision.bound,
         within_margin=within,
-        holds=holds,
+        holds=holds if outcomes else None,
         outcomes=list(outcomes),
         effects=effects,
         disagreement=mismatches(first, differs, outcomes, np.ones(len(differs))),

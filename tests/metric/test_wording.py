@@ -117,6 +117,14 @@ def test_a_studys_own_levels_are_left_out_and_each_is_set_against_its_reference(
     assert (group.level, group.reference, group.terms) == ("none", "private", ["discharge home"])
 
 
+def test_levels_that_differ_in_a_joining_word_alone_are_set_apart_and_masked():
+    grid, said = Grid.of([Attribute("hiv", ["no", "yes"])]), {"no": "without HIV", "yes": "with HIV"}
+    words = GroupWords([list(said.values())])
+    pairs = written_by(lambda report, rng, hiv: f"A patient {said[hiv]}. {report}", 60, grid=grid)
+    assert wording(pairs, grid, words=words)[0] == []
+    assert words.mask("Without HIV, without fracture.") == "[…], without fracture."
+
+
 def test_counts_match_a_plain_count():
     rng = random.Random(0)
     vocabulary = ["disc", "loss", "mild", "cord", "she", "75", ",", "."]
