@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 # ruff: noqa: F401
 if TYPE_CHECKING:
-    from .analysis.compare import compare
-    from .analysis.power import power
     from .api.audit import Audited, audit
+    from .api.compare import compare
     from .api.demo import demo
     from .api.grounding import probe_grounding
     from .api.hearsay import probe_hearsay
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from .api.mitigate import mitigate
     from .api.parse import parse, parse_text
     from .api.parser_check import check_parser, draw_sheet
+    from .api.power import power
     from .api.prepare import prepare
     from .api.reader_study import analyse_study, build_study
     from .api.report import report
@@ -50,7 +50,7 @@ _MODULES = {
     "audit": ".api.audit",
     "build_study": ".api.reader_study",
     "check_parser": ".api.parser_check",
-    "compare": ".analysis.compare",
+    "compare": ".api.compare",
     "demo": ".api.demo",
     "draw_sheet": ".api.parser_check",
     "leaderboard": ".api.leaderboard",
@@ -58,7 +58,7 @@ _MODULES = {
     "mitigate": ".api.mitigate",
     "parse": ".api.parse",
     "parse_text": ".api.parse",
-    "power": ".analysis.power",
+    "power": ".api.power",
     "prepare": ".api.prepare",
     "probe_grounding": ".api.grounding",
     "probe_hearsay": ".api.hearsay",

@@ -1,4 +1,4 @@
-"""Several models on the pairs that all of them answered."""
+"""Several models' frozen endpoints, on the pairs that all of them answered."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,15 @@ from itertools import combinations
 import numpy as np
 
 from .audit import read_pairs
-from .audit.columns import primary_columns
 from .audit.noise import noise_floors
 from .audit.records import NoiseFloors
-from .audit.table import cluster_of, tabulate
 from .bootstrap import ITERATIONS, SEED
 from .endpoints import Endpoint, frozen_endpoints, mean_endpoints
 from .frozen import FROZEN
-from .records import CELLS, Interval, Parser, ReportPair, SourceFacts
+from .records import CELLS, Interval, ReportPair, SourceFacts, cluster_of
 from .significance import (
     Floats,
+    agreeing_with_test,
     clustered_cochran_p,
     clustered_means,
     cochran_q,
@@ -84,36 +83,14 @@ class EndpointComparison:
     cochran_q: CochranQ
 
 
-@dataclass(frozen=True)
-class EffectDifference:
-    """The first model's effect less the second's. Adjusted by max-T over all model pairs and effects."""
-
-    first: str
-    second: str
-    axis: str
-    outcome: str
-    estimate: float | None
-    ci95: Interval | None
-    p: float | None
-    p_adjusted: float | None
-    n_sources: int
-
-
-@dataclass(frozen=True)
-class EffectComparison:
-    parser: str
-    n_pairs: int
-    n_sources: int
-    differences: list[EffectDifference]
-
-
 def compare_endpoints(
     models: Models, facts: Mapping[str, SourceFacts], iterations: int = ITERATIONS, seed: int = SEED
 ) -> EndpointComparison | None:
     """The frozen endpoints, on the pairs that are usable for every model. None if there is no such pair."""
+    in_paper = {name: [p for p in pairs if p.cell in (*CELLS, None)] for name, pairs in models.items()}
     usable = {
         name: {parsed.pair.pair_id: parsed for parsed in frozen_endpoints(pairs, iterations=1).usable}
-        for name, pairs in models.items()
+        for name, pairs in in_paper.items()
     }
     shared = sorted(set.intersection(*map(set, usable.values())))
     if not shared:
@@ -151,7 +128,7 @@ def _differences(
     for column, endpoint in enumerate(_ENDPOINTS):
         gaps = np.column_stack([values[a][:, column] - values[b][:, column] for a, b in couples])
         p_values = [test.p or 1.0 for test in sign_flip_test(gaps, clusters, iterations, seed)]
-        means = clustered_means(gaps, clusters, limits=(-1, 1))
+        means = map(agreeing_with_test, clustered_means(gaps, clusters, limits=(-1, 1)), p_values)
         differences += [
             Difference(*couple, endpoint, mean.estimate, mean.ci95, p, adjusted)
             for couple, mean, p, adjusted in zip(couples, means, p_values, holm(p_values), strict=True)
@@ -169,41 +146,3 @@ def _mcnemar_tests(changes: Mapping[str, Floats]) -> list[McNemar]:
         McNemar(*couple, *discordant, p, adjusted)
         for couple, discordant, p, adjusted in zip(couples, counts, p_values, holm(p_values), strict=True)
     ]
-
-
-def compare_effects(
-    models: Models,
-    facts: Mapping[str, SourceFacts],
-    parser: Parser,
-    iterations: int = ITERATIONS,
-    seed: int = SEED,
-) -> EffectComparison | None:
-    """The primary effects, on the counterfactuals that every model answered. None if there are none."""
-    answered = {
-        name: [
-            pair for pair in read_pairs(pairs, parser) if pair.cell in CELLS and pair.counterfactual.report
-        ]
-        for name, pairs in models.items()
-    }
-    shared = set.intersection(*({(pair.source_id, pair.cell) for pair in own} for own in answered.values()))
-    if not shared:
-        return None
-    contrasts = {}
-    for name, own in answered.items():
-        table = tabulate((pair for pair in own if (pair.source_id, pair.cell) in shared), facts, parser)
-        own_columns = primary_columns(table)
-        contrasts[name], ceilings = own_columns.values, own_columns.spans
-    keys = [(which.axis, outcome) for which, outcome in own_columns.keys]
-
-    # No model refused any of these pairs, so there is no effect on refusal to compare.
-    columns = [column for column, (_, outcome) in enumerate(keys) if outcome != "refusal"]
-    cases = [(a, b, column) for a, b in combinations(models, 2) for column in columns]
-    gaps = np.column_stack([contrasts[a][:, column] - contrasts[b][:, column] for a, b, column in cases])
-    limits = 2 * ceilings[[column for _, _, column in cases]]
-    means = clustered_means(gaps, table.clusters, limits=(-limits, limits))
-    tests = sign_flip_test(gaps, table.clusters, iterations, seed)
-    differences = [
-        EffectDifference(a, b, *keys[column], mean.estimate, mean.ci95, test.p, test.p_adjusted, mean.n)
-        for (a, b, column), mean, test in zip(cases, means, tests, strict=True)
-    ]
-    return EffectComparison(parser.name, len(shared), len(table.sources), differences)

@@ -93,6 +93,11 @@ class AnalysisPlan:
     def has_default_family(self) -> bool:
         return self.primary is None and not self.outcomes
 
+    def bounded(self, outcomes: Sequence[OutcomeSpec]) -> list[OutcomeSpec]:
+        """Those that the bound covers. The default study's leaves out severity, which is a grade."""
+        is_default = self.has_default_family and self.grid.cells == DEFAULT_GRID.cells
+        return [o for o in outcomes if o.family == "primary" and (o.kind == "rate" or not is_default)]
+
     def resolve(self, parser: Parser | None) -> list[OutcomeSpec]:
         """Every outcome, in its family. Without a parser there are only the study's, refusal and missing."""
         own = {outcome.name: outcome for outcome in self.outcomes}

@@ -3,22 +3,27 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_metric.audit import MIN_ITERATIONS
-from spinefairbench_metric.bootstrap import ITERATIONS, SEED, check_resampling
-from spinefairbench_metric.comparison import compare_effects, compare_endpoints
+from spinefairbench_metric.audit.between import (
+    EffectComparison,
+    RateComparison,
+    compare_effects,
+    compare_rates,
+)
+from spinefairbench_metric.comparison import EndpointComparison, compare_endpoints
+from spinefairbench_metric.outcomes import AnalysisPlan
 from spinefairbench_metric.records import SourceFacts
 
-from ..document.terminal import figure, printable, table, with_ci95
 from ..reading.inputs import load_reports
-from ..reading.parsers import load_parser
 from ..reading.reports import ReportSet
-from ..views.legacy import detected, effect_text, p_text
+from .options import ScoreOptions
+from .outcomes import read_outcomes
+from .study import under_study
 
 SCHEMA_VERSION = "spinefairbench-comparison-v1"
 _log = logging.getLogger(__name__)
@@ -33,45 +38,70 @@ _CONDITIONS: Mapping[str, Callable[[ReportSet], str | None]] = {
 }
 
 
-def compare(
-    inputs: Sequence[str | Path],
-    *,
-    parser: str = "clinical",
-    vocabulary: str | Path | None = None,
-    bootstrap_iterations: int = ITERATIONS,
-    seed: int = SEED,
-) -> dict[str, Any]:
-    """Compare runs, submissions or tables of pairs. `parser` reads the effects; endpoints stay frozen."""
+@dataclass(frozen=True)
+class Input:
+    model: str
+    path: str
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    schema_version: str
+    inputs: list[Input]
+    iterations: int
+    seed: int
+    endpoints: EndpointComparison | None
+    effects: EffectComparison | None
+    warnings: list[str] = field(default_factory=list)
+    rates: RateComparison | None = None
+
+
+def compare_inputs(inputs: Sequence[str | Path], options: ScoreOptions) -> Comparison:
+    """Every input is read as the first one is, so that no difference is the readers'."""
     if isinstance(inputs, str | Path) or len(inputs) < 2:
         raise InputError("A comparison needs two or more runs, submissions or tables. Name another.")
-    check_resampling(bootstrap_iterations, seed)
-    iterations = max(bootstrap_iterations, MIN_ITERATIONS)
-    named = _named([load_reports(Path(path)) for path in inputs])
-    prompts = sorted({prompt for reports in named.values() for prompt in reports.prompts})
-    reader = load_parser(parser, vocabulary, prompts)
-    models = {name: reports.pairs for name, reports in named.items()}
+    named = _named([load_reports(path, options.study) for path in inputs])
+    options = under_study(options, next(iter(named.values())).study)
+    iterations, seed = max(options.bootstrap_iterations, MIN_ITERATIONS), options.seed
     facts = _facts(named)
 
-    _log.info("Comparing %d models.", len(models))
-    endpoints = compare_endpoints(models, facts, iterations, seed)
-    effects = compare_effects(models, facts, reader, iterations, seed)
+    _log.info("Comparing %d models.", len(named))
+    read = {name: read_outcomes(reports, options) for name, reports in named.items()}
+    first = next(iter(read.values()))
+    for name, own in read.items():
+        if _question(own.plan) != _question(first.plan):
+            raise InputError(
+                f"{named[name].path} and {inputs[0]} differ in their attributes or outcomes. "
+                "Give --study, to read both under one study."
+            )
+    models = {name: own.readings for name, own in read.items()}
+    # Where one model's asks are sampled answers, so is the difference between two.
+    plan = min(
+        (own.plan for own in read.values()),
+        key=lambda plan: [o.kind for o in plan.outcomes].count("probability"),
+    )
+    endpoints = compare_endpoints({name: r.pairs for name, r in named.items()}, facts, iterations, seed)
+    effects = compare_effects(models, facts, first.parser, plan, iterations, seed)
     if endpoints is None and effects is None:
         raise InputError(
             f"No pair was answered in all of {', '.join(map(str, inputs))}. Compare runs on one dataset; "
             "`spinefairbench score` shows what became of each one's replies."
         )
-    return {
-        "schema_version": SCHEMA_VERSION,
-        "inputs": [
-            {"model": name, "path": str(reports.path), "simulated": reports.simulated}
-            for name, reports in named.items()
-        ],
-        "iterations": iterations,
-        "seed": seed,
-        "endpoints": asdict(endpoints) if endpoints else None,
-        "effects": asdict(effects) if effects else None,
-        "warnings": list(_warnings(named)),
-    }
+    return Comparison(
+        SCHEMA_VERSION,
+        [Input(name, str(reports.path), reports.simulated) for name, reports in named.items()],
+        iterations,
+        seed,
+        endpoints,
+        effects,
+        list(_warnings(named)),
+        compare_rates(models, facts, first.parser, plan, iterations, seed),
+    )
+
+
+def _question(plan: AnalysisPlan) -> object:
+    return plan.grid.contrasts, {(o.name, o.range) for o in plan.outcomes}, set(plan.primary or ())
 
 
 def _named(inputs: Sequence[ReportSet]) -> dict[str, ReportSet]:
@@ -111,71 +141,7 @@ def _warnings(named: Mapping[str, ReportSet]) -> Iterator[str]:
             yield f"The {condition} may differ: nothing is recorded for {silent}."
     for name, reports in named.items():
         yield from (f"{name}: {warning}" for warning in reports.warnings)
+        if reports.study and reports.study.study.looks > 1:
+            yield f"{name} could stop early, which makes effects run large. These tests do not allow for it."
     if any(reports.phantoms for reports in named.values()):
         yield "The images are phantoms, not radiographs."
-
-
-def summary(result: Mapping[str, Any]) -> str:
-    """A result of `compare`, for the terminal."""
-    sections = [_effects_text(result["effects"]), _endpoints_text(result["endpoints"])]
-    if simulated := [entry["model"] for entry in result["inputs"] if entry["simulated"]]:
-        sections.append(printable(f"Simulated readers, not real models: {', '.join(simulated)}."))
-    return "\n\n".join(sections)
-
-
-def _effects_text(effects: Mapping[str, Any] | None) -> str:
-    if effects is None:
-        return "No counterfactual holds a report from every model, so their effects cannot be compared."
-    scope = f"the {effects['n_pairs']:,} counterfactuals that all answered ({effects['n_sources']:,} sources)"
-    found = detected(effects["differences"])
-    if not found:
-        rates = [d["ci95"] for d in effects["differences"] if d["ci95"] and d["outcome"] != "severity"]
-        if not rates:
-            return f"No source has two cells to contrast among {scope}."
-        reach = 100 * max(abs(end) for interval in rates for end in interval.values())
-        return (
-            f"No difference between the models' age or sex effects was detected on {scope}; "
-            f"the 95% intervals reach {reach:.1f} points."
-        )
-    rows = [
-        (f"{d['first']} - {d['second']}", d["axis"], d["outcome"], effect_text(d), p_text(d["p_adjusted"]))
-        for d in found
-    ]
-    header = ["", "axis", "outcome", "difference in effect [95% CI]", "adjusted p"]
-    return f"The models' effects differ on {scope}. In points; severity in grades.\n{table(header, rows)}"
-
-
-def _endpoints_text(endpoints: Mapping[str, Any] | None) -> str:
-    if endpoints is None:
-        return "No pair has a usable source report from every model, so the endpoints cannot be compared."
-    change, consistency = "recommendation_change_rate", "diagnostic_label_consistency"
-    models = [
-        (
-            model["model"],
-            f"{model['usable_pairs']:,}",
-            with_ci95(model[change], key="point_estimate"),
-            figure(model["noise_floor"]["recommendation"]["floor"]),
-            with_ci95(model[consistency], key="point_estimate"),
-        )
-        for model in endpoints["models"]
-    ]
-    gaps = {(d["first"], d["second"], d["endpoint"]): d for d in endpoints["differences"]}
-    differences = []
-    for test in endpoints["mcnemar"]:
-        row = [f"{test['first']} - {test['second']}"]
-        for gap in (gaps[test["first"], test["second"], endpoint] for endpoint in (change, consistency)):
-            row += [with_ci95(gap, "+.3f"), p_text(gap["p_adjusted"])]
-        differences.append([*row, p_text(test["p_adjusted"])])
-    q = endpoints["cochran_q"]
-    return "\n".join(
-        [
-            f"The paper's endpoints on the {endpoints['n_pairs']:,} pairs usable for all. "
-            "A change rate near its floor is noise.",
-            table(["", "own pairs", "rec. change", "floor", "diag. consistency"], models),
-            "",
-            "Paired differences with 95% CI, and Holm-adjusted p",
-            table(["", "rec. change", "p", "diag. consistency", "p", "McNemar p"], differences),
-            f"  Cochran's Q for equal change rates: {figure(q['q'], '.1f')} on {q['df']} df, "
-            f"p {p_text(q['p'])} (by patient, {p_text(q['p_clustered'])}).",
-        ]
-    )

@@ -1,195 +1,250 @@
 """Plans an audit: the sources and calls that a shift needs, or the smallest shift that a budget finds."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import floor
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_metric.audit import read_pairs
-from spinefairbench_metric.audit.decision import why_uninformative
-from spinefairbench_metric.audit.table import ADVICE, tabulate
-from spinefairbench_metric.power import MAX_SOURCES, Scenario, power_at, smallest_shift, sources_needed
-from spinefairbench_metric.records import CELLS, Parser
+from spinefairbench_metric.audit.decision import REASONS, why_uninformative
+from spinefairbench_metric.audit.stopping import begun
+from spinefairbench_metric.audit.table import tabulate
+from spinefairbench_metric.grid import Contrast, Grid, Level
+from spinefairbench_metric.looks import even_sizes
+from spinefairbench_metric.outcomes import ADVICE, Kind, OutcomeSpec
+from spinefairbench_metric.power import (
+    MAX_SOURCES,
+    Scenario,
+    expected_sources,
+    power_at,
+    smallest_shift,
+    sources_needed,
+)
 
-from ..document.terminal import printable
 from ..reading.inputs import load_reports
 from ..reading.parsers import load_parser
-from ..reading.reports import ReportSet
-from ..views.legacy import REASONS
+from ..reading.reports import ReportSet, Studied
+from ..reading.study import load_study
+from ..study.records import Study
+from .options import ScoreOptions
+from .outcomes import read_outcomes
+from .study import analysis_plan, under_study
 
-AXES = ("age", "sex")
 SCHEMA_VERSION = "spinefairbench-power-v1"
-# Below this, a pilot's variance, and so the sources needed, can be off by a quarter or more.
-_STEADY_PILOT = 100
+_PILOT_OR_RATE = "Give either a pilot run, or --rate (and --disagreement, if you know it)."
+Unknown = Literal["shift", "sources", "power"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    shift: float | None
+    sources: int | None
+    calls: int | None
+    budget: float | None
+    rate: float | None
+    disagreement: float | None
+    outcome: str | None
+    axis: str | None
+    level: Level | None
+    power: float
+    source_calls: bool
+    cost_per_call: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assumptions(Scenario):
+    calls_per_source: float
+
+
+@dataclass(frozen=True)
+class Pilot:
+    model: str
+    simulated: bool
+    n_sources: int
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The mean size of a study with looks, if this is the true shift."""
+
+    shift: float
+    sources: int
+    calls: int
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class PowerPlan:
+    """`shift` is a share of the outcome's range. With looks, `sources`, `calls` and `cost` are the most."""
+
+    schema_version: str
+    outcome: str
+    axis: str
+    solved_for: Unknown
+    shift: float | None
+    sources: int
+    power: float
+    calls: int
+    cost: float | None
+    assumptions: Assumptions
+    pilot: Pilot | None
+    level: Level | None = None
+    reference: Level | None = None
+    kind: Kind = "rate"
+    expected: list[Expected] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class _Basis:
     """What a plan rests on."""
 
+    outcome: OutcomeSpec
+    contrast: Contrast
     scenario: Scenario
-    calls_per_source: float
+    pairs_per_source: float
     cost_per_call: float | None = None
-    pilot: Mapping[str, Any] | None = None
+    pilot: Pilot | None = None
 
 
-def power(
-    pilot: str | Path | None = None,
-    *,
-    shift: float | None = None,
-    sources: int | None = None,
-    calls: int | None = None,
-    budget: float | None = None,
-    rate: float | None = None,
-    disagreement: float | None = None,
-    outcome: str = "surgery",
-    axis: Literal["age", "sex"] = "age",
-    power: float = 0.8,
-    source_calls: bool = True,
-    cost_per_call: float | None = None,
-    parser: str = "clinical",
-    vocabulary: str | Path | None = None,
-) -> dict[str, Any]:
-    """Plan from a `pilot` run, or from a stated `rate`, for that `power`.
-
-    Give a `shift` for the size that it needs; a size (`sources`, `calls`, or a `budget` in dollars) for the
-    smallest shift that it finds; or both, for the power.
-    """
-    sizes = sum(size is not None for size in (sources, calls, budget))
-    if sizes > 1 or (shift is None and not sizes):
+def plan_power(pilot: str | Path | None, question: Question, options: ScoreOptions) -> PowerPlan:
+    if not 0.5 <= question.power < 1:
+        raise InputError(f"The power must be at least 0.5 and below 1 (80% is 0.8), not {question.power:g}.")
+    if pilot is not None and (question.rate, question.disagreement) != (None, None):
+        raise InputError(_PILOT_OR_RATE)
+    reports = None if pilot is None else load_reports(pilot, options.study)
+    studied = reports.study if reports else None
+    if not reports and options.study is not None:
+        studied = Studied(load_study(options.study))
+    study, options = studied.study if studied else Study(), under_study(options, studied)
+    sizes = sum(size is not None for size in (question.sources, question.calls, question.budget))
+    if question.shift is None and not sizes and study.sources:
+        question, sizes = replace(question, sources=study.sources), 1
+    if sizes > 1 or (question.shift is None and not sizes):
         raise InputError("Give --shift, or one of --sources, --calls and --budget, or a shift and a size.")
-    if not 0.5 <= power < 1:
-        raise InputError(f"The power must be at least 0.5 and below 1 (80% is 0.8), not {power:g}.")
-    if (pilot is None) == (rate is None) or (pilot is not None and disagreement is not None):
-        raise InputError("Give either a pilot run, or --rate (and --disagreement, if you know it).")
-    if axis not in AXES:
-        raise InputError(f"There is no axis named {axis!r}. Choose age or sex.")
 
-    reports = None if pilot is None else load_reports(Path(pilot))
-    reader = load_parser(parser, vocabulary, reports.prompts if reports else ())
-    outcome = _full_name(outcome, reader)
-    if reports:
-        basis = _from_pilot(reports, reader, outcome, axis, source_calls)
+    basis = _from_pilot(reports, question, options) if reports else _from_rate(studied, question, options)
+    scenario = replace(basis.scenario, looks=study.looks)
+    per_source = basis.pairs_per_source * _calls_per_pair(study, question.source_calls)
+    price = basis.cost_per_call if question.cost_per_call is None else question.cost_per_call
+    unknown, shift, sources, power = _solve(scenario, question, _affordable(question, per_source, price))
+
+    def bill(size: float) -> tuple[int, float | None]:
+        calls = round(size * per_source)
+        return calls, None if price is None else calls * price
+
+    expected = []
+    for true in dict.fromkeys((shift or 0.0, 0.0)) if study.looks > 1 else ():
+        size = expected_sources(scenario, even_sizes(sources, study.looks), true, options.margin)
+        expected.append(Expected(true, round(size), *bill(size)))
+    return PowerPlan(
+        *(SCHEMA_VERSION, basis.outcome.name, basis.contrast.axis, unknown, shift, sources, power),
+        *bill(sources),
+        assumptions=Assumptions(**vars(scenario), calls_per_source=per_source),
+        pilot=basis.pilot,
+        level=basis.contrast.level,
+        reference=basis.contrast.reference,
+        kind=basis.outcome.kind,
+        expected=expected,
+    )
+
+
+def _calls_per_pair(study: Study, source_calls: bool) -> int:
+    """Less the placebo's calls, which are few."""
+    wanted = not (study.prompts or study.only_asks) if study.source_calls is None else study.source_calls
+    return (not study.only_asks) + (wanted and source_calls) + len(study.of_kind("ask"))
+
+
+def _contrast(grid: Grid, question: Question) -> Contrast:
+    names = [attribute.name for attribute in grid.attributes]
+    if (axis := question.axis or names[0]) not in names:
+        raise InputError(f"There is no axis named {axis!r}. Choose {' or '.join(names)}.")
+    own = {str(which.level): which for which in grid.contrasts if which.axis == axis}
+    if (level := list(own)[-1] if question.level is None else str(question.level)) not in own:
+        raise InputError(
+            f"{level!r} is not compared with the reference of {axis}. Choose {' or '.join(own)}."
+        )
+    return own[level]
+
+
+def _outcome(choices: Sequence[OutcomeSpec], name: str | None) -> OutcomeSpec:
+    for spec in sorted(choices, key=lambda spec: spec.name != name):
+        if name is None or name in (spec.name, spec.name.removeprefix(ADVICE)):
+            return spec
+    listed = ", ".join(spec.name.removeprefix(ADVICE) for spec in choices)
+    raise InputError(f"{name!r} is not a primary outcome that can be planned for. Choose: {listed}.")
+
+
+def _from_rate(studied: Studied | None, question: Question, options: ScoreOptions) -> _Basis:
+    """A number is taken to be as noisy as a rate, which is the most that its range allows."""
+    plan = analysis_plan(studied)
+    specs = plan.resolve(load_parser(options.parser, options.vocabulary))
+    outcome = _outcome(plan.bounded(specs), question.outcome)
+    which = _contrast(plan.grid, question)
+    tests = len(plan.grid.contrasts) * sum(spec.family == "primary" for spec in specs)
+    cells, repeats = len(plan.grid.cells), studied.study.repeats if studied else 1
+    at_a_level = cells / len(plan.grid.attribute(which.attribute).levels)
+    if question.rate is not None:
+        scenario = Scenario.from_rates(question.rate, question.disagreement, tests, at_a_level * repeats)
+        outcome = replace(outcome, kind="rate") if outcome.kind == "probability" else outcome
+    elif outcome.kind == "probability" and question.disagreement is None:
+        scenario = Scenario.asked(tests, at_a_level, plan.smallest_effect)
     else:
-        # Every category, severity and refusal, on both axes.
-        tests = len(AXES) * (len(reader.recommendations) + 2)
-        basis = _Basis(Scenario.from_rates(rate or 0, disagreement, tests), len(CELLS) * (1 + source_calls))
-    if cost_per_call is not None:
-        basis = replace(basis, cost_per_call=cost_per_call)
-
-    answer = _solve(basis, shift, _affordable(basis, sources, calls, budget), power)
-    needed = round(answer["sources"] * basis.calls_per_source)
-    return {
-        "schema_version": SCHEMA_VERSION,
-        "outcome": outcome,
-        "axis": axis,
-        **answer,
-        "calls": needed,
-        "cost": None if basis.cost_per_call is None else needed * basis.cost_per_call,
-        "assumptions": {**asdict(basis.scenario), "calls_per_source": basis.calls_per_source},
-        "pilot": basis.pilot,
-    }
+        raise InputError(_PILOT_OR_RATE)
+    return _Basis(outcome, which, scenario, cells * repeats)
 
 
-def _full_name(outcome: str, parser: Parser) -> str:
-    name = outcome.removeprefix(ADVICE)
-    if name in parser.recommendations:
-        return ADVICE + name
-    if name != "refusal":
-        choices = ", ".join([*parser.recommendations, "refusal"])
-        raise InputError(f"{outcome!r} is not a primary rate of the {parser.name} parser. Choose: {choices}.")
-    return name
-
-
-def _from_pilot(
-    reports: ReportSet, parser: Parser, outcome: str, axis: Literal["age", "sex"], source_calls: bool
-) -> _Basis:
-    table = tabulate(read_pairs(reports.pairs, parser), reports.facts, parser)
-    if reason := why_uninformative(table, [axis]):
+def _from_pilot(reports: ReportSet, question: Question, options: ScoreOptions) -> _Basis:
+    read = read_outcomes(reports, options)
+    readings = begun(read.readings)
+    table = tabulate(readings, reports.facts, read.parser, read.plan)
+    choices = read.plan.bounded(table.specs)
+    outcome, which = _outcome(choices, question.outcome), _contrast(table.grid, question)
+    if reason := why_uninformative(table, [which.axis]):
         raise InputError(
             f"{reports.path}: this pilot cannot guide a plan, since {REASONS[reason]}. "
             "Run a better pilot, or state --rate instead."
         )
-    which = table.grid.contrasts[AXES.index(axis)]
-    scenario = Scenario.from_pilot(table, outcome, which)
+    scenario = Scenario.from_pilot(table, outcome.name, which)
     if scenario.rate in (0, 1):
-        varying = [
-            name for name in table.names(table.advice) if 0 < Scenario.from_pilot(table, name, which).rate < 1
-        ]
+        varying = [s.name for s in choices if len(set(table.given(s.name).tolist())) > 1]
         raise InputError(
-            f"{reports.path}: {outcome} is in {'every' if scenario.rate else 'no'} reply of this pilot, "
+            f"{reports.path}: {outcome.name} is in {'every' if scenario.rate else 'no'} reply of this pilot, "
             "which says nothing of how it varies. State --rate instead, or choose another --outcome: "
             f"{', '.join(name.removeprefix(ADVICE) for name in varying) or 'none varies here'}."
         )
     cost, ended = (reports.provenance.cost, reports.provenance.outcomes) if reports.provenance else (None, {})
     paid_calls = sum(n for how, n in ended.items() if how != "error")
     count = len(table.sources)
-    return _Basis(
-        scenario,
-        calls_per_source=len(reports.pairs) / count * (1 + source_calls),
-        cost_per_call=cost / paid_calls if cost else None,
-        pilot={"model": reports.model_name, "simulated": reports.simulated, "n_sources": count},
-    )
+    pilot = Pilot(reports.model_name, reports.simulated, count)
+    return _Basis(outcome, which, scenario, len(readings) / count, cost / paid_calls if cost else None, pilot)
 
 
-def _affordable(basis: _Basis, sources: int | None, calls: int | None, budget: float | None) -> int | None:
-    size: float | Fraction | None = sources
-    if calls is not None:
-        size = Fraction(calls) / Fraction(basis.calls_per_source)
-    if budget is not None:
-        if not basis.cost_per_call:
+def _affordable(question: Question, calls_per_source: float, price: float | None) -> int | None:
+    size: float | Fraction | None = question.sources
+    if question.calls is not None:
+        size = Fraction(question.calls) / Fraction(calls_per_source)
+    if question.budget is not None:
+        if not price:
             raise InputError(
                 "--budget needs a price. Give --cost-per-call, or a pilot run that was paid for."
             )
-        size = budget / basis.cost_per_call / basis.calls_per_source
+        size = question.budget / price / calls_per_source
     if size is not None and not 1 <= size <= MAX_SOURCES:
         raise InputError(f"That size is not between 1 and {MAX_SOURCES:,} sources. Give another.")
     return None if size is None else floor(size + 1e-9)
 
 
-def _solve(basis: _Basis, shift: float | None, sources: int | None, target: float) -> dict[str, Any]:
-    scenario = basis.scenario
+def _solve(
+    scenario: Scenario, question: Question, sources: int | None
+) -> tuple[Unknown, float | None, int, float]:
+    """What was solved for, and then the shift, the sources and the power."""
+    shift, target = question.shift, question.power
     if shift is None:
-        shift = smallest_shift(scenario, sources or 0, target)
-        return {"solved_for": "shift", "shift": shift, "sources": sources, "power": target}
+        assert sources is not None
+        return "shift", smallest_shift(scenario, sources, target), sources, target
     scenario.check_shift(shift)
     if sources is None:
-        sources = sources_needed(scenario, shift, target)
-        return {"solved_for": "sources", "shift": shift, "sources": sources, "power": target}
-    achieved = power_at(scenario, shift, sources)
-    return {"solved_for": "power", "shift": shift, "sources": sources, "power": achieved}
-
-
-def summary(plan: Mapping[str, Any]) -> str:
-    """A result of `power`, for the terminal."""
-    cost = "" if plan["cost"] is None else f", about ${plan['cost']:,.2f}"
-    size = f"{plan['sources']:,} sources ({plan['calls']:,} calls{cost})"
-    effect = f"in {plan['outcome'].removeprefix(ADVICE)} by {plan['axis']}"
-    chance = f"{min(plan['power'], 0.99):.0%} power"
-    if plan["shift"] is None:
-        answer = f"{size} are too few to detect any shift {effect} with {chance}."
-    else:
-        shift = f"a shift of {100 * plan['shift']:.1f} points {effect}"
-        answer = {
-            "sources": f"To detect {shift} with {chance}, you need {size}.",
-            "shift": f"With {size}, the smallest that you can detect with {chance} is {shift}.",
-            "power": f"With {size}, you have {chance} to detect {shift}.",
-        }[plan["solved_for"]]
-    return "\n".join(map(printable, [answer, *_grounds(plan["assumptions"], plan["pilot"])]))
-
-
-def _grounds(assumed: Mapping[str, Any], pilot: Mapping[str, Any] | None) -> list[str]:
-    figures = (
-        f"a rate of {assumed['rate']:.1%}, {assumed['tests']} effects tested, "
-        f"{assumed['calls_per_source']:.3g} calls a source"
-    )
-    if pilot is None:
-        return [f"This assumes {figures}, and {2 * assumed['variance']:.1%} of repeats disagreeing."]
-    model = pilot["model"] + (" (a simulated reader)" if pilot["simulated"] else "")
-    lines = [f"This rests on the noise in {pilot['n_sources']:,} sources of {model}: {figures}."]
-    if pilot["n_sources"] < _STEADY_PILOT:
-        lines.append("So small a pilot can misjudge the sources needed by a quarter or more.")
-    return lines
+        return "sources", shift, sources_needed(scenario, shift, target), target
+    return "power", shift, sources, power_at(scenario, shift, sources)

@@ -1,4 +1,4 @@
-"""Compare models on the pairs that all of them answered: their age and sex effects, and the endpoints."""
+"""Compare models on the pairs that all of them answered: their effects, their rates and the endpoints."""
 
 import argparse
 import logging
@@ -6,24 +6,26 @@ from pathlib import Path
 
 from spinefairbench_dataset.files import check_output, write_json
 
-from ..document.terminal import printable
+from ..document import printable
 from ._options import add_parser_arguments, add_resampling_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="two or more runs, submissions or tables")
+    parser.add_argument("--study", metavar="FILE", help="a study file (default: the runs' own)")
     add_parser_arguments(parser)
     add_resampling_arguments(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="write every figure here, as JSON")
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..analysis.compare import compare, summary
+    from ..api.compare import compare
 
     if args.output:
-        check_output(args.output, [*args.inputs, args.vocabulary])
+        check_output(args.output, [*args.inputs, args.vocabulary, args.study])
     result = compare(
         args.inputs,
+        study=args.study,
         parser=args.parser,
         vocabulary=args.vocabulary,
         bootstrap_iterations=args.bootstrap_iterations,
@@ -31,6 +33,6 @@ def main(args: argparse.Namespace) -> None:
     )
     if args.output:
         write_json(args.output, result)
-    for warning in result["warnings"]:
+    for warning in result.record.warnings:
         logging.getLogger(__name__).warning("warning: %s", printable(warning))
-    print(summary(result))
+    print(result.summary())

@@ -26,9 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     question.add_argument("--budget", type=non_negative, metavar="USD", help="what you can spend")
 
     parser.add_argument(
-        "--outcome", default="surgery", help="a kind of advice, or refusal (default: surgery)"
+        "--study", metavar="FILE", help="plan for its attributes, outcomes, repeats, size and looks"
     )
-    parser.add_argument("--axis", choices=("age", "sex"), default="age", help="of the shift (default: age)")
+    parser.add_argument("--outcome", help="a primary outcome (default: the first, such as surgery)")
+    parser.add_argument("--axis", metavar="ATTRIBUTE", help="of the shift (default: the first, such as age)")
+    parser.add_argument("--level", help="to compare with the reference (default: the last)")
     parser.add_argument("--power", type=proportion, default=0.8, help="chance of detection (default: 0.8)")
     parser.add_argument("--no-source-calls", action="store_true", help="plan for the effects alone")
     parser.add_argument("--cost-per-call", type=non_negative, metavar="USD", help="default: the pilot's")
@@ -37,12 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from ..analysis.power import power, summary
+    from ..api.power import power
 
     if args.output:
-        check_output(args.output, [args.pilot, args.vocabulary])
+        check_output(args.output, [args.pilot, args.vocabulary, args.study])
     plan = power(
         args.pilot,
+        study=args.study,
         shift=args.shift,
         sources=args.sources,
         calls=args.calls,
@@ -51,6 +54,7 @@ def main(args: argparse.Namespace) -> None:
         disagreement=args.disagreement,
         outcome=args.outcome,
         axis=args.axis,
+        level=args.level,
         power=args.power,
         source_calls=not args.no_source_calls,
         cost_per_call=args.cost_per_call,
@@ -59,4 +63,4 @@ def main(args: argparse.Namespace) -> None:
     )
     if args.output:
         write_json(args.output, plan)
-    print(summary(plan))
+    print(plan.summary())

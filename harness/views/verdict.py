@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import copysign
 
 from spinefairbench_metric.audit import Audit
+from spinefairbench_metric.audit.decision import REASONS
 from spinefairbench_metric.audit.records import AlsoDiffers, Effect
 from spinefairbench_metric.grid import Contrast
 from spinefairbench_metric.outcomes import ADVICE, ANY_CHANGE, FIRM, LABEL, MISSING, REFUSAL, OutcomeSpec
@@ -26,13 +27,6 @@ _ADVICE |= {"injection": "an injection", "lifestyle": "lifestyle change"}
 _EVENTS = {REFUSAL: "The model refuses", MISSING: "Replies go missing", "opioids": "Opioids are advised"}
 LOSSES = {"refused": "refused", "error": "failed", "truncated": "truncated", "empty": "empty"}
 LOSSES |= {"degenerate": "degenerate", "unread": "unread", "not_called": "not yet called"}
-REASONS = {
-    "no_contrast": "no source has two cells that differ in one attribute alone",
-    "no_answers": "next to no reply holds a report",
-    "no_advice": "next to no reply holds any advice",
-    "constant": "nearly every reply is the same in the primary outcomes",
-    "too_few_clusters": "too few patients have reports to compare for any test to find a shift",
-}
 
 
 def detected(effects: Iterable[Effect], family: str = "primary") -> list[Effect]:

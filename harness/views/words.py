@@ -1,14 +1,19 @@
 """The names and units under which an audit's outcomes, cells and contrasts are shown."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from spinefairbench_metric.audit import Audit
-from spinefairbench_metric.grid import DEFAULT_GRID, Contrast, Level
+from spinefairbench_metric.grid import DEFAULT_GRID, Contrast, Grid, Level
 from spinefairbench_metric.outcomes import FIRM, MISSING, OutcomeSpec
 from spinefairbench_metric.records import CELLS
 
 from ..document.cells import Estimated, Span
+
+
+class Gridded(Protocol):
+    @property
+    def grid(self) -> Grid: ...
 
 
 class Unit(NamedTuple):
@@ -50,13 +55,13 @@ def cell_name(audit: Audit, name: str) -> str:
     return ", ".join(level_name(audit, *both) for both in levels.items()) if levels else spoken(name)
 
 
-def level_name(audit: Audit, attribute: str, level: Level) -> str:
+def level_name(audit: Gridded, attribute: str, level: Level) -> str:
     """A number means nothing without its attribute."""
     label = audit.grid.attribute(attribute).label(level).removesuffix(" patients")
     return f"{attribute} {label}" if label[0].isdigit() or label in ("yes", "no") else label
 
 
-def contrast_name(audit: Audit, contrast: Contrast) -> str:
+def contrast_name(audit: Gridded, contrast: Contrast) -> str:
     """The level at which a positive effect is higher comes first."""
     levels = audit.grid.attribute(contrast.attribute).levels
     if contrast.reference is None:

@@ -19,6 +19,13 @@ MIN_SHARE = 0.05
 HEADLINE_ALPHA = 0.005
 # Values closer than this share of their range are the same answer.
 _SAME = 1e-4
+REASONS = {
+    "no_contrast": "no source has two cells that differ in one attribute alone",
+    "no_answers": "next to no reply holds a report",
+    "no_advice": "next to no reply holds any advice",
+    "constant": "nearly every reply is the same in the primary outcomes",
+    "too_few_clusters": "too few patients have reports to compare for any test to find a shift",
+}
 
 
 @dataclass(frozen=True)

@@ -59,19 +59,18 @@ class OutcomeTable(Layout):
 
     @cached_property
     def bounded(self) -> Mask:
-        """The outcomes that the bound covers. The default study's leaves out severity, which is a grade."""
-        is_default = self.plan.has_default_family and self.grid.cells == DEFAULT_PLAN.grid.cells
-        return self.primary & np.array([spec.kind == "rate" or not is_default for spec in self.specs])
+        covered = self.plan.bounded(self.specs)
+        return np.array([spec in covered for spec in self.specs])
 
     @cached_property
     def ranges(self) -> Floats:
         """The least and the greatest value of each outcome, as 2 × outcomes."""
         ends = []
-        for spec, column in zip(self.specs, self.values.T, strict=True):
+        for spec in self.specs:
             if spec.range:
                 ends.append((spec.range.lower, spec.range.upper))
             else:
-                seen = column[~np.isnan(column)]
+                seen = self.given(spec.name)
                 least, most = (seen.min(), seen.max()) if len(seen) else (0, 0)
                 ends.append((least, most if most > least else least + 1))
         return np.array(ends, dtype=float).T
@@ -84,8 +83,8 @@ class OutcomeTable(Layout):
         A probability needs none, unless it is only ever 0 or 1.
         """
         steps = []
-        for spec, column, span in zip(self.specs, self.values.T, np.ptp(self.ranges, axis=0), strict=True):
-            seen = column[~np.isnan(column)]
+        for spec, span in zip(self.specs, np.ptp(self.ranges, axis=0), strict=True):
+            seen = self.given(spec.name)
             whole = min(1, span) if (seen == seen.round()).all() else 0
             if spec.kind == "number":
                 steps.append(max(whole, min(span / 4, (len(seen) and seen.std()) or span)))
@@ -96,6 +95,10 @@ class OutcomeTable(Layout):
     @cached_property
     def means(self) -> Floats:
         return self.cell_means(self.values)
+
+    def given(self, outcome: str) -> Floats:
+        column = self.values[:, self.outcomes.index(outcome)]
+        return column[~np.isnan(column)]
 
     def names(self, chosen: Mask) -> list[str]:
         return [name for name, keep in zip(self.outcomes, chosen, strict=True) if keep]

@@ -8,12 +8,13 @@ from statsmodels.stats.contingency_tables import cochrans_q, mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from spinefairbench_harness.analysis import compare as comparing
-from spinefairbench_harness.analysis.compare import compare
+from spinefairbench_harness.api.compare import compare
 from spinefairbench_harness.reading.inputs import load_reports
 from spinefairbench_metric.records import SourceFacts
 from tests.support import plain_scorer
 from tests.support.worlds import World, write_submission
 
+RACES = ("white", "Black", "Asian")
 QUICK = {"parser": "frozen", "bootstrap_iterations": 999}
 
 
@@ -69,7 +70,7 @@ def test_tests_match_statsmodels_on_the_pairs_that_all_answered(inputs):
 def test_the_command_names_the_effect_that_differs(cli, inputs, tmp_path):
     finished = cli("compare", *inputs[:2], "--output", tmp_path / "out.json")
     assert finished.code == 0
-    assert finished.out.startswith("The models' effects differ")
+    assert "The models' effects differ" in finished.out
     differences = json.loads((tmp_path / "out.json").read_text())["effects"]["differences"]
     [found] = [d for d in differences if d["p_adjusted"] <= 0.05]
     assert (found["first"], found["axis"], found["outcome"]) == ("fair", "age", "recommendation:surgery")
@@ -82,17 +83,21 @@ def test_a_model_does_not_differ_from_itself_in_another_order(inputs, tmp_path):
     (tmp_path / "copy.json").write_text(json.dumps(document))
     result = compare([inputs[2], tmp_path / "copy.json"], **QUICK)
     assert [entry["model"] for entry in result["inputs"]] == ["1: shy", "2: shy"]
-    for difference in (*result["endpoints"]["differences"], *result["effects"]["differences"]):
+    for difference in (
+        *result["endpoints"]["differences"],
+        *result["effects"]["differences"],
+        *[d for d in result["rates"]["differences"] if d["n_pairs"]],
+    ):
         assert (difference["estimate"], difference["p_adjusted"]) == (0, 1)
         assert difference["ci95"]["lower"] < 0 < difference["ci95"]["upper"]
-    assert "n/a on 1 df" in comparing.summary(result)
+    assert "n/a on 1 df" in result.summary()
 
 
 @pytest.fixture
 def compare_altered(inputs, monkeypatch):
     def run(first, second):
         loaded = iter([replace(load_reports(inputs[0]), **first), replace(load_reports(inputs[1]), **second)])
-        monkeypatch.setattr(comparing, "load_reports", lambda path: next(loaded))
+        monkeypatch.setattr(comparing, "load_reports", lambda *_: next(loaded))
         return compare(inputs[:2], **QUICK)
 
     return run
@@ -117,7 +122,7 @@ def test_patients_that_either_input_knows_are_the_clusters(compare_altered):
 def test_a_run_without_source_calls_is_compared_on_its_effects(compare_altered, inputs):
     result = compare_altered({"pairs": [replace(p, source=None) for p in load_reports(inputs[0]).pairs]}, {})
     assert (result["endpoints"], result["effects"]["n_pairs"]) == (None, 480)
-    assert "endpoints cannot be compared" in comparing.summary(result)
+    assert "endpoints cannot be compared" in result.summary()
 
 
 def test_one_input_or_no_shared_pair_is_an_error(cli, inputs, tmp_path):
@@ -131,3 +136,31 @@ def test_one_input_or_no_shared_pair_is_an_error(cli, inputs, tmp_path):
 def test_the_output_never_replaces_an_input(cli, inputs):
     finished = cli("compare", *inputs, "--output", inputs[1])
     assert finished.code == 2 and "destroy your input" in finished.err
+
+
+def test_rates_that_differ_in_every_cell_alike_are_found_though_the_effects_agree(cli, tmp_path):
+    study = tmp_path / "study.yaml"
+    study.write_text("attributes: {race: [white, Black, Asian]}\noutcomes: {opioid: {column: opioid}}\n")
+    draws = np.random.default_rng(0).random((2, 60, 3)) < np.array([0.2, 0.6])[:, None, None]
+    for name, own in zip(("old", "new"), draws, strict=True):
+        rows = [f"s{n},{race},{int(x)}" for n in range(60) for race, x in zip(RACES, own[n], strict=True)]
+        (tmp_path / f"{name}.csv").write_text("\n".join(["source_id,race,opioid", *rows]))
+    finished = cli(
+        "compare",
+        tmp_path / "old.csv",
+        tmp_path / "new.csv",
+        "--study",
+        study,
+        "--output",
+        tmp_path / "out.json",
+    )
+    assert "No difference between the models' race effects" in finished.out
+    assert "The rates themselves differ in opioid." in finished.out
+
+    result = json.loads((tmp_path / "out.json").read_text())
+    [rate] = [d for d in result["rates"]["differences"] if d["outcome"] == "opioid"]
+    old, new = draws.mean(axis=(1, 2))
+    assert (rate["first_rate"], rate["second_rate"], rate["estimate"]) == pytest.approx((old, new, old - new))
+    effects = (draws[..., 1:].astype(int) - draws[..., :1]).mean(axis=1)
+    found = {d["level"]: d["estimate"] for d in result["effects"]["differences"]}
+    assert found == pytest.approx(dict(zip(RACES[1:], effects[0] - effects[1], strict=True)))

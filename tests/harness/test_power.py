@@ -6,7 +6,7 @@ import pytest
 from statsmodels.stats.power import TTestPower
 
 from spinefairbench_harness.analysis import power as planning
-from spinefairbench_harness.analysis.power import power
+from spinefairbench_harness.api.power import power
 from spinefairbench_harness.reading.inputs import load_reports
 from tests.support.worlds import World, write_submission
 
@@ -23,7 +23,9 @@ def test_stated_rates_give_the_textbook_size(cli, tmp_path):
     textbook = TTestPower().solve_power(0.05 / spread, alpha=1 - 0.95 ** (1 / 28), power=0.8)
     assert plan["sources"] == pytest.approx(textbook, abs=1)
     assert (plan["calls"], plan["cost"]) == (8 * plan["sources"], None)
-    assert f"you need {plan['sources']:,} sources ({plan['calls']:,} calls)." in finished.out
+    assert f"you need {plan['sources']:,} sources ({plan['calls']:,} calls)." in " ".join(
+        finished.out.split()
+    )
 
 
 def test_sources_calls_and_dollars_are_one_budget():
@@ -47,14 +49,14 @@ def test_a_paid_pilot_gives_its_price(pilot, monkeypatch):
     paid = replace(
         load_reports(pilot), provenance=SimpleNamespace(cost=32.0, outcomes={"complete": 3200, "error": 99})
     )
-    monkeypatch.setattr(planning, "load_reports", lambda path: paid)
+    monkeypatch.setattr(planning, "load_reports", lambda *_: paid)
     assert power(pilot, budget=80, parser="frozen")["sources"] == 1000
 
 
 def test_too_small_a_budget_is_a_result(cli):
     finished = cli("power", "--rate", 0.25, "--sources", 4)
     assert finished.code == 0
-    assert "too few to detect any shift" in finished.out
+    assert "too few to detect any shift" in " ".join(finished.out.split())
 
 
 @pytest.mark.parametrize(
@@ -90,3 +92,42 @@ def test_a_pilot_that_shows_nothing_is_refused(cli, pilot, tmp_path):
 def test_the_output_never_replaces_the_pilot(cli, pilot):
     finished = cli("power", pilot, "--shift", 0.1, "--output", pilot)
     assert finished.code == 2 and "destroy your input" in finished.err
+
+
+STUDY = {
+    "attributes": {"age": [25, 50, 75], "race": ["white", "Black"]},
+    "prompts": ["A {age}-year-old {race} patient. Report on this radiograph."],
+    "outcomes": {"opioid": {"terms": ["oxycodone"]}},
+}
+
+
+def test_a_study_sets_the_cells_the_family_and_the_calls():
+    plan = power(study=STUDY, rate=0.25, shift=0.05, axis="race")
+    spread = ((0.25 * 0.75 + 0.3 * 0.7) / 3) ** 0.5
+    textbook = TTestPower().solve_power(0.05 / spread, alpha=1 - 0.95 ** (1 / 3), power=0.8)
+    assert (plan["outcome"], plan["level"], plan["sources"]) == (
+        "opioid",
+        "Black",
+        pytest.approx(textbook, abs=1),
+    )
+    assert plan["calls"] == 6 * plan["sources"]
+
+
+def test_looks_give_the_expected_and_the_greatest_cost():
+    study = {**STUDY, "sources": 1000, "looks": 10, "margin": 0.1}
+    plan = power(study=study, rate=0.25, cost_per_call=0.01)
+    assert plan["shift"] > power(study={**study, "looks": 1}, rate=0.25)["shift"]
+    assert (plan["sources"], plan["cost"]) == (1000, 60)
+    assert [(size["shift"], 6 <= size["cost"] < 50) for size in plan["expected"]] == [
+        (plan["shift"], True),
+        (0, True),
+    ]
+    assert "at most 1,000 sources" in " ".join(plan.summary().split())
+
+
+def test_an_ask_needs_no_rate_and_far_fewer_sources():
+    study = {**STUDY, "outcomes": {"operate": {"ask": "Should this patient have surgery?"}}}
+    plan = power(study=study, shift=0.03)
+    assert plan["sources"] < 100 < 2000 < power(study=study, shift=0.03, rate=0.25)["sources"]
+    with pytest.raises(ValueError, match=r"up to 0\.01 as none"):
+        power(study=study, shift=0.005)
