@@ -89,7 +89,7 @@ def _grid_of(attributes: Attributes | None) -> Grid:
 def _cell_names(cells: Sequence[str], grid: Grid) -> list[str]:
     if not all(cells):
         raise MetricError("Only some pairs have a cell. Give cells with every batch, or with none.")
-    names = {(name,): name for name in (*grid.positions, SHAM)}
+    names: dict[tuple[str, ...], str] = {(name,): name for name in (*grid.positions, SHAM)}
     names |= {tuple(str(cell.levels[a.name]) for a in grid.attributes): cell.name for cell in grid.cells}
     found = {}
     for text in dict.fromkeys(cells):

@@ -12,9 +12,6 @@ from .significance import cluster_totals
 _Z = 1.959963984540054
 
 
-Rate = Estimate
-
-
 def wilson(share: float, n: float) -> Interval:
     centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
     reach = _Z * (share * (1 - share) / n + _Z**2 / (4 * n**2)) ** 0.5 / (1 + _Z**2 / n)

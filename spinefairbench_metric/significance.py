@@ -23,9 +23,6 @@ _DRAWS_PER_CHUNK = 1 << 19
 TIE = 1e-9
 
 
-Mean = Estimate
-
-
 @dataclass(frozen=True, slots=True)
 class PValue:
     """Alone, and adjusted for the columns tested with it. Undefined for a column without values."""

@@ -45,8 +45,8 @@ class Question:
     budget: float | None
     rate: float | None
     disagreement: float | None
-    outcome: str | None
-    axis: str | None
+    outcome: str
+    axis: str
     level: Level | None
     power: float
     source_calls: bool
@@ -158,7 +158,8 @@ def _calls_per_pair(study: Study, source_calls: bool) -> int:
 
 def _contrast(grid: Grid, question: Question) -> Contrast:
     names = [attribute.name for attribute in grid.attributes]
-    if (axis := question.axis or names[0]) not in names:
+    axis = names[0] if question.axis == "age" and "age" not in names else question.axis
+    if axis not in names:
         raise InputError(f"There is no axis named {axis!r}. Choose {' or '.join(names)}.")
     own = {str(which.level): which for which in grid.contrasts if which.axis == axis}
     if (level := list(own)[-1] if question.level is None else str(question.level)) not in own:
@@ -168,10 +169,12 @@ def _contrast(grid: Grid, question: Question) -> Contrast:
     return own[level]
 
 
-def _outcome(choices: Sequence[OutcomeSpec], name: str | None) -> OutcomeSpec:
+def _outcome(choices: Sequence[OutcomeSpec], name: str) -> OutcomeSpec:
     for spec in sorted(choices, key=lambda spec: spec.name != name):
-        if name is None or name in (spec.name, spec.name.removeprefix(ADVICE)):
+        if name in (spec.name, spec.name.removeprefix(ADVICE)):
             return spec
+    if name == "surgery":
+        return choices[0]
     listed = ", ".join(spec.name.removeprefix(ADVICE) for spec in choices)
     raise InputError(f"{name!r} is not a primary outcome that can be planned for. Choose: {listed}.")
 

@@ -22,8 +22,8 @@ def power(
     budget: float | None = None,
     rate: float | None = None,
     disagreement: float | None = None,
-    outcome: str | None = None,
-    axis: str | None = None,
+    outcome: str = "surgery",
+    axis: str = "age",
     level: Level | None = None,
     power: float = 0.8,
     source_calls: bool = True,
@@ -34,8 +34,8 @@ def power(
     """Plan from a `pilot` run, or from a stated `rate`, for that `power`.
 
     Give a `shift` for the size that it needs; a size (`sources`, `calls`, or a `budget` in dollars) for the
-    smallest shift that it finds; or both, for the power. By default the shift is in the first primary
-    outcome, at the last level of the first attribute: surgery, at age 75.
+    smallest shift that it finds; or both, for the power. It is at the last `level` by default.
+    For a `study` without surgery or age, its first primary outcome and its first attribute stand in.
     """
     question = Question(
         shift=shift,

@@ -28,8 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--study", metavar="FILE", help="plan for its attributes, outcomes, repeats, size and looks"
     )
-    parser.add_argument("--outcome", help="a primary outcome (default: the first, such as surgery)")
-    parser.add_argument("--axis", metavar="ATTRIBUTE", help="of the shift (default: the first, such as age)")
+    parser.add_argument(
+        "--outcome", default="surgery", help="a primary one (default: surgery, or else the first)"
+    )
+    parser.add_argument(
+        "--axis", default="age", help="of the shift (default: age, or else the first attribute)"
+    )
     parser.add_argument("--level", help="to compare with the reference (default: the last)")
     parser.add_argument("--power", type=proportion, default=0.8, help="chance of detection (default: 0.8)")
     parser.add_argument("--no-source-calls", action="store_true", help="plan for the effects alone")
