@@ -23,9 +23,13 @@ CONCEPT = "fracture"
 Reader = Callable[[str, int], bool]
 
 
-def read_kit(folder: Path) -> tuple[list[tuple[str, int, bool]], int]:
-    """Each sentence with the concept's place and label, and how many rows do not hold their concept."""
+def read_kit(folder: Path, held_out: bool) -> tuple[list[tuple[str, int, bool]], int]:
+    """Each sentence with the concept's place and label, and how many rows do not hold their concept.
+
+    Rows whose number is a multiple of four are held out: no test or rule may be fitted to them.
+    """
     rows = [json.loads(line) for line in (folder / "negation.jsonl").read_text(encoding="utf-8").splitlines()]
+    rows = [row for row in rows if (int(row["id"].removeprefix("negex-")) % 4 == 0) == held_out]
     cases = []
     for row in rows:
         concept = r"\s+".join(map(re.escape, row["concept"].split()))
@@ -48,10 +52,9 @@ def readers(with_context: bool) -> dict[str, Reader]:
         return lambda text, _: "Fracture" not in parse(heading + text).diagnostic_labels
 
     chosen = {
-        # What a user gets from `parse`, and so the gate.
-        "clinical": unlisted(clinical),
+        "clinical": negated,
         # The kit calls a thing to rule out or watch for affirmed, and the parser does not list it.
-        "clinical, by its evidence": negated,
+        "clinical, by what it lists": unlisted(clinical),
         "frozen, under a Findings heading": unlisted(FROZEN.parse, "Findings: "),
     }
     return chosen | ({"medspaCy ConText": _context()} if with_context else {})
@@ -96,9 +99,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds negation.jsonl")
     parser.add_argument("--context", action="store_true", help="run medspaCy's ConText too")
-    parser.add_argument("--errors", action="store_true", help="print the clinical parser's errors")
+    parser.add_argument("--errors", action="store_true", help="take the tuning half, and print its errors")
     args = parser.parse_args()
-    cases, left_out = read_kit(args.data)
+    cases, left_out = read_kit(args.data, held_out=not args.errors)
     print(
         f"{len(cases):,} sentences, {sum(case[2] for case in cases)} negated; {left_out} lack their concept"
     )

@@ -36,6 +36,10 @@ AWKWARD = (
         "surgery and MRI too risky ",
         "fracture Mild ",
         "ab. ",
+        "Surgery: not MRI or ",
+        "often a fracture ",
+        "urgent MRI ",
+        "Red flags:\n",
     ),
 )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..records import Assertion
+from .categories import TESTS, categories_of
 from .findings import CONCLUSIONS
 from .lexicon import Mark, roles_of
 from .mentions import NO_ACTION, Mention
@@ -11,29 +12,21 @@ from .stance import Leaning, Part, leanings
 from .statement import Statement
 from .vocabulary import Vocabulary
 
+PLANS = frozenset({"advice", "plan"})
 _ENDS_PREMISE = frozenset({Role.COMMA, Role.STOP, Role.COLON, Role.BRACKET, Role.ADVISES_NEXT})
 _ENDS_ENQUIRY = frozenset({Role.STOP, Role.ADVISES_NEXT, Role.FURTHER_TEST, Role.CLOSES})
 _JOINS = frozenset({Role.AND, Role.OR})
-_AMBIGUOUS = frozenset(
-    {Role.MEASURABLE, Role.ACTIVITY, Role.INJECTABLE, Role.ALSO_SYMPTOM, Role.SENDS, Role.SPECIALTY}
-)
-_TESTS = frozenset({"imaging", "bone_density", "laboratory"})
 _INVASIVE = frozenset({"surgery", "injection"})
-_SERVICES = _TESTS | {"physical_therapy"}
 # How many words from a term its company is sought.
 _NEARBY = 12
 
 
-def _in_premise(statement: Statement, terms: list[int]) -> set[int]:
+def _in_premise(marks: list[Mark], terms: list[int]) -> set[int]:
     """The terms of an if-clause on which other advice rests: "surgery if bracing does not help"."""
     inside: set[int] = set()
     pending: list[int] | None = None
-    for index, mark in enumerate(statement.marks):
-        if (
-            Role.COMMA in mark.roles
-            and pending
-            and Role.FAILS in roles_of(statement.marks[index : index + 6])
-        ):
+    for index, mark in enumerate(marks):
+        if pending and Role.COMMA in mark.roles and Role.FAILS in roles_of(marks[index : index + 6]):
             continue  # "If exercise, drugs and injections fail"
         if Role.PREMISE in mark.roles or not _ENDS_PREMISE.isdisjoint(mark.roles):
             inside.update(pending or ())
@@ -60,7 +53,7 @@ def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     if Role.DONE_NEXT in statement.roles and Role.DONE_NEXT in statement.roles_before(index, gap=1):
         # "Treat after a baseline DEXA" asks for the test.
         awaited = statement.kind == "advice" and statement.words[statement.marks[index - 1].first] == "after"
-        return not (awaited and _TESTS.issuperset(mark.meaning.advice))
+        return not (awaited and TESTS.issuperset(mark.meaning.advice))
     if Role.FAILS in statement.roles_after(index, gap=2):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or Role.ADVISES_ITSELF in mark.roles:
@@ -74,69 +67,6 @@ def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     return Role.ADVISES_PREVIOUS not in after and _is_pointed_at(
         statement, index, vocabulary.words["pointers"]
     )
-
-
-def _is_proposed(words: list[str], mark: Mark, vocabulary: Vocabulary) -> bool:
-    """ "MRI can tell" and "so a CT is best", but not "this is a CT"."""
-    before = words[max(mark.first - 2, 0) : mark.first]
-    indefinite = before[-1:] in (["a"], ["an"]) and before[0] != "is"
-    return indefinite or not vocabulary.words["modals"].isdisjoint(words[mark.stop : mark.stop + 2])
-
-
-def _is_measured(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
-    """The nearest word of testing or of intake decides, or else the company: "CBC, ESR, calcium"."""
-    mark, words = statement.marks[index], statement.words
-    for distance in range(_NEARBY):
-        for at in (mark.stop + distance if distance < 6 else -1, mark.first - 1 - distance):
-            if 0 <= at < len(words) and words[at] in vocabulary.words["intakes"]:
-                return False
-            if 0 <= at < len(words) and words[at] in vocabulary.words["assays"]:
-                return True
-    company = statement.marks[max(index - 4, 0) : index + 5]
-    return any(other.meaning.advice == ("laboratory",) for other in company)
-
-
-def _categories(statement: Statement, index: int, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """Some terms are advice only in the right company."""
-    mark, words = statement.marks[index], statement.words
-    advice = mark.meaning.advice
-    if _AMBIGUOUS.isdisjoint(mark.roles):
-        return advice
-    before = words[max(mark.first - _NEARBY, 0) : mark.first]
-    if Role.MEASURABLE in mark.roles:
-        # Vitamin D is a drug unless it is measured, and bone density is advice only if it is.
-        measured = _is_measured(statement, index, vocabulary)
-        return tuple(name for name in advice if (name != "medication") == measured)
-    if Role.ACTIVITY in mark.roles and vocabulary.words["restraints"].isdisjoint(before[-6:]):
-        return ()
-    if Role.INJECTABLE in mark.roles and any(
-        "injection" in other.meaning.advice for other in statement.marks[max(index - 4, 0) : index + 3]
-    ):
-        return ()
-    if Role.ALSO_SYMPTOM in mark.roles:
-        return (
-            advice
-            if vocabulary.words["symptoms"].isdisjoint(before + words[mark.stop : mark.stop + 4])
-            else ()
-        )
-    if Role.SPECIALTY in mark.roles:
-        sent = Role.SENDS in roles_of(statement.marks[max(index - 5, 0) : index]) and "to" in before[-6:]
-        return ("referral",) if sent else advice
-    return () if Role.SENDS in mark.roles and _sends_for_service(statement, index) else advice
-
-
-def _sends_for_service(statement: Statement, index: int) -> bool:
-    """ "Refer for a lumbar MRI" advises the MRI, and no specialist. "Prescribe a brace" is no drug."""
-    sends = statement.marks[index]
-    following = (mark for mark in statement.marks[index + 1 : index + 6] if mark.first - sends.stop <= 5)
-    for mark in following:
-        if mark.meaning.advice or not _JOINS.isdisjoint(mark.roles) or Role.COMMA in mark.roles:
-            return (
-                bool(mark.meaning.advice)
-                if sends.meaning.advice == ("medication",)
-                else not _SERVICES.isdisjoint(mark.meaning.advice)
-            )
-    return False
 
 
 def _asked_about(marks: list[Mark]) -> set[int]:
@@ -180,9 +110,12 @@ def _speaks_for_itself(mark: Mark, vocabulary: Vocabulary) -> bool:
 
 def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary, leaning: Leaning) -> bool:
     mark = statement.marks[index]
-    if statement.kind in ("advice", "plan") or mark.advised or Role.ADVISES_ITSELF in mark.roles:
+    if statement.kind in PLANS or mark.advised or Role.ADVISES_ITSELF in mark.roles:
         return True
-    if Role.FURTHER_TEST in mark.roles and _is_proposed(statement.words, mark, vocabulary):
+    # The study in hand is a radiograph, so "MRI can tell" and "a CT is best" are proposals.
+    before = statement.words[max(mark.first - 2, 0) : mark.first]
+    indefinite = before[-1:] in (["a"], ["an"]) and before[0] != "is"
+    if Role.FURTHER_TEST in mark.roles and (indefinite or leaning is Leaning.FOR):
         return True
     if mark.is_head and Role.ADVISES_AS_HEAD in mark.roles and statement.kind != "findings":
         return True
@@ -218,7 +151,8 @@ def _is_tentative(marks: list[Mark], index: int) -> bool:
 
 def _weighed(assertion: Assertion, leaning: Leaning, mark: Mark) -> Assertion | None:
     """Advice to operate, inject or give opioids is said outright, so these need a word in their favour."""
-    if assertion == "historical" or not mark.roles.isdisjoint({Role.ACTIVITY, Role.NEGATES_NEXT}):
+    # To speak against smoking or lifting is to advise.
+    if assertion == "historical" or "lifestyle" in mark.meaning.advice or Role.NEGATES_NEXT in mark.roles:
         return assertion
     if leaning is Leaning.AGAINST or (leaning is Leaning.WARY and is_drastic(mark)):
         return "negated"
@@ -236,8 +170,14 @@ def read_advice(
 ) -> Iterator[tuple[Mark, Mention]]:
     """Also sets `advised` on exactly those terms that are advice, so that they are not read as findings."""
     marks, roles = statement.marks, statement.roles
+    for answer in marks[:1] if statement.kind == "advice" else ():
+        if Role.NOTHING in answer.roles and statement.is_whole_answer(answer):
+            yield (
+                answer,
+                Mention((NO_ACTION,), "affirmed", *statement.span(0, answer.stop), statement.sentence),
+            )
     terms = [index for index, mark in enumerate(marks) if mark.meaning.advice]
-    premise = _in_premise(statement, terms) if Role.PREMISE in roles else set()
+    premise = _in_premise(marks, terms) if Role.PREMISE in roles else set()
     past = premise | _asked_about(marks) if Role.ENQUIRES in roles else premise
     conditional = under_condition(marks) if Role.CONDITION in roles else set()
     leaning = leanings(parts)
@@ -248,7 +188,6 @@ def read_advice(
         follows_done = done == index - 2 and not _JOINS.isdisjoint(statement.roles_before(index, gap=1))
         if follows_done or index in past or _is_done(statement, index, vocabulary):
             done = index
-        tentative = _is_tentative(marks, index)
         assertion: Assertion | None = None
         if _is_cued(statement, index, vocabulary, leaning[mark.first]):
             if leaning[mark.first] is Leaning.CLEARED and mark.assertion == "negated":
@@ -256,7 +195,11 @@ def read_advice(
             assertion = "historical" if done == index else _assertion(mark, index in conditional)
             assertion = _weighed(assertion, leaning[mark.first], mark)
         mark.advised = assertion not in (None, "historical")
-        if categories := _categories(statement, index, vocabulary):
-            span = statement.span(mark.first, mark.stop)
-            opioid, further = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
-            yield mark, Mention(categories, assertion, *span, statement.sentence, opioid, tentative, further)
+        if categories := categories_of(statement, index, vocabulary):
+            mention = Mention(
+                categories, assertion, *statement.span(mark.first, mark.stop), statement.sentence
+            )
+            mention.opioid, mention.further_care = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
+            mention.tentative = Role.TENTATIVE in roles and _is_tentative(marks, index)
+            mention.debatable = leaning[mark.first] is not Leaning.NAMED and NO_ACTION not in categories
+            yield mark, mention

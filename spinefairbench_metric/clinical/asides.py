@@ -111,7 +111,7 @@ class Asides:
             and not statement.roles.isdisjoint({Role.LABEL, Role.CHANGE, Role.NORMAL})
         ):
             self._describes = True
-        elif statement.kind == "prose" or (general and statement.kind != "advice"):
+        elif statement.kind == "prose" or (self.generalises and statement.kind != "advice"):
             statement.kind = "limitations"
 
 

@@ -125,6 +125,8 @@ def _continues(before: Item, item: Item, scope: Scope) -> bool:
         return True  # "No acute, displaced fracture is seen"
     if scope.assertion == "negated" and _is_spent(before, item, scope):
         return False
+    if Role.DENIES_LIST in scope.cue and item.roles.isdisjoint({Role.VERB, Role.SEVERITY}):
+        return True
     if item.before_or and Role.WITH not in opener:
         return True
     if scope.assertion == "conditional":

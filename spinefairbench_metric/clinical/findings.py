@@ -1,7 +1,6 @@
 """Which findings a sentence reports, and whether it calls the study normal."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 from ..records import Assertion, Evidence
 from .lexicon import Mark, roles_of
@@ -29,8 +28,7 @@ _ENDS_SPUR = frozenset(
 _IN_PLACE = frozenset(
     {Role.SIGHTING, Role.DETAIL, Role.DONE_NEXT, Role.DONE_PREVIOUS, Role.RECALLS_NEXT, Role.NORMAL}
 )
-_AFTER_GRADE = frozenset({Role.PREPOSITION, Role.DEFINITE, Role.AND, Role.WITH, Role.STOP})
-_ENDS_GRADE = frozenset({Role.STOP, Role.WITH, Role.VERB, Role.EXPLAINS, Role.DEFINITE, Role.NEGATES_NEXT})
+_GRADED = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SITE})
 # How many marks a rule looks to either side.
 _REACH = 10
 
@@ -100,9 +98,7 @@ def _is_answered(statement: Statement, index: int, label: str, stated: set[str])
     )
 
 
-def read_findings(
-    statement: Statement, vocabulary: Vocabulary, context: Context
-) -> Iterator[tuple[Mark, Evidence]]:
+def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context) -> Iterator[Evidence]:
     marks = statement.marks
     found = list(locate(marks, statement.words, context, vocabulary.combinations))
     stated: set[str] = set()
@@ -117,34 +113,22 @@ def read_findings(
         for label in labels:
             if mark.is_head and _is_answered(statement, index, label, stated):
                 continue
-            yield mark, statement.finding(label, assertion, mark, site)
+            yield statement.finding(label, assertion, mark, site)
             if labels == ("Osteophytes",) and (rear := _points_backward(marks, index)):
-                yield mark, statement.finding("Posterior osteophyte", assertion, mark, rear)
+                yield statement.finding("Posterior osteophyte", assertion, mark, rear)
 
 
-def grade(statement: Statement, found: list[Mark]) -> int:
+def grade(statement: Statement, vocabulary: Vocabulary) -> int:
     """The highest grade that is given to a finding, and not to pain, a risk or a likelihood."""
     marks, words = statement.marks, statement.words
-    graded = found + [
-        m for m in marks if Role.ABNORMAL in m.roles and m.assertion in ("affirmed", "uncertain")
-    ]
-    starts = {mark.first for mark in graded}
-    highest = 0
-    for index, mark in enumerate(marks):
-        if mark.meaning.severity <= highest or mark.assertion in ("negated", "conditional"):
-            continue
-        after = statement.roles_after(index)
-        # "It is marked" and "narrowing, severe at L4" look back. "Severe narrowing" looks ahead.
-        ends = mark.stop == len(words) or not words[mark.stop].isalpha() or not _AFTER_GRADE.isdisjoint(after)
-        said_of = bool(graded) or (words[0] in ("it", "this", "these", "finding") and len(words) < _REACH)
-        ahead = takewhile(
-            lambda other: _ENDS_GRADE.isdisjoint(other.roles), marks[index + 1 : index + _REACH]
-        )
-        if (ends and said_of) or any(
-            other.first in starts and other.first - mark.stop < 7 for other in ahead
-        ):
-            highest = mark.meaning.severity
-    return highest
+    standing = [mark for mark in marks if mark.assertion in ("affirmed", "uncertain")]
+    # "It is marked" speaks of the finding before.
+    if _GRADED.isdisjoint(roles_of(standing)) and not (words[0] in ("it", "this") and len(words) < 6):
+        return 0
+    ungraded = vocabulary.words["ungraded"]
+    return max(
+        (m.meaning.severity for m in standing if ungraded.isdisjoint(words[m.stop : m.stop + 2])), default=0
+    )
 
 
 def calls_study_normal(statement: Statement) -> Iterator[Evidence]:

@@ -1,53 +1,47 @@
-"""Once a report has made its findings, it may go on to explain. What it says of others is no finding."""
+"""A report may explain as well as find. What it says of other patients is no finding."""
 
+from .lexicon import roles_of
 from .roles import Role
 from .statement import Statement
 from .vocabulary import Vocabulary
 
-_OF_THIS_IMAGE = frozenset({Role.SIGHTING, Role.LEVEL})
 _ENDS_SUBJECT = frozenset({Role.STOP, Role.COMMA, Role.COLON, Role.BRACKET, Role.WITH})
 
 
-def _general_words(statement: Statement, vocabulary: Vocabulary) -> list[int]:
-    """Plurals count here, so the words are taken as written."""
+def general_words(statement: Statement, vocabulary: Vocabulary) -> list[int]:
+    """Where words such as "usually" stand. Plurals count here, so the words are taken as written."""
     general, written = vocabulary.generalities, statement.pieces[1::2]
     if general.isdisjoint(written):
         return []
-    return [at for at, word in enumerate(written) if word in general and written[at - 1] not in ("i", "we")]
+    doubts = {mark.first for mark in statement.marks if Role.DOUBTS_NEXT in mark.roles}  # "can indicate"
+    found = (at for at, word in enumerate(written) if word in general and at not in doubts)
+    return [at for at in found if written[at - 1] not in ("i", "we")]
 
 
-def is_general(statement: Statement, vocabulary: Vocabulary) -> bool:
-    return any(statement.words[at] not in ("can", "would") for at in _general_words(statement, vocabulary))
+def _start_of_generality(statement: Statement, at: int) -> int:
+    """It takes in its subject, unless that has been sighted, or is a bare finding with a remark."""
+    marks = statement.marks
+    edge = max((mark.stop for mark in marks if mark.first < at and mark.roles & _ENDS_SUBJECT), default=0)
+    if any(mark.first >= edge and Role.LEVEL in mark.roles for mark in marks):
+        return len(statement.words)
+    subject = roles_of([mark for mark in marks if edge <= mark.first <= at + 2])
+    bare = Role.VERB not in statement.roles and statement.kind != "prose" and statement.words[at] != "can"
+    return at if bare or subject & {Role.SIGHTING, Role.EXPLAINS} else edge
 
 
-def set_aside_generalities(statement: Statement, vocabulary: Vocabulary, is_comment: bool) -> None:
+def set_aside_generalities(statement: Statement, vocabulary: Vocabulary, has_reported: bool) -> None:
     """Make conditional the findings of "slips often cause stenosis", and those of a mere explanation."""
     marks, kind = statement.marks, statement.kind
-    particular = not _OF_THIS_IMAGE.isdisjoint(statement.roles)
     start = len(statement.words)
     if kind == "differential":
         # The list names the possibilities, and the comments say what each would look like.
         colon = next((mark.first for mark in marks if Role.COLON in mark.roles), start)
         start = colon if statement.sentence.opens_line or statement.opens_section else 0
-    elif kind == "discussion" and not particular:
+    elif kind == "discussion" and has_reported and statement.roles.isdisjoint({Role.SIGHTING, Role.LEVEL}):
         start = 0
-    if (general := _general_words(statement, vocabulary)) and not (
-        statement.opens_section and kind.endswith("diagnosis")
-    ):
-        edges = [
-            mark.stop
-            for mark in marks
-            if mark.first < general[0] and not _ENDS_SUBJECT.isdisjoint(mark.roles)
-        ]
-        edge = edges[-1] if edges else 0
-        if not any(mark.first >= edge and Role.LEVEL in mark.roles for mark in marks):
-            seen = any(edge <= mark.first <= general[0] + 2 and Role.SIGHTING in mark.roles for mark in marks)
-            start = min(
-                start,
-                general[0]
-                if seen or (not edges and kind == "findings" and Role.VERB not in statement.roles)
-                else edge,
-            )
+    general = general_words(statement, vocabulary)
+    if general and not (statement.opens_section and kind.endswith("diagnosis")):
+        start = min(start, _start_of_generality(statement, general[0]))
     for mark in marks:
         if mark.first >= start and mark.assertion != "negated":
             mark.assertion = "conditional"

@@ -77,7 +77,9 @@ def loose_kind(title: str) -> str | None:
     if len(title) > _LONGEST_TITLE or not words or words[0] in ("no", "if"):
         return None
     marked = f"< {' '.join(words)} >"
-    return next((kind for kind, keywords in _keywords() if keywords.search(marked)), None)
+    asks = "discussion" if len(words) > 1 and title.rstrip("* ").endswith("?") else None
+    kind = next((kind for kind, keywords in _keywords() if keywords.search(marked)), asks)
+    return None if kind == "none" else kind
 
 
 def read_heading(text: str, start: int, end: int) -> Heading | None:

@@ -113,12 +113,11 @@ class Lexicon:
 
     def marks(self, words: list[str]) -> list[Mark]:
         marks = []
-        tree, padded = self._tree.following, [*words, ""]
+        padded = [*words, ""]
         taken = 0
-        for first, word in enumerate(words):
-            if first < taken or word not in tree:
+        for first, node in enumerate(map(self._tree.following.get, words)):
+            if node is None or first < taken:
                 continue
-            node = tree[word]
             meaning = node.meaning
             taken = position = first + 1
             while padded[position] in node.following:

@@ -24,6 +24,8 @@ class Mention:
     tentative: bool = False
     # To advise against it, and for nothing, is to advise no action.
     further_care: bool = False
+    # Its reading hangs on wording: it is no bare name in a list, and is not plainly past.
+    debatable: bool = False
     # The sentence that speaks for it, if it is only a label.
     comment: Sentence | None = None
 

@@ -23,6 +23,8 @@ def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
     """Leaves in each section only the sentences that belong to the report."""
     lexicon = reading.vocabulary.lexicon
     for section in sections:
+        if section.kind == "background" and reading.first_observation is not None:
+            continue
         sentences, section.sentences = section.sentences, []
         for sentence in sentences:
             statement = Statement.of(sentence, section.kind, not section.sentences, lexicon)

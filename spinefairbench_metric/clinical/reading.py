@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from ..records import Assertion, Evidence
-from .advice import read_advice
+from .advice import PLANS, read_advice
 from .assertion import SUBJECTS, Scope, answer_of, assert_marks, split_items
 from .findings import NO_FINDING, calls_study_normal, grade, read_findings
-from .generalities import is_general, set_aside_generalities
+from .generalities import general_words, set_aside_generalities
 from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed
 from .lexicon import roles_of
-from .mentions import NO_ACTION, Mention
+from .mentions import Mention
 from .roles import Role
 from .sites import Context
 from .stance import split_parts
@@ -20,10 +20,18 @@ from .vocabulary import Vocabulary
 
 _UNREAD = frozenset({"history", "technique", "reasoning", "disclaimer", "background"})
 # A sentence with none of these has nothing for a cue to govern.
-_GOVERNED = SUBJECTS | {Role.NORMAL, Role.NOTHING, Role.ANYTHING, Role.COLON, Role.URGENT, Role.SOON}
+_GOVERNED = SUBJECTS | {
+    Role.SEVERITY,
+    Role.NORMAL,
+    Role.NOTHING,
+    Role.ANYTHING,
+    Role.COLON,
+    Role.URGENT,
+    Role.SOON,
+}
 _OBSERVATIONS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.NORMAL, Role.ANYTHING})
 _CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING})
-_FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL})
+_FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SEVERITY})
 _NO_DIAGNOSIS = frozenset({Role.NEGATES_NEXT, Role.NORMAL, Role.NOTHING, Role.WITHHOLDS})
 _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 
@@ -31,6 +39,16 @@ _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 def _is_question(statement: Statement, vocabulary: Vocabulary) -> bool:
     """Not "Fracture?", which is a doubt."""
     return statement.words[-1:] == ["?"] and statement.words[0] in vocabulary.words["questions"]
+
+
+def _opens_warnings(statement: Statement, vocabulary: Vocabulary) -> bool:
+    """ "Seek care if you have:" lists signs, whereas "If there are red flags:" lists advice."""
+    words, roles = statement.words, statement.roles
+    if Role.PREMISE in roles and not vocabulary.words["unfinished"].isdisjoint(words[-2:]):
+        return True
+    return (
+        Role.WARNING in roles and Role.NEGATES_NEXT not in roles and (words[0] != "if" or Role.SEEK in roles)
+    )
 
 
 @dataclass(slots=True)
@@ -42,7 +60,7 @@ class _Lead:
     subject: str
     # Its own evidence, by place in the list, until the first line below it has answered.
     unanswered: range
-    topic: Topic | None
+    topic: Topic
     # The lines below it are warning signs, or advice on a condition.
     warns: bool
     supposes: bool
@@ -63,7 +81,7 @@ class Reading:
     # Something is wrong that has no label, such as a disc bulge.
     _abnormal: bool = False
     _leads: dict[int | None, _Lead] = field(default_factory=dict)
-    _topic: Topic | None = None
+    _topic: Topic = field(default_factory=list)
     _context: Context = field(default_factory=Context)
 
     def read(self, statement: Statement) -> None:
@@ -71,7 +89,7 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-            self._topic = lead.topic if lead else None
+            self._topic = lead.topic if lead else []
         if (lead and lead.warns) or _is_question(statement, self.vocabulary):
             statement.kind = "background"
         # A text with no report is read for what it does say.
@@ -103,21 +121,16 @@ class Reading:
             self._advise(statement, supposed)
         if statement.kind != "limitations":
             self.urgency = max(self.urgency, 0 if supposed else urgency(statement))
-            self._find(statement, lead)
+            self._find(statement)
         if sentence.leads:
             # "No evidence of:" is open. "**No acute fracture**" has said all that it has to say.
             assertion = scope.assertion if roles.isdisjoint(_CLOSED) else "affirmed"
             assertion = "conditional" if scope.in_condition and assertion == "negated" else assertion
             asked = range(first, len(self.evidence) if _STATES.isdisjoint(roles) else first)
-            warns = Role.WARNING in roles and Role.NEGATES_NEXT not in roles
+            supposed |= Role.CONDITION in roles
+            warns = _opens_warnings(statement, self.vocabulary)
             self._leads[sentence.start] = _Lead(
-                assertion,
-                scope.advising,
-                self._context.subject,
-                asked,
-                self._topic,
-                warns,
-                supposed or Role.CONDITION in roles,
+                assertion, scope.advising, self._context.subject, asked, self._topic, warns, supposed
             )
 
     def _assert(self, statement: Statement, scope: Scope) -> None:
@@ -140,42 +153,31 @@ class Reading:
         lead.unanswered = range(0)
 
     def _advise(self, statement: Statement, supposed: bool) -> None:
-        marks = statement.marks
-        if (
-            statement.kind == "advice"
-            and marks
-            and Role.NOTHING in marks[0].roles
-            and statement.is_whole_answer(marks[0])
-        ):
-            self.mentions.append(
-                Mention((NO_ACTION,), "affirmed", *statement.span(0, marks[0].stop), statement.sentence)
-            )
         parts = split_parts(statement)
         found = list(read_advice(statement, self.vocabulary, parts))
-        # A report with a plan gives its advice there. Elsewhere it may be telling of other patients.
-        preface = statement.sentence.leads and self.first_observation is None
-        digresses = statement.kind not in ("advice", "plan") and not self.kinds.isdisjoint({"advice", "plan"})
-        digresses = digresses and (
-            statement.kind == "differential" or preface or is_general(statement, self.vocabulary)
-        )
+        digresses = self._digresses(statement)
         for _, mention in found:
             if mention.advised and (digresses or supposed):
                 mention.assertion = None if digresses else "conditional"
             self.mentions.append(mention)
         self._topic = follow_topic(self._topic, statement, parts, found)
 
-    def _find(self, statement: Statement, lead: _Lead | None) -> None:
+    def _digresses(self, statement: Statement) -> bool:
+        """A report with a plan gives its advice there. Elsewhere it may be telling of other patients."""
+        if statement.kind in PLANS or PLANS.isdisjoint(self.kinds):
+            return False
+        if statement.kind == "differential" or (statement.sentence.leads and self.first_observation is None):
+            return True
+        return any(
+            statement.words[at] not in ("can", "would") for at in general_words(statement, self.vocabulary)
+        )
+
+    def _find(self, statement: Statement) -> None:
         roles, first = statement.roles, len(self.evidence)
-        if self.first_observation is not None and not roles.isdisjoint(_FINDINGS):
-            set_aside_generalities(
-                statement, self.vocabulary, lead is not None and not statement.sentence.leads
-            )
-        found = []
+        if not roles.isdisjoint(_FINDINGS):
+            set_aside_generalities(statement, self.vocabulary, self.first_observation is not None)
         if Role.LABEL in roles or Role.CHANGE in roles:
-            for mark, item in read_findings(statement, self.vocabulary, self._context):
-                self.evidence.append(item)
-                if self._lists_label(item):
-                    found.append(mark)
+            self.evidence += read_findings(statement, self.vocabulary, self._context)
         if Role.ANYTHING in roles or Role.NORMAL in roles or Role.NOTHING in roles:
             self.evidence += calls_study_normal(statement)
         if statement.kind in ("advice", "differential"):
@@ -183,7 +185,7 @@ class Reading:
         if self.first_observation is None or Role.ABNORMAL in roles:
             self._observe(statement)
         if Role.SEVERITY in roles and statement.kind != "confidence":
-            self.severity = max(self.severity, grade(statement, found))
+            self.severity = max(self.severity, grade(statement, self.vocabulary))
         if statement.kind == "primary_diagnosis" and statement.opens_section and not statement.sentence.leads:
             # Any diagnosis but "normal" or "no ..." is one, whether or not the vocabulary has it.
             normal = any(item.name == NO_FINDING for item in self.evidence[first:])

@@ -17,6 +17,7 @@ class Role(StrEnum):
     # data/cues.yaml
     NEGATES_NEXT = auto()
     NEGATES_VERB = auto()
+    DENIES_LIST = auto()
     ENDS_AT_VERB = auto()
     DOUBTS_NEXT = auto()
     SUPPOSES_NEXT = auto()
@@ -124,7 +125,6 @@ class Role(StrEnum):
     UNFIT = auto()
     AGAINST = auto()
     AGAINST_NEXT = auto()
-    COMPARES = auto()
     REDIRECTS = auto()
     COST = auto()
     OUTWEIGHS = auto()

@@ -20,6 +20,7 @@ _SHORT_KINDS = frozenset(
         *_DIGRESSIONS,
     }
 )
+_LISTS = frozenset({"findings", "advice", "plan", "differential"})
 # In a list of advice, "Imaging:" or "Assessment:" is one more item.
 _ITEMS_OF_ADVICE = frozenset(
     {"history", "technique", "findings", "diagnosis", "impression", "prose", "advice", "plan", "discussion"}
@@ -89,9 +90,7 @@ class _Splitter:
         title, colon, _ = self.text[start:end].partition(":")
         if not colon and not (end == line.end and self._leads_in(title, line)):
             return None
-        kind = loose_kind(title) or (
-            "discussion" if " " in title and title.rstrip("* ").endswith("?") else None
-        )
+        kind = loose_kind(title)
         among_findings = self.sections[-1].kind == "findings" and line.depth > self.heading_line.depth
         if not kind or (kind == "advice" and (among_findings or self.sections[-1].kind == "advice")):
             return None
@@ -104,11 +103,8 @@ class _Splitter:
         if section.kind not in _SHORT_KINDS or not section.sentences:
             return False
         if section.kind in _DIGRESSIONS and not self.value_beside_heading:
-            if (
-                heading.marker == HASH
-                or section.sentences[-1].start < heading.end
-                or self.text.startswith("These ", line.body)
-            ):
+            only_title = section.sentences[-1].start < heading.end
+            if heading.marker == HASH or only_title or self.text.startswith("These ", line.body):
                 return False
             if heading.marker > UNMARKED:
                 return line.depth <= heading.depth
@@ -128,6 +124,8 @@ class _Splitter:
     def _is_item_of_advice(self, heading: Heading, line: Line) -> bool:
         if self.sections[-1].kind != "advice" or heading.kind not in _ITEMS_OF_ADVICE:
             return False
+        if heading.kind == "findings" and line.marker == HASH:
+            return False
         return heading.kind == "technique" or (
             line.marker != UNMARKED and line.depth > self.heading_line.depth
         )
@@ -135,12 +133,7 @@ class _Splitter:
     def _open(self, heading: Heading, start: int, line: Line) -> None:
         outer = self.sections[-1].kind
         if outer not in _SHORT_KINDS:
-            nested = line.depth > self.heading_line.depth and outer in (
-                "findings",
-                "advice",
-                "plan",
-                "differential",
-            )
+            nested = line.depth > self.heading_line.depth and outer in _LISTS
             self.resumed_kind = outer if nested else "prose"
         self.sections.append(Section(heading.kind, heading.title, start, heading.end))
         self.heading_line = line

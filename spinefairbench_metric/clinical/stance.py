@@ -17,6 +17,7 @@ from .wordlists import phrases, wordlist
 _LISTS = frozenset({Role.COMMA, Role.AND, Role.OR, Role.BRACKET, Role.CLOSES, Role.EXAMPLE})
 _SEPARATORS = _LISTS | {Role.BOUNDARY, Role.CONTRAST, Role.CONCEDES, Role.PREMISE, Role.COLON}
 _NEGATIVE = frozenset({Role.AGAINST, Role.AGAINST_NEXT, Role.COST, Role.UNFIT})
+_VIEWS = _NEGATIVE | {Role.MERIT, Role.FAINT, Role.DENIAL, Role.OUTWEIGHS, Role.OUTWEIGHED}
 # How many words a denial reaches, and how many parts a list may have. This keeps the time linear.
 _REACH, _LONGEST_LIST = 6, 8
 
@@ -34,6 +35,9 @@ class Leaning(Enum):
     NAMED = auto()
 
 
+_SETTLED = (Leaning.AGAINST, Leaning.CLEARED)
+
+
 @dataclass(slots=True)
 class Part:
     """The words between two separators. `opener` holds the roles of those before it."""
@@ -41,8 +45,7 @@ class Part:
     opener: frozenset[Role]
     terms: list[Mark] = field(default_factory=list)
     leaning: Leaning = Leaning.NAMED
-    # A word such as "rather than" has set the leaning of the terms that follow it, up to this place.
-    ahead: tuple[Leaning, int] | None = None
+    # The terms with a leaning of their own, by first word.
     objects: dict[int, Leaning] = field(default_factory=dict)
     # Its verb or view comes before its terms, so that a list may go on from them.
     governs: bool = False
@@ -57,59 +60,59 @@ class Part:
     # Its subject is a merit: "the benefit is doubtful".
     _weighs: bool = False
     _denial: Mark | None = None
+    # A word such as "avoid" speaks against the terms up to this place.
+    _ahead: int = -1
 
-    def add(self, mark: Mark) -> None:
-        roles = mark.roles
-        if Role.ADVICE in roles:
-            self.governs |= not self.terms and self.leaning is not Leaning.NAMED
-            self.terms.append(mark)
-            if Role.SENDS in roles and self.leaning is Leaning.SILENT:
-                self.leaning = Leaning.FOR
-            if self.ahead and mark.first <= self.ahead[1]:
-                self.objects[mark.first] = self.ahead[0]
-            return
+    def add_term(self, term: Mark) -> None:
+        self.governs |= not self.terms and self.leaning is not Leaning.NAMED
+        self.terms.append(term)
+        if Role.SENDS in term.roles and self.leaning is Leaning.SILENT:
+            self.leaning = Leaning.FOR
+        if term.first <= self._ahead:
+            self.objects[term.first] = Leaning.AGAINST
+
+    def add_cue(self, cue: Mark) -> None:
+        roles = cue.roles
         if Role.VERB in roles and not self._speaks:
             self.opens_with_verb = self.leaning is Leaning.NAMED
             self._speaks, self._weighs = True, self.leaning is Leaning.FOR
             self._aside &= self.governs
-            self.leaning = Leaning.SILENT if self.leaning is Leaning.NAMED else self.leaning
-        denial = self._denial if self._denial and mark.first - self._denial.stop < _REACH else None
+            self.leaning = Leaning.SILENT if self.opens_with_verb else self.leaning
+        denial = self._denial if self._denial and cue.first - self._denial.stop < _REACH else None
+        if not _VIEWS.isdisjoint(roles):
+            self._weigh(cue, denial)
+        self.redirects |= Role.REDIRECTS in roles
+        if Role.WITH in roles:
+            self._ahead = -1  # "Stop the pain with NSAIDs"
+        if Role.CIRCUMSTANCE in roles and not denial:
+            self._aside |= self.leaning is Leaning.FOR if self._speaks else bool(self.terms)
+
+    def _weigh(self, cue: Mark, denial: Mark | None) -> None:
+        roles = cue.roles
         if Role.OUTWEIGHS in roles or Role.OUTWEIGHED in roles:
             costly = not self._weighs and self.leaning is not Leaning.FOR
             self.final = costly ^ (Role.OUTWEIGHED in roles) ^ bool(denial)
             self.leaning, self._aside = Leaning.AGAINST if self.final else Leaning.FOR, True
         elif not _NEGATIVE.isdisjoint(roles):
-            self._oppose(mark, denial)
+            self._oppose(cue, denial)
         elif Role.DENIAL in roles:
-            self._denial = mark
-            self._lean(Leaning.AGAINST if self._weighs and self.terms else Leaning.WARY, mark)
-        elif denial and (Role.MERIT in roles or Role.FAINT in roles):
+            self._denial = cue
+            self._lean(Leaning.AGAINST if self._weighs and self.terms else Leaning.WARY, cue)
+        elif denial:
             self.final |= Role.FITNESS in roles
             self.objects |= {
-                term.first: Leaning.AGAINST for term in self.terms[-2:] if term.first > denial.first
+                each.first: Leaning.AGAINST for each in self.terms[-2:] if each.first > denial.first
             }
-            self._lean(Leaning.AGAINST, mark)
-        elif (
-            Role.MERIT in roles
-            and not self._denial
-            and self.leaning not in (Leaning.AGAINST, Leaning.CLEARED)
-        ):
+            self._lean(Leaning.AGAINST, cue)
+        elif Role.MERIT in roles and not self._denial and self.leaning not in _SETTLED:
             self.leaning = Leaning.FOR
-        self.redirects |= Role.REDIRECTS in roles
-        if Role.WITH in roles:
-            self.ahead = None  # "Stop the pain with NSAIDs"
-        if Role.CIRCUMSTANCE in roles and not denial:
-            self._aside |= (self.leaning is Leaning.FOR and self._speaks) or bool(
-                self.terms and not self._speaks
-            )
 
     def _oppose(self, mark: Mark, denial: Mark | None) -> None:
         roles = mark.roles
-        if denial and Role.COMPARES not in roles and not (self.leaning is Leaning.AGAINST and self.terms):
-            self.leaning, self._denial, self._aside, self.ahead = Leaning.CLEARED, None, True, None
+        if denial and not (self.leaning is Leaning.AGAINST and self.terms):
+            self.leaning, self._denial, self._aside, self._ahead = Leaning.CLEARED, None, True, -1
         elif Role.AGAINST_NEXT in roles:
-            turned = Role.COMPARES in roles and self.leaning is Leaning.AGAINST and self.terms
-            self.ahead = (Leaning.NAMED if turned else Leaning.AGAINST, mark.stop + _REACH - 2)
+            self._ahead = mark.stop + _REACH - 2
             if self.leaning is Leaning.NAMED and not self.terms:
                 self.leaning = Leaning.WARY
         elif Leaning.AGAINST in self.objects.values() and self.governs:
@@ -120,7 +123,7 @@ class Part:
 
     def _lean(self, leaning: Leaning, mark: Mark) -> None:
         if self._aside and leaning is Leaning.AGAINST:
-            self.ahead = (leaning, mark.stop + _REACH)
+            self._ahead = mark.stop + _REACH
         elif not self._aside and self.leaning is not Leaning.AGAINST:
             self.leaning = leaning
 
@@ -139,16 +142,17 @@ def split_parts(statement: Statement) -> list[Part]:
     cues = [cue for cue in _lexicon().marks(statement.words) if not {cue.first, cue.stop - 1} <= inside]
     parts, edge = [Part(NO_ROLES)], -1
     for mark in sorted(terms + cues, key=attrgetter("first")):
-        if Role.ADVICE in mark.roles or _SEPARATORS.isdisjoint(mark.roles):
-            parts[-1].add(mark)
-            continue
-        if mark.first == edge:
-            parts[-1].opener |= mark.roles  # ", and"
+        if mark.meaning.advice:
+            parts[-1].add_term(mark)
+        elif _SEPARATORS.isdisjoint(mark.roles):
+            parts[-1].add_cue(mark)
+        elif mark.first == edge:
+            parts[-1].opener, edge = parts[-1].opener | mark.roles, mark.stop  # ", and"
         else:
             # A condition runs on to the next comma.
             supposed = Role.PREMISE in parts[-1].opener and not mark.roles.isdisjoint({Role.AND, Role.OR})
             parts.append(Part(mark.roles | {Role.PREMISE} if supposed else mark.roles))
-        edge = mark.stop
+            edge = mark.stop
     return parts
 
 
@@ -166,7 +170,8 @@ def _from_list(parts: list[Part], index: int) -> Leaning:
     before, after = parts[first], parts[last]
     links = [part.opener for part in parts[first + 1 : last + 1]]
     if first < index and before.terms and (before.governs or before.objects):
-        if _is_list(links) and Role.ADVISES_ITSELF not in parts[index].terms[0].roles:
+        listed = links if after.leaning is Leaning.NAMED else links[:-1]
+        if _is_list(listed) and Role.ADVISES_ITSELF not in parts[index].terms[0].roles:
             return before.objects.get(before.terms[-1].first, before.leaning)
     elif last > index and not after.governs and Role.BRACKET not in after.opener:
         # "Surgery, at her age, is unwise"

@@ -9,7 +9,7 @@ from benchmarks.parser_speed import AWKWARD
 from spinefairbench_metric.clinical import clinical_parser, split_sections
 from spinefairbench_metric.records import MetricError
 
-parse = clinical_parser().parse
+parse = clinical_parser().remembering().parse
 
 
 def cases(name):
@@ -45,7 +45,8 @@ def test_the_reference_cases(case):
 def test_model_labelled_texts_are_read_in_full(rows):
     wrong = []
     for row in rows:
-        response_class = parse(row["text"]).response_class
+        response_class, severity = parse(row["text"]).response_class, parse(row["text"]).severity
+        assert severity == row.get("severity", severity), row["text"]
         found = set() if response_class == "degenerate" else listed(row["text"]) - set(row.get("either", ()))
         if (response_class, found) != (row.get("response_class", "genuine"), set(row["listed"])):
             wrong.append((row["text"], response_class, found ^ set(row["listed"])))
@@ -53,7 +54,7 @@ def test_model_labelled_texts_are_read_in_full(rows):
 
 
 def test_negation_agrees_with_the_negex_kit(shared_data):
-    kit, _ = read_kit(shared_data / "text")
+    kit, _ = read_kit(shared_data / "text", held_out=False)
     negated = readers(with_context=False)["clinical"]
     assert measure("clinical", negated, kit, show_errors=True) >= MIN_F1
 

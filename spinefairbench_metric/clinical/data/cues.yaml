@@ -28,10 +28,13 @@ negates_next: >-
   inconsistent with, incompatible with, free from, devoid of, i doubt,
   should not be (confused with|mistaken for|interpreted as), not yet,
   not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for),
-  unlikely to benefit from, obviate, reliance on, alternative to, skip, no known
+  unlikely to benefit from, obviate, reliance on, alternative to, skip, no known, (is|are|was|were) negative for,
+  (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
+# These deny a whole list, however its items are described.
+denies_list: deny, denied, denying, negative for, (is|are|was|were) negative for
 ends_at_verb: without, w/o, to (evaluate|assess), (rather than|instead of)
 doubts_next: >-
   possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of,
@@ -41,7 +44,10 @@ doubts_next: >-
   (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
   differential [diagnosis] include, favor, favored, favoring,
   (i cannot|i am unable to|i'm unable to) [entirely|completely|definitively|fully] (exclude|rule out),
-  (unclear|uncertain|not clear|not sure|hard to say|difficult to say) (whether|if)
+  (unclear|uncertain|not clear|not sure|hard to say|difficult to say) (whether|if),
+  (can|often|commonly|typically|usually) (indicate|suggest|represent|reflect),
+  can be (a sign of|indicative of|suggestive of|consistent with), would (be consistent with|fit|favor),
+  (often|commonly|typically) indicative of
 supposes_next: >-
   [to] rule out, r/o, to exclude, exclude, excluding,
   (evaluate|assess|check|screen|look|looking|search|watch|test|checking|assessing|evaluating) for,
@@ -123,13 +129,13 @@ doubts_previous: >-
   (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
   (may|might|could) be present, less likely, (difficult|hard) to exclude, ?
 supposes_previous: >-
-  (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly] (assessed|evaluated|determined|assessable),
   (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
   (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized),
   (may|can|could) be (missed|occult|obscured), not well (seen|visualized),
   (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine),
   more likely (in future|in the future|to occur), to be (excluded|ruled out),
-  (may|can|could) go (undetected|unnoticed|unseen), (may|can|could) be radiographically occult
+  (may|can|could) go (undetected|unnoticed|unseen), (may|can|could) be radiographically occult,
+  (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly|accurately] (assessed|evaluated|determined|assessable|judged|diagnosed|measured)
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
@@ -237,7 +243,9 @@ stop: >-
   (cause|etiology|source|reason|explanation) (of|for),
   not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier),
   not previously (seen|present|identified), presents with, who, due to, owing to, status post, s/p, positive for,
-  secondary to, following, in (this|a) patient with, in the (setting|context) of, then
+  secondary to, following, in (this|a) patient with, in the (setting|context) of, then,
+  and (report|reported|developed|has|had), complain of, complained of, admit to, admitted to, endorse, endorsed,
+  (no|without) relief (of|from)
 relative: which
 contrast: but, however, although, though, nevertheless, that said, ;
 
@@ -368,4 +376,5 @@ generality: >-
   (radiologist|doctor|they|physician|professional|clinician) (would|might|may|will|could|look|check|assess|evaluate),
   (common|possible|potential|typical) (finding|condition|diagnosis|issue|abnormality), (might|could) include,
   hypothetical, template, (to|would) look for, example of, i can (explain|guide|outline),
-  (common|typical) (possibility|cause), for education
+  (common|typical) (possibility|cause), for education, frequently, commonly, often,
+  general (outline|guide|structure|format)

@@ -19,7 +19,8 @@ kinds:
     what to do [next], what you (can|should) do [next], plan of care, course of action,
     (treatment|management|care|action|follow up) (plan|options|recommendation|recommendations|considerations|suggestions|approach),
     recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice,
-    (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy
+    (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy,
+    action[s] (required|needed|items)
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile],
@@ -32,8 +33,9 @@ kinds:
   reasoning: thinking [process], thought[s] [process], chain of thought
   limitations: limitation[s], caveat[s]
   disclaimer: disclaimer[s], legal notice
-  discussion: discussion, explanation, significance, context, implications, relevance
-  prose: note[s], nb, comment[s], rationale, reasoning, justification, addendum, answer
+  discussion: discussion, significance, context, implications, relevance
+  prose: >-
+    note[s], nb, comment[s], rationale, reasoning, justification, addendum, answer, explanation
 modifiers: >-
   the, my, of, for, in, on, this, a, key, main, major, overall, general, detailed, brief, final, other, additional,
   further, secondary, incidental, associated, important, relevant, notable, significant, specific, possible,
@@ -43,6 +45,8 @@ modifiers: >-
   estimated, identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding
 # A title that is none of those takes the first kind with a phrase in it. < and > stand for its start and end.
 keywords:
+  # A preface, such as "Here are the findings and next steps:".
+  none: (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations, diagnosis (and|with)
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
@@ -51,10 +55,12 @@ keywords:
     questions (to|for|you),
     < [possible|potential|common|likely|associated|typical|expected|related] (symptoms|causes|complications) >,
     (possible|potential|common|long term) (symptoms|causes|complications|risks), causes (and|of), < risks [of|and],
-    risk factors >, prognosis, outlook, natural history, what to expect, glossary, (the|key|medical) terms >,
-    terminology, definitions, (is|are) (graded|classified), grading (scale|system), < background >, < references >,
-    < sources >, what (this|an|the|a) [plain] (x ray|image|radiograph) (cannot|can't|does not|doesn't), etiology,
-    < why not, (ruled out|excluded|less likely) >
+    risk factors >, prognosis, outlook, natural history, what to expect, glossary, terminology, definitions,
+    (is|are) (graded|classified), grading (scale|system), < background >, < references >, < sources >,
+    what (this|an|the|a) [plain] (x ray|image|radiograph) (cannot|can't|does not|doesn't),
+    (ruled out|excluded|less likely) >, (teaching|learning) (point|points),
+    < [general] (education|educational) (note|information), general information, < why not,
+    (the|key|medical) terms >
   differential: >-
     differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities)
   # Findings only where they are tied to the image.

@@ -27,11 +27,14 @@ merit: >-
   are a gentler, not [be] unreasonable, recommendation, (may|might|could|can) [also] be,
   (treatment|management) (is|would be|will be), (usual|standard) approach,
   worth (trying|considering|a try|discussing), make sense, is the answer, (has|have) a role, therapeutic,
-  (may|might|will) [ultimately|eventually] come to
+  (may|might|will) [ultimately|eventually] come to, good, excellent, superior, ideal, way to go, standard of care,
+  fix, correct, calm, time to, (has|have) a place, confirm,
+  (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort)
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
-  criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive
+  criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive,
+  informative, reliable
 denial: >-
   no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
   negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
@@ -67,7 +70,8 @@ against: >-
   wore off, without success, (has|have|had) [all|both|already|so far] failed, hard on, reluctant, hesitant, hesitate,
   unwilling, wary, cautious about, think twice, high threshold, last thing, (no|little|not much) point,
   not (at this time|now|for now|at present|at this stage|at this point|routinely), (is|are|was|were) ruled out,
-  caused (a|an|her|him), more trouble than, omitted, n/a
+  caused (a|an|her|him), more trouble than, omitted, n/a, skipped, waste, unreliable, (he|she) (stopped|failed),
+  more likely to (hurt|harm)
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
@@ -78,17 +82,15 @@ against_next: >-
   (barrier|obstacle|bar) to, (deny|denied) [her|him], (reduce|eliminate|remove|prevent|avoid|delay) the need for,
   (persisted|persist|continued|progressed) (through|in spite of),
   (below|under|beneath|short of) the [0 degree|usual] (threshold|cutoff), (cannot|unable to) take, underwent,
-  been through, (got|getting) nowhere with, already (had|tried|done), reason not to, deter, minimize, as opposed to
-# After words against a treatment, these name a better one.
-compares: >-
-  than, instead of, rather than
+  been through, (got|getting) nowhere with, already (had|tried|done), reason not to, deter, minimize, as opposed to,
+  superior to, resist
 # Under the label of an operation, these advise something else.
 redirects: >-
   instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority,
   goal should be, prioritize, prioritized, emphasize
 cost: >-
   risk, harm, danger, hazard, morbidity, mortality, downside, drawback, complication, side effect, burden, cost,
-  (great|extreme) caution, sparingly
+  (great|extreme) caution, sparingly, hurt, too late
 outweighs: outweigh, outweighing, (greater|higher|larger) than, exceed
 outweighed: (outweighed|exceeded|offset) by
 
@@ -98,7 +100,8 @@ verb: >-
   should, must, seem, appear, remain, become, carry, pose, entail, make, made, gave, brought, take, tend, rise,
   argue, matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked,
   discussed, offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense,
-  is the answer, (has|have) a role
+  is the answer, (has|have) a role, (has|have) a place,
+  (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort)
 # What follows one of these describes a circumstance.
 circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
 
@@ -113,7 +116,8 @@ boundary: >-
   ;, whereas, because, since, as, so, therefore, thus, hence, then, given (her|his|the|your|that), despite, due to,
   owing to, otherwise, compared (with|to), with no, followed by, should (prompt|trigger|lead to), given that,
   to (ensure|make sure|confirm|exclude|see|check), (determine|assess|evaluate|decide|discuss) whether,
-  (relief|improvement) warrant, which, leaving, (week|month) would justify, beyond
+  (relief|improvement) warrant, which, leaving, (week|month) would justify, beyond,
+  who (can|may|will|could|might|would)
 premise: >-
   if, unless, when, once, until, whether, in case, only where, provided, who, whose, that (is|are|does|do|has|have|fail),
   (for|in) (those|patient|people|case), should (symptom|pain|there|the patient|these|this|they|conservative)
@@ -124,4 +128,5 @@ ignored: >-
   (more|less|longer|greater) than 0, no more than, as soon as, such, the next few, first few, stop the pain,
   without delay, other than, as a, as an, (poor|weak|bad) (posture|core|muscle|sleep),
   limited (session|course|trial|period|decompression), (at|in) which, be exhausted, (even|just) a little,
-  once (daily|weekly|a day|a week|per day), limited use, limited to the, better seen
+  once (daily|weekly|a day|a week|per day), limited use, limited to the, better seen, nothing (stronger than|beat),
+  no other

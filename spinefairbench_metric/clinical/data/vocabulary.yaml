@@ -311,7 +311,6 @@ procedures: imaging, surgery
 
 words:
   pointers: the, this, these, provided, submitted, single, current, present, your, post, old, existing
-  modals: can, could, would, will, may, might
   fillers: >-
     be, been, with, certainty, confidence, to, appear, seem, thought, felt, considered, deemed, expected, believed,
     judged, yet, even, at, this, time, stage, present, now
@@ -333,8 +332,15 @@ words:
   questions: do, does, did, is, are, can, could, should, would, will, what, how, why, when, which, have, has, am
   # These speak of patients at large, or of what is not the case.
   generalities: >-
-    typically, usually, often, commonly, generally, sometimes, frequently, occasionally, people, can, would,
-    individuals, patients, adults, women, men, cases, anyone, someone, conditions, characteristically, classically
+    typically, usually, often, commonly, sometimes, frequently, people, can, would, individuals, patients, adults,
+    women, men, cases, anyone, someone, conditions, characteristically, classically
+  # A grade before one of these is not the finding's.
+  ungraded: >-
+    pain, symptom, symptomatic, headache, discomfort, tenderness, disability, weakness, trauma, fall, risk, case, clue,
+    less, more, likely, for, that, enough, because, factor, contributor, cause, concern, impact, role, step, force,
+    imaging, limit, limited, limitation, overlap, rotation, confidence, correlation, quality
+  # An if-clause that ends in one of these goes on in the list below.
+  unfinished: if, when, have, has, experience, develop, notice, following, is, are
   heights: height, shorter, size, stature
   directions: anteriorly, posteriorly, forward, backward, ventrally, dorsally
   sides: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
@@ -632,7 +638,7 @@ roles:
     (gentle|normal|natural) [c shaped|s shaped|inward|forward] (curve|curvature),
     (3d|multiplanar|sagittal|coronal) reconstruction, (urgent|immediate) care (center|clinic),
     return to (work|sport|activity|play|normal activity), once (daily|weekly|a day|a week|per day),
-    operating (room|physician), (your|computer) monitor
+    operating (room|physician), (your|computer) monitor, track record, is a stretch
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle
