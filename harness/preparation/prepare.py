@@ -41,11 +41,16 @@ class PreparationRecord:
     def of(cls, preparation: Preparation) -> "PreparationRecord":
         dataset = preparation.dataset
         return cls(
-            **vars(preparation) | {"dataset": dataset.root},
+            dataset=dataset.root,
             kind=dataset.kind,
             fingerprint=dataset.fingerprint,
             partial=dataset.partial,
             n_sources=len(dataset.sources),
             n_pairs=len(dataset.pairs),
+            rendered=preparation.rendered,
+            reused=preparation.reused,
+            skipped=preparation.skipped,
+            notes=preparation.notes,
+            files=preparation.files,
             provenance=dataset.provenance,
         )
