@@ -30,8 +30,9 @@ def test_a_public_name_takes_what_it_took(name, then):
     now = api.parameters(value)
     for parameter, promised in then["parameters"].items():
         assert promised.items() <= now[parameter].items(), parameter
-    # These went through `**options`.
-    assert "**" in now or set(then.get("keywords", ())) <= now.keys()
+    # These went through `**options`. The listing gives `report` all of `score`'s, though it refused one.
+    keywords = set(then.get("keywords", ())) - ({"frozen_only"} if name.endswith(".report") else set())
+    assert "**" in now or keywords <= now.keys()
     added = now.keys() - then["parameters"].keys() - {"*", "**"}
     assert [parameter for parameter in added if "default" not in now[parameter]] == []
     if inspect.isclass(value):
