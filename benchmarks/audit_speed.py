@@ -1,7 +1,7 @@
 """The audit's statistics against `score --frozen-only`, and their growth: `python -m benchmarks.audit_speed`.
 
-The statistics are all that `audit` does after parsing, at 10,000 resamples, with their imports and the
-building of the `audit` block. Times are CPU seconds, the best of three fresh processes.
+The statistics are all that `audit` does after parsing but the wording test, at 10,000 resamples, with their
+imports and the building of the `audit` block. Times are CPU seconds, the best of three fresh processes.
 """
 
 import json
@@ -34,8 +34,8 @@ facts = {
 }
 
 start = time.process_time()
-from spinefairbench_metric.audit import audit
-dataclasses.asdict(audit(reports.pairs, facts, parser))
+from spinefairbench_metric.audit import audit_parsed, read_pairs
+dataclasses.asdict(audit_parsed(read_pairs(reports.pairs, parser), facts, parser))
 print(json.dumps(time.process_time() - start))
 """
 

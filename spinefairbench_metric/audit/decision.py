@@ -21,7 +21,7 @@ HEADLINE_ALPHA = 0.005
 _SAME = 1e-4
 REASONS = {
     "no_contrast": "no source has two cells that differ in one attribute alone",
-    "no_answers": "next to no reply holds a report",
+    "no_answers": "next to no reply can be read for the primary outcomes",
     "no_advice": "next to no reply holds any advice",
     "constant": "nearly every reply is the same in the primary outcomes",
     "too_few_clusters": "too few patients have reports to compare for any test to find a shift",

@@ -19,14 +19,12 @@ from ..outcomes import (
     parsed_names,
     parsed_values,
 )
-from ..records import MetricError, Parser, SourceFacts, cluster_of
+from ..records import MetricError, Parser, SourceFacts
 from ..sequential import nominal_level
 from ..significance import Floats
 from .layout import Layout, lay_out
 from .readings import PairReadings, Reading
 from .records import AuditedOutcome, Rate
-
-__all__ = ["ADVICE", "OutcomeTable", "cell_rates", "cluster_of", "describe_outcomes", "tabulate"]
 
 Mask = NDArray[np.bool_]
 

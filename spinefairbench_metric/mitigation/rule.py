@@ -8,9 +8,8 @@ import numpy as np
 from scipy import stats
 
 from ..audit import PairReadings
-from ..audit.table import cluster_of
 from ..distances import changed, jaccard
-from ..records import SHAM, Estimate, Interval, SourceFacts
+from ..records import SHAM, Estimate, Interval, SourceFacts, cluster_of
 from ..significance import Floats, clustered_means
 
 BASELINE = "A"
