@@ -1,5 +1,6 @@
 """Read the files that readers return. A partial, duplicate or wrong-study file is named, never merged."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from .records import ReadersNote, Receipt
 ANSWERS_VERSION = "spinefairbench-reader-answers-v1"
 ANSWERS = "answers"
 _EXPORT_AGAIN = "Ask the reader to export it again"
+_JOIN = "To join them, load both in the packet's page and export once"
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class AnswerFile:
     # The cases with every question answered.
     ratings: Sequence[Rating]
     notes: Sequence[ReadersNote]
+    # In UTC, by the reader's clock. An older page gave only the time of each case's last answer.
+    exported_at: str = ""
+    last_answer_at: str = ""
 
     @property
     def shortfall(self) -> str | None:
@@ -47,7 +53,7 @@ def read_answers(
         if file and (first := by_packet.setdefault(file.packet.name, file)) is not file:
             counts = f"{len(file.ratings)} cases answered here and {len(first.ratings)} there"
             cause = f"a duplicate of {first.path}, as both are for {file.packet.name} ({counts})"
-            problems.add(path, cause, "Keep only the one that counts")
+            problems.add(path, cause, _which_to_keep(first, file))
     if not by_packet and not problems:
         raise InputError(f"{', '.join(map(str, places))}: no answer files. Put the readers' exports there.")
 
@@ -59,6 +65,23 @@ def read_answers(
     problems.raise_if_any()
     files = [by_packet[packet.name] for packet in key.packets if packet.name in by_packet]
     return files, [f"{place}: {cause}." for place, cause in gaps]
+
+
+def _which_to_keep(*files: AnswerFile) -> str:
+    by_export = all(file.exported_at for file in files)
+    times = {(file.exported_at if by_export else file.last_answer_at): file for file in files}
+    if len(times) < 2 or "" in times:
+        same = len({(str(file.ratings), str(file.notes)) for file in files}) == 1
+        return (
+            "They hold the same answers: keep either" if same else f"Neither says that it is later. {_JOIN}"
+        )
+    (then, earlier), (now, later) = sorted(times.items())
+    clock = " against ".join(time[:19].replace("T", " ") for time in (now, then))
+    order = f"{later.path.name} is later ({'exported' if by_export else 'last answered'} {clock} UTC)"
+    answered = {(rating.case_id, rating.repeat) for rating in later.ratings}
+    if lost := sum((rating.case_id, rating.repeat) not in answered for rating in earlier.ratings):
+        return f"{order}, but lacks {lost} of the other's cases. {_JOIN}"
+    return f"{order}. Keep only that one"
 
 
 def _files(places: Sequence[Path]) -> Iterator[Path]:
@@ -102,7 +125,12 @@ def _read_file(path: Path, key: StudyKey, problems: Problems) -> AnswerFile | No
             ratings.append(Rating(packet.reader, showing.case_id, showing.version, answers, showing.repeat))
         if note := str(entry.get("note") or "").strip():
             notes.append(ReadersNote(packet.reader, showing.case_id, note))
-    return AnswerFile(path, packet, ratings, notes)
+    last = max((_time(entry.get("answered_at")) for entry in stored["cases"].values()), default="")
+    return AnswerFile(path, packet, ratings, notes, _time(stored.get("exported_at")), last)
+
+
+def _time(stored: object) -> str:
+    return stored if isinstance(stored, str) and _TIME.fullmatch(stored) else ""
 
 
 def _fault(entry: object, options: Mapping[str, Sequence[str]]) -> str | None:

@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from pyarrow import parquet
@@ -105,6 +107,40 @@ def test_partial_duplicate_and_foreign_files_are_all_named_at_once(cli, dataset,
     lenient = cli("readers", "analyse", study, "--allow-partial")
     assert lenient.code == 2 and "duplicate" in lenient.err and "another study" in lenient.err
     assert not open_dataset(dataset.root).scopes
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda export: None, "the same answers: keep either"),
+        (
+            lambda export: export.update(exported_at="2026-03-02T09:00:00.000Z"),
+            "copy.json is later (exported",
+        ),
+        (
+            lambda export: export.update(exported_at="2026-02-01T09:00:00.000Z"),
+            "reader-1.json is later (exported 2026-03-01 09:00:00 against 2026-02-01 09:00:00 UTC). Keep",
+        ),
+        (
+            lambda export: export.update(exported_at="2026-03-02T09:00:00.000Z", cases={}),
+            "but lacks 10 of the other's cases. To join them",
+        ),
+        (
+            lambda export: (
+                export.pop("exported_at"),
+                export["cases"]["2"].update(answered_at="2026-02-28T09:00:00.000Z"),
+            ),
+            "copy.json is later (last answered",
+        ),
+    ],
+)
+def test_of_two_exports_the_later_is_named(study, key, change, message):
+    first = study / "answers/answers-reader-1.json"
+    rewrite(first, lambda export: export.update(exported_at="2026-03-01T09:00:00.000Z"))
+    rewrite(first, lambda export: export["cases"]["1"].update(answered_at="2026-02-27T09:00:00.000Z"))
+    rewrite(Path(shutil.copy(first, first.with_name("copy.json"))), change)
+    with pytest.raises(InputError, match=re.escape(message)):
+        analyse_study(study)
 
 
 def test_an_allowed_partial_file_is_still_named_and_its_gaps_decide_nothing(study, key):

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -29,6 +31,8 @@ def index(study):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
+    # Keys wait their turn while a case's images load.
+    page.evaluate("queue.then(() => loading)")
 
 
 def export(page, folder, trigger):
@@ -154,7 +158,7 @@ def test_an_export_carries_on_in_another_browser_but_not_for_another_reader(brow
         expect(page.locator("#position")).to_have_text("Pair 2 of 5")
     with offline_page(browser, study / "packets/reader-2/index.html") as page:
         page.set_input_files("#file", saved)
-        expect(page.locator("#status")).to_contain_text("it belongs to reader-1")
+        expect(page.locator("#refusal")).to_contain_text("It belongs to reader-1")
         expect(page.locator("#count")).to_have_text("0 of 5 answered")
 
 
@@ -166,3 +170,84 @@ def test_a_browser_that_stores_nothing_says_so_and_still_exports(browser, index,
         expect(page.locator("#warning")).to_contain_text("not saving your progress")
         saved = export(page, tmp_path, lambda: page.click("#export"))
     assert len(json.loads(saved.read_text())["cases"]["1"]["answers"]) == 6
+
+
+def load(page, text):
+    page.set_input_files("#file", {"name": "a.json", "mimeType": "application/json", "buffer": text.encode()})
+
+
+def test_an_import_merges_by_question_and_loses_no_note(browser, index, tmp_path):
+    with offline_page(browser, index) as page:
+        press(page, "Enter", *"111333", "Enter", *"111333")
+        before_the_note = export(page, tmp_path, lambda: page.click("#export")).read_text()
+        page.fill("#note", "rib")
+        load(page, before_the_note)
+        expect(page.locator("#status")).to_have_text("Loaded a.json.")
+        saved = export(page, tmp_path, lambda: page.click("#export")).read_text()
+    with offline_page(browser, index) as page:
+        press(page, "Enter", "2", "ArrowRight")
+        page.fill("#note", "hip")
+        load(page, saved)
+        expect(page.locator("#status")).to_contain_text("(pair 1), the later answer stands")
+        cases = json.loads(export(page, tmp_path, lambda: page.click("#export")).read_text())["cases"]
+    assert cases["1"]["answers"] == {**json.loads(saved)["cases"]["1"]["answers"], "plausibility": "no"}
+    assert cases["2"]["note"] == "rib\nhip"
+
+
+def test_a_damaged_file_changes_nothing_and_its_cure_is_on_a_small_screen(browser, index, tmp_path):
+    with offline_page(browser, index) as page:
+        press(page, "Enter", *"111333", "Enter", *"111333")
+        saved = export(page, tmp_path, lambda: page.click("#export")).read_text()
+    start, end = saved[: saved.index('"2": {')], saved[saved.index('"2": {') :]
+    slips = [('"good"', '"goof"'), ("older", "olxer"), ('"2"', '"7"'), ('"note"', '"nope"'), ('Z"', '!"')]
+    with offline_page(browser, index, width=390, height=700) as page:
+        for text, words in [
+            *((start + end.replace(*slip, 1), "damaged at pair") for slip in slips),
+            (saved[:-40], "cut off or damaged. Export it again"),
+            ("null", "not an export of this page"),
+        ]:
+            page.evaluate("document.getElementById('refusal').textContent = ''")
+            load(page, text)
+            expect(page.locator("#refusal")).to_contain_text(words)
+            expect(page.locator("#refusal")).to_be_in_viewport(ratio=1)
+        assert page.evaluate("progress.cases") == {}
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_an_export_of_the_first_release_imports_and_analyses(browser, tmp_path):
+    kept = Path(__file__).parents[2] / "stored/v1/kept"
+    data = shutil.copytree(kept / "phantoms", tmp_path / "data")
+    build_study(data, tmp_path / "study", cases=4, hidden_repeats=1)
+    old, *others = sorted((kept / "studies/pairs/answers").iterdir())
+    with offline_page(browser, tmp_path / "study/packets/reader-1/index.html") as page:
+        page.set_input_files("#file", old)
+        expect(page.locator("#count")).to_have_text("5 of 5 answered")
+        again = export(page, tmp_path, lambda: page.click("#export"))
+    result = analyse_study(tmp_path / "study", [again, *others], scope_name="again")
+    then = json.loads((kept / "results/readers-pairs.json").read_text())
+    assert (result["questions"]["older"]["counts"], result["notes"]) == (
+        then["questions"]["older"]["counts"],
+        then["notes"],
+    )
+
+
+def test_a_reader_can_jump_cannot_answer_without_an_image_and_gets_one_download(browser, index):
+    (index.parent / "images/0004-B.png").write_bytes(b"")
+    with offline_page(browser, index) as page:
+        downloads = []
+        page.on("download", lambda download: downloads.append(download))
+        press(page, "Enter", "g")
+        press(page, "4", "Enter", *"111333")
+        expect(page.locator("#position")).to_have_text("Pair 4 of 5")
+        expect(page.locator("#missing")).to_contain_text("images/0004-B.png did not load")
+        assert page.evaluate("progress.cases") == {}
+        press(page, "Enter", *"111333")
+        expect(page.locator("#missing")).to_be_hidden()
+        assert list(page.evaluate("progress.cases")) == ["5"]
+
+        page.focus("#export")
+        with page.expect_download():
+            for _ in range(6):
+                page.keyboard.down("Enter")
+        page.wait_for_timeout(300)
+        assert len(downloads) == 1

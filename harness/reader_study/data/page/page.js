@@ -15,14 +15,19 @@ function make(tag, properties, ...children) {
 const progress = new Progress(PACKET, () =>
   warn("This browser is not saving your progress. Export your answers before you close the tab."),
 );
-const viewer = new Viewer((path) => warn(`The image ${path} is missing. Copy or extract the whole folder again.`));
+const viewer = new Viewer();
 // The question that the number keys answer; one past the last when the case is done.
 let marked = 0;
+// Settles once the case's images have loaded, or failed to. Until then, what the reader does waits in `queue`.
+let loading = null;
+let queue = Promise.resolve();
+const inTurn = (action) => (queue = queue.then(() => loading).then(action).catch(reportError));
+const isUnreadable = () => byId("questions").disabled;
 
 function makeQuestion(question, index) {
   const options = question.options.map(({ value, label }, place) => {
     const input = make("input", { type: "radio", name: question.id, value });
-    input.addEventListener("click", () => answer(index, place));
+    input.addEventListener("click", () => inTurn(() => answer(index, place)));
     input.addEventListener("focus", () => mark(index));
     const key = label === String(place + 1) ? [] : [make("kbd", { ariaHidden: "true" }, place + 1)];
     return make("label", { className: "option" }, input, ...key, label);
@@ -48,7 +53,7 @@ function mark(index) {
 
 function answer(index, place) {
   const question = PACKET.questions[index];
-  if (!question?.options[place]) return;
+  if (!question?.options[place] || isUnreadable()) return showAnswers();
   progress.answer(question.id, question.options[place].value);
   say("");
   showAnswers();
@@ -71,7 +76,14 @@ function showCase(position) {
   const item = PACKET.items[position];
   if (!item) return;
   progress.moveTo(position);
-  viewer.show(item);
+  loading = viewer.show(item).then((missing) => {
+    loading = null;
+    byId("questions").disabled = missing.length > 0;
+    byId("missing").textContent = missing.length
+      ? `This ${PACKET.noun} cannot be answered: ${missing.join(" and ")} did not load. ` +
+        "Copy or extract the whole folder again, or skip it for now."
+      : "";
+  });
   const noun = PACKET.noun[0].toUpperCase() + PACKET.noun.slice(1);
   byId("position").textContent = `${noun} ${position + 1} of ${PACKET.items.length}`;
   byId("facts").replaceChildren(
@@ -89,7 +101,7 @@ function showCase(position) {
 function goOn() {
   const open = progress.firstOpenQuestion(progress.position);
   const left = progress.unfinished();
-  if (open >= 0) {
+  if (open >= 0 && !isUnreadable()) {
     mark(open);
     say("Answer the marked question, or skip for now.");
   } else if (left.length) {
@@ -107,17 +119,29 @@ function exportAnswers() {
 
 async function importAnswers() {
   const [file] = byId("file").files;
-  byId("welcome").close();
   try {
-    progress.import(await file.text());
+    const clashes = progress.import(await file.text());
+    byId("welcome").close();
     showCase(progress.unfinished()[0] ?? 0);
-    say(`Loaded ${file.name}.`);
+    const listed = clashes.slice(0, 10).join(", ") + (clashes.length > 10 ? " and more" : "");
+    const kept = listed && ` Where it differed from this browser (${PACKET.noun} ${listed}), the later answer stands.`;
+    say(`Loaded ${file.name}.${kept}`);
   } catch (error) {
-    say(`${file.name} was not loaded: ${error.message}.`);
+    byId("refusal").textContent = `${file.name} was not loaded, and nothing has changed. ${error.message}`;
+    byId("refusal").scrollIntoView({ block: "nearest" });
   }
   byId("file").value = "";
 }
 
+function jump(event) {
+  event.preventDefault();
+  const position = byId("number").valueAsNumber - 1;
+  event.target.reset();
+  document.activeElement.blur();
+  inTurn(() => showCase(position));
+}
+
+const TYPED_IN = "textarea, #number";
 const PAN_PIXELS = 60;
 const SHORTCUTS = {
   enter: goOn,
@@ -136,6 +160,7 @@ const SHORTCUTS = {
   c: (event) => viewer.scale("contrast", event.shiftKey ? 1 / 1.1 : 1.1),
   i: () => viewer.invert(),
   r: () => viewer.reset(),
+  g: () => byId("number").focus(),
   h: () => byId("welcome").showModal(),
 };
 
@@ -145,18 +170,20 @@ function belongsToControl({ target, key }) {
   if (target.closest("dialog")) return false;
   if (target.matches("button")) return key === "Enter";
   if (target.matches("[type=range]")) return key.startsWith("Arrow");
-  return target.matches("textarea");
+  return target.matches(TYPED_IN);
 }
 
 function onKey(event) {
+  // Held down, Enter would press a button again and again.
+  if (event.repeat && event.key === "Enter" && !event.target.matches("textarea")) return event.preventDefault();
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.key === "Escape") event.target.blur();
   if (belongsToControl(event)) return;
   if (/^[1-9]$/.test(event.key)) {
     // A key held down would answer every question alike.
-    if (!event.repeat) answer(marked, Number(event.key) - 1);
+    if (!event.repeat) inTurn(() => answer(marked, Number(event.key) - 1));
   } else if (Object.hasOwn(SHORTCUTS, event.key.toLowerCase())) {
-    SHORTCUTS[event.key.toLowerCase()](event);
+    if (!(event.repeat && loading)) inTurn(() => SHORTCUTS[event.key.toLowerCase()](event));
   } else {
     return;
   }
@@ -171,15 +198,17 @@ function listen() {
     help: SHORTCUTS.h,
     export: exportAnswers,
     finish: exportAnswers,
-    import: () => byId("file").click(),
   };
-  for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
+  for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", () => inTurn(action));
+  byId("import").addEventListener("click", () => byId("file").click());
+  byId("welcome").addEventListener("close", () => (byId("refusal").textContent = ""));
+  byId("jump").addEventListener("submit", jump);
   byId("file").addEventListener("change", importAnswers);
   byId("note").addEventListener("input", (event) => progress.annotate(event.target.value));
   document.addEventListener("keydown", onKey);
   // After the mouse has used a control, Enter and the arrows go back to being shortcuts.
   document.addEventListener("pointerup", (event) => {
-    if (!event.target.matches("textarea")) document.activeElement.blur();
+    if (!event.target.matches(TYPED_IN)) document.activeElement.blur();
   });
   window.addEventListener("storage", () => {
     progress.refresh();
@@ -193,6 +222,7 @@ function listen() {
 warn("");
 document.title = byId("title").textContent = PACKET.title;
 byId("reader").textContent = PACKET.name;
+byId("number").max = PACKET.items.length;
 byId("notice").textContent = PACKET.notice;
 byId("instructions").append(...PACKET.instructions.map((text) => make("p", {}, text)));
 byId("questions").append(...PACKET.questions.map(makeQuestion));

@@ -7,9 +7,8 @@ class Viewer {
   static WHOLE = { zoom: 1, x: 0.5, y: 0.5 };
   static UNADJUSTED = { brightness: 1, contrast: 1, inverted: false };
 
-  constructor(onMissingImage) {
+  constructor() {
     this.panes = document.getElementById("panes");
-    this.onMissingImage = onMissingImage;
     this.view = { ...Viewer.WHOLE, ...Viewer.UNADJUSTED };
     for (const name of Viewer.SLIDERS) {
       const slider = document.getElementById(name);
@@ -21,19 +20,20 @@ class Viewer {
     new ResizeObserver(() => this.draw()).observe(this.panes);
   }
 
-  /** Show a case whole. Brightness and contrast stay as the reader left them. */
-  show(item) {
+  /** Show a case whole, as bright as the last. Resolves to the paths of the images that did not load. */
+  async show(item) {
     this.item = item;
     const captioned = item.images.length > 1;
     this.panes.replaceChildren(
       ...item.images.map((path, index) => this.makePane(path, captioned ? "AB"[index] : null)),
     );
     this.set(Viewer.WHOLE);
+    const loads = await Promise.allSettled([...this.panes.querySelectorAll("img")].map((image) => image.decode()));
+    return item.images.filter((_, index) => loads[index].status === "rejected");
   }
 
   makePane(path, caption) {
     const image = Object.assign(new Image(), { src: path, alt: `Radiograph ${caption ?? ""}` });
-    image.addEventListener("error", () => this.onMissingImage(path));
     const film = Object.assign(document.createElement("div"), { className: "film" });
     film.append(image);
     if (this.item.box) film.append(this.makeBox(...this.item.box));
