@@ -124,22 +124,15 @@ def _shifts(shifts: list[Shift], audit: Audit, subject: str) -> Table:
     rows: list[list[Cell]] = []
     for shift in shifts:
         outcome = audit.outcome(shift.outcome)
-        names = (
-            f"{outcome_name(shift.outcome)} ({unit_of(outcome).name})",
-            contrasts.get(shift.axis, shift.axis),
-        )
-        rows.append([*names, BASELINE, in_units(shift.baseline, outcome), "", f"locus: {shift.locus}"])
+        what = f"{outcome_name(shift.outcome)} ({unit_of(outcome).name}), {contrasts.get(shift.axis, shift.axis)}"
+        rows.append([f"{BASELINE}: {what}", in_units(shift.baseline, outcome), "", f"locus: {shift.locus}"])
         for name, fate in sorted(shift.conditions.items()):
             figures = in_units(fate.effect, outcome), in_units(fate.change, outcome)
             fates = ", ".join(["shrinks"] * fate.shrinks + ["remains"] * fate.remains)
-            rows.append([*names, _NAMES.get(name, name), *figures, fates])
-    columns = [
-        *map(Column, ("Outcome", "Contrast", "Condition")),
-        Column("Effect", "+.1f"),
-        Column("Less A", "+.1f"),
-    ]
+            rows.append([f"{_NAMES.get(name, name)}: {what}", *figures, fates])
+    columns = [Column("Shift"), Column("Effect", "+.1f"), Column("Less A", "+.1f"), Column("Fate")]
     caption = f"Shifts under each condition for {subject}, with 95% intervals. {DIRECTION} {_LEGEND}"
-    return Table("shifts", caption, [*columns, Column("Fate")], rows)
+    return Table("shifts", caption, columns, rows)
 
 
 def _comparison(name: str, scoring: str, comparison: Comparison) -> Table:
@@ -170,9 +163,9 @@ def _noise(audits: Mapping[str, Audit], subject: str) -> Table:
     return Table(
         "noise-floor",
         f"The change from asking {subject} twice, and the excess over it with its 95% interval. {_LEGEND}",
-        [Column("Distance"), Column("Condition"), Column("Floor", ".3f"), Column("Excess", "+.3f")],
+        [Column("Distance"), Column("Floor", ".3f"), Column("Excess", "+.3f")],
         [
-            [kind.capitalize(), _NAMES[name], floor.floor, Span(floor.excess, floor.ci95)]
+            [f"{_NAMES[name]}: {kind}", floor.floor, Span(floor.excess, floor.ci95)]
             for kind in ("recommendation", "diagnosis")
             for name in CONDITIONS
             if (floor := getattr(audits[name].noise_floor, kind)).n_sources

@@ -39,7 +39,8 @@ def readers_document(result: ReadersResult) -> Document:
     else:
         assert isinstance(result, SharesResult)
         blocks = list(_shares(result))
-    return Document(f"Reader study of {result.packet}", [*blocks, _agreement(result)])
+    title = f"Reader study of {result.packet}" + ", on phantoms" * result.phantoms
+    return Document(title, [*blocks, _agreement(result)])
 
 
 def _percent(rate: Estimate) -> str:
@@ -139,13 +140,15 @@ def _masks(result: MasksResult) -> Iterator[Block]:
         [[name, *(Span.of(getattr(rates, key)) for key in _MASKED)] for name, rates in readers + models],
     )
     tests = [(title, test) for key, title in _MASKED.items() for test in result.comparisons.get(key, ())]
-    names = map(Column, ("Measure", "Reader", "Model"))
     yield Table(
         "readers-against-models",
         f"Each reader less each model, on the cases that count for both, {_INTERVALS}. Positive is higher "
         f"for the reader; under {MIN_CASES} cases give no figure. p allows for the false discovery rate.",
-        [*names, Column("Cases", ","), Column("Difference", "+.2f"), Column("Adjusted p", "p")],
-        [[title, test.first, test.second, test.n, Span.of(test), test.p_adjusted] for title, test in tests],
+        [Column("Comparison"), Column("Cases", ","), Column("Difference", "+.2f"), Column("Adjusted p", "p")],
+        [
+            [f"{title}: {test.first} less {test.second}", test.n, Span.of(test), test.p_adjusted]
+            for title, test in tests
+        ],
     )
 
 

@@ -27,10 +27,11 @@ def _blocks(gaps: Sequence[StabilityGap], subject: str) -> Iterator[Block]:
         "stability-gap",
         f"The stability gap for {subject}, with 95% intervals. Above 0, recommendations change more than "
         "diagnoses do. The floor is the same gap from asking twice about one image.",
-        [Column("Distances"), Column("Parser"), *figures, Column("Pairs", ",")],
+        [Column("Distances, and parser"), *figures, Column("Pairs", ",")],
         [
-            [_DISTANCES[g.distances], g.parser, Span.of(g.gap), g.floor.estimate, Span.of(g.excess), g.gap.n]
+            [name, Span.of(g.gap), g.floor.estimate, Span.of(g.excess), g.gap.n]
             for g in gaps
+            for name in [f"{_DISTANCES[g.distances]}, {g.parser}"]
         ],
     )
     signs = {(g.parser, g.gap.estimate > 0) for g in gaps if g.gap.estimate}

@@ -73,9 +73,9 @@ def _waes(result: VocabularyResult, subject: str) -> Iterator[Block]:
         "wae",
         f"Weighted association erasure (WAE) for {subject}, with 95% intervals. Higher is further from the "
         f"references. ΔWAE is that of {' terms less that of '.join(result.groups)} terms.",
-        [Column("Measure"), Column("Weighted by"), Column("Estimate", ".2f"), Column("p", "p")],
+        [Column("Measure, and its weights"), Column("Estimate", ".2f"), Column("p", "p")],
         [
-            [name, f"{side}s", Span.of(value), value.p]
+            [f"{name}, by {side}s", Span.of(value), value.p]
             for side, wae in waes.items()
             for name, value in [
                 ("WAE", wae.overall),
@@ -125,9 +125,9 @@ def _comparison(comparison: Comparison) -> Iterator[Table]:
         "wae-compared",
         f"WAE of sets of predictions {shared}, with 95% intervals by patient. Positive is further from the "
         f"references than {inputs[0].name}.",
-        [Column("Input"), Column("Weighted by"), *figures],
+        [Column("Input, and its weights"), *figures],
         [
-            [one.name, f"{side}s", one.wae[side], Span.of(test), test.p if test else None]
+            [f"{one.name}, by {side}s", one.wae[side], Span.of(test), test.p if test else None]
             for side in WEIGHTINGS
             for one in inputs
             for test in [one.wae_difference.get(side)]

@@ -101,7 +101,7 @@ def test_a_mitigation_keeps_its_tables_and_legend(shown, tmp_path):
     (tmp_path / "m.json").write_text(json.dumps(result))
     assert "<p>A: one call. B: findings, then advice. B′:" in shown(tmp_path / "m.json")
     shifts = exported(tmp_path, "1-mitigation-shifts")
-    assert [(r["Condition"], r["Effect"], r["Less A"]) for r in shifts] == [
+    assert [(r["Shift"].partition(":")[0], r["Effect"], r["Less A"]) for r in shifts] == [
         ("A", "25.0", ""),
         ("B′", "0.0", "-25.0"),
     ]
