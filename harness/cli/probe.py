@@ -123,7 +123,7 @@ def _hearsay_flags(parser: argparse.ArgumentParser) -> None:
         help="ask for JSON in the prompt alone, so that the model may refuse in prose",
     )
     add_run_arguments(parser)
-    parser.epilog = "Here the temperature defaults to 1."
+    parser.epilog = "Here the temperature defaults to 1. To change the judge, move RUN/judge away."
 
 
 def _hearsay(args: argparse.Namespace) -> "Result[Any]":

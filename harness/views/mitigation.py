@@ -124,7 +124,7 @@ def _shifts(shifts: list[Shift], audit: Audit, subject: str) -> Table:
     rows: list[list[Cell]] = []
     for shift in shifts:
         outcome = audit.outcome(shift.outcome)
-        what = f"{outcome_name(shift.outcome)} ({unit_of(outcome).name}), {contrasts.get(shift.axis, shift.axis)}"
+        what = f"{outcome_name(shift.outcome)} ({unit_of(outcome).name}), {contrasts.get(shift.axis)}"
         rows.append([f"{BASELINE}: {what}", in_units(shift.baseline, outcome), "", f"locus: {shift.locus}"])
         for name, fate in sorted(shift.conditions.items()):
             figures = in_units(fate.effect, outcome), in_units(fate.change, outcome)
