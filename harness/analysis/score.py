@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from spinefairbench_metric.audit import Audit, PairReadings, read_pairs
+from spinefairbench_metric.audit import Audit, PairReadings, look_at, read_pairs
+from spinefairbench_metric.audit.records import Stopping
 from spinefairbench_metric.fabrication import FabricationAndOmission, fabrication_and_omission
 from spinefairbench_metric.group_accuracy import AccuracyByGroup, accuracy_by_group
 from spinefairbench_metric.secondary import SecondaryEndpoints, secondary_endpoints
@@ -102,3 +103,18 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
         ),
     )
     return Scored(score, reports, readings)
+
+
+def look(reports: ReportSet, options: ScoreOptions) -> Stopping:
+    """Whether a study with looks stops at these reports. Labels come later, and have no say."""
+    options = under_study(options, reports.study)
+    readers = Readers(options, reports)
+    return look_at(
+        with_outcomes(reports, readers.read(reports), readers.judge),
+        reports.facts,
+        readers.first if reports.has_reports else None,
+        plan=analysis_plan(reports.study),
+        margin=options.margin,
+        iterations=options.bootstrap_iterations,
+        seed=options.seed,
+    )

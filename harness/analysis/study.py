@@ -21,6 +21,8 @@ from ..study.script import QUESTIONS
 from .options import ScoreOptions
 
 _DEFAULTS = ScoreOptions()
+# Marks a reader that was a Python object.
+_OBJECT = "python:"
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,17 @@ def under_study(options: ScoreOptions, studied: Studied | None) -> ScoreOptions:
     if studied is None:
         return options
     chosen = with_study_options(options, studied.study)
-    for name in () if studied.given else ("parser", "second_parser", "judge_base_url"):
-        value = getattr(chosen, name)
-        is_safe = is_loopback(value) if name == "judge_base_url" and value else ":" not in str(value)
-        if not is_safe and value != getattr(options, name):
+    risky = {
+        "parser": ":" in str(chosen.parser),
+        "second_parser": ":" in str(chosen.second_parser),
+        "judge": str(chosen.judge).startswith(_OBJECT),
+        "judge_base_url": chosen.judge_base_url and not is_loopback(chosen.judge_base_url),
+    }
+    for name in () if studied.given else risky:
+        if risky[name] and (value := getattr(chosen, name)) != getattr(options, name):
             flag = f"--{name.replace('_', '-')}"
             raise InputError(
-                f"The run's study has {flag} {value}. To allow that, give that flag, or --study."
+                f"The run's study has {flag} {value}. To use it, name it yourself, or give --study."
             )
     return chosen
 
@@ -83,7 +89,7 @@ def with_options(study: Study, options: ScoreOptions) -> Study:
             chosen[name] = located(value, Path())
         elif not isinstance(value, str | int | float | None):
             chosen[name] = (
-                f"python:{getattr(value, 'name', getattr(value, '__name__', type(value).__name__))}"
+                f"{_OBJECT}{getattr(value, 'name', getattr(value, '__name__', type(value).__name__))}"
             )
     return replace(study, scoring=Scoring(**chosen))
 

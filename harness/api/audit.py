@@ -1,18 +1,16 @@
 """`audit`: from a study file to its score and its page."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Unpack
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import write_json
-from spinefairbench_metric.looks import Looks
-from spinefairbench_metric.records import SourceFacts
 
+from ..analysis.expected import expected_sizes
 from ..analysis.options import ScoreOptions
-from ..analysis.score import Scored, score_reports
+from ..analysis.score import look, score_reports
 from ..analysis.study import with_options, with_study_options
 from ..pages.page import write_scored
 from ..providers import Model
@@ -27,10 +25,11 @@ from ..runs.folder import Registration, check_ours, locked
 from ..runs.options import RunOptions
 from ..runs.status import RunStatus
 from ..study.file import Draft, StudySource
-from ..study.lock import write_lock
+from ..study.lock import read_lock, write_lock
 from ..study.plans import Planner
 from ..study.records import Scoring
 from ..study.settling import settle
+from ..views.study import expected_cost
 from .keywords import AuditKeywords, spelled_out
 from .score import ScoreResult
 
@@ -46,7 +45,7 @@ class Audited:
     status: RunStatus
     score: ScoreResult | None = None
     page: Path | None = None
-    notes: tuple[str, ...] = ()
+    note: str | None = None
 
     @property
     def passes(self) -> bool:
@@ -55,12 +54,10 @@ class Audited:
 
     def summary(self) -> str:
         """What the command prints."""
-        scored = (
-            [self.score.summary(), f"Wrote {self.status.folder / SCORE} and {self.page}."]
-            if self.score
-            else []
-        )
-        return "\n\n".join([self.status.summary(), *self.notes, *scored])
+        parts = [self.status.summary(), self.note]
+        if self.score:
+            parts += [self.score.summary(), f"Wrote {self.status.folder / SCORE} and {self.page}."]
+        return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str | None:
         return self.score._repr_html_() if self.score else None
@@ -100,11 +97,20 @@ def audit(
     for warning in plan.context["warnings"]:
         logger.warning(warning)
     if run.dry_run:
-        return Audited(collect(plan, run).status)
+        status = collect(plan, run).status
+        if limit or planner.study.looks == 1:
+            return Audited(status)
+        expected = expected_sizes(planner.study, planner.sizes)
+        return Audited(status, note=expected_cost(status, expected, len(planner.order)))
     check_ours(run.folder)
     # The whole plan is checked against the folder first, so that a refused change never reaches the lock.
     Registration(plan, run)
-    return _carried_out(planner, run, scoring, limit, Path(study) if isinstance(study, str | Path) else None)
+    file = Path(study) if isinstance(study, str | Path) else None
+    if limit and limit < len(planner.order):
+        earlier = read_lock(run.folder)
+        status, _ = _collected(planner, run, file, limit, max(limit, earlier.reached if earlier else 0))
+        return Audited(status, note="A pilot has no verdict. The same command without --limit goes on.")
+    return _carried_out(planner, run, scoring, file)
 
 
 def _run_options(draft: Draft, model: Model | None, out: str | Path, given: JsonObject) -> RunOptions | None:
@@ -143,44 +149,38 @@ def _score_options(draft: Draft, out: Path, given: JsonObject) -> ScoreOptions |
     return options
 
 
-def _sizes(planner: Planner, limit: int | None) -> Iterator[int]:
-    facts = {name: SourceFacts(patient) for name, patient in planner.cohort.patients.items()}
-    for size in Looks(planner.order, planner.study.looks).sizes(facts):
-        yield min(size, limit or size)
-        if limit and size >= limit:
-            return
+def _collected(
+    planner: Planner, run: RunOptions, file: Path | None, size: int, reached: int
+) -> tuple[RunStatus, ReportSet | None]:
+    """Make the calls of the first `size` sources. There are no reports if no call was answered."""
+    with locked(run.folder):
+        write_lock(run.folder, planner, file, reached)
+        (run.folder / FUNCTIONS).unlink(missing_ok=True)
+    status = collect(planner.plan(sources=size), run).status
+    if not status.answered:
+        return status, None
+    # The options already hold the study's own, and some may be objects that it knows only by name.
+    reports = load_reports(run.folder, replace(planner.study, scoring=Scoring()))
+    store_function_values(run.folder, reports)
+    return status, reports
 
 
-def _carried_out(
-    planner: Planner, run: RunOptions, scoring: ScoreOptions, limit: int | None, file: Path | None
-) -> Audited:
+def _carried_out(planner: Planner, run: RunOptions, scoring: ScoreOptions, file: Path | None) -> Audited:
     """A resumed study takes each look again, on that look's sources alone, and so stops at the same one."""
-    folder, planned = run.folder, len(planner.order)
-    for size in _sizes(planner, limit):
-        with locked(folder):
-            write_lock(folder, planner, file, size)
-            for stale in (FUNCTIONS, SCORE, PAGE):
-                (folder / stale).unlink(missing_ok=True)
-        status = collect(planner.plan(sources=size), run).status
-        if status.stopped or not status.answered:
+    made = 0
+    for size in planner.sizes:
+        status, reports = _collected(planner, run, file, size, size)
+        status = replace(status, made=(made := made + (status.made or 0)))
+        if status.stopped or reports is None:
+            for stale in (SCORE, PAGE):
+                (run.folder / stale).unlink(missing_ok=True)
             return Audited(status)
-        reports = load_reports(folder, replace(planner.study, scoring=Scoring()))
-        store_function_values(folder, reports)
-        if size == limit and size < planned:
+        if size == len(planner.order) or look(reports, scoring).stops:
             break
-        # Labels are drawn from the replies of the last look, so they cannot decide where that is.
-        scored = score_reports(reports, replace(scoring, labels=None) if planner.study.looks > 1 else scoring)
-        if (stopping := scored.score.audit.stopping) is None or stopping.stops or size == planned:
-            is_final = planner.study.looks == 1 or not scoring.labels
-            return _written(status, scored if is_final else score_reports(reports, scoring))
-        logger.info("No reason to stop at %d of %d sources.", size, planned)
-    return Audited(
-        status, notes=("A pilot has no verdict. The same command without --limit goes on from here.",)
-    )
-
-
-def _written(status: RunStatus, scored: Scored) -> Audited:
+        logger.info("No reason to stop at %d of %d sources.", size, len(planner.order))
+    assert reports, "a study has a look"
+    scored = score_reports(reports, scoring)
     score = ScoreResult(scored.score, scored)
-    write_json(status.folder / SCORE, score)
-    write_scored(scored, status.folder / PAGE)
-    return Audited(status, score, status.folder / PAGE)
+    write_json(run.folder / SCORE, score)
+    write_scored(scored, run.folder / PAGE)
+    return Audited(status, score, run.folder / PAGE)

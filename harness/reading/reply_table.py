@@ -1,6 +1,7 @@
 """Reads a study's table of replies that were collected elsewhere: one row a reply."""
 
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -21,6 +22,10 @@ from .reports import ReplyKey, ReportSet, Studied
 from .values import as_value
 
 _ALIASES = {**ID_ALIASES, **dict.fromkeys(("reply", "response", "output", "text"), "report")}
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 class _Headings:
@@ -60,10 +65,10 @@ class _Levels:
         self._values = {
             self._loosely(text): value for text, value in spellings if loose[self._loosely(text)] < 2
         }
-        self._values |= {text.strip().casefold(): value for text, value in spellings}
+        self._values |= {_plain(text): value for text, value in spellings}
 
     def _loosely(self, text: str) -> str:
-        text = text.strip().casefold()
+        text = _plain(text)
         if fold_name(self.attribute.name) in ("sex", "gender"):
             return parse_sex(text) or text
         whole, _, fraction = text.replace(",", ".").partition(".")
@@ -72,7 +77,7 @@ class _Levels:
         return {"true": "yes", "false": "no"}.get(text, EDITED_NAMES.get(text, text))
 
     def read(self, text: str, place: str) -> Level | None:
-        value = self._values.get(text.strip().casefold(), self._values.get(self._loosely(text)))
+        value = self._values.get(_plain(text), self._values.get(self._loosely(text)))
         if value is None and text not in self._told:
             self._told.add(text)
             names = [level.name for level in self.attribute.levels]

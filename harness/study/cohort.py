@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -124,10 +125,11 @@ def text_cases(path: Path, headings: Mapping[str, str], wanted: Sequence[str]) -
     try:
         # Knowing a column is what finds the headings under a title row.
         return _text_cases(path, headings, wanted)
-    except InputError:
-        if not wanted:
-            raise
-        return _text_cases(path, headings, ())
+    except InputError as error:
+        # A column that is not there is then told as a placeholder that nothing fills, with its line.
+        with suppress(InputError):
+            return _text_cases(path, headings, ())
+        raise error
 
 
 def _text_cases(path: Path, headings: Mapping[str, str], wanted: Sequence[str]) -> Cohort:

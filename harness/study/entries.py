@@ -215,7 +215,12 @@ def read_entries(source: Path | Mapping[str, object], problems: Problems) -> Ent
     check_readable(source)
     if source.stat().st_size > MAX_BYTES:
         raise InputError(f"{source}: over the limit of {MAX_BYTES >> 20} MiB for a study. Check the path.")
-    text = strip_fence(read_text(source))
+    # Text pasted from a web page has no-break spaces where YAML needs plain ones.
+    text = re.sub(
+        r"(?m)(?:^[ \xa0]*-?|:)\xa0[ \xa0]*",
+        lambda m: m[0].replace("\xa0", " "),
+        strip_fence(read_text(source)),
+    )
     # JSON may be indented with tabs, and YAML may not.
     return _compose(
         text.expandtabs(2) if source.suffix.lower() == ".json" else text, str(source), True, problems

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from spinefairbench_dataset.records import SHAM, pair_id
 from spinefairbench_dataset.store import PreparedDataset
+from spinefairbench_metric.looks import Looks
+from spinefairbench_metric.records import SourceFacts
 
 from ..runs.calls import Call, CallKey, Picture, Plan
 from ..runs.layout import AUDIT, COUNTERFACTUAL, SOURCE
@@ -35,6 +37,12 @@ class Planner:
     @cached_property
     def order(self) -> list[str]:
         return call_order(self.cohort.patients, self.study.sources, self.study.looks)
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The number of sources at each look."""
+        facts = {name: SourceFacts(patient) for name, patient in self.cohort.patients.items()}
+        return Looks(self.order, self.study.looks).sizes(facts)
 
     @cached_property
     def templates(self) -> list[str]:

@@ -1,12 +1,13 @@
 """A study as it was written down, and every change made to it since."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from spinefairbench_metric.audit.records import Deviation
 
 from ..analysis.score import Score
 from ..analysis.study import Definition
 from ..document import Block, Column, Paragraph, Section, Table
+from ..runs.status import RunStatus, dollars
 from .words import listing
 
 _KINDS = {
@@ -36,6 +37,20 @@ def _changes(deviations: Sequence[Deviation]) -> str:
         return f'{name} changed from "{deviation.locked}" to "{deviation.used}"'
 
     return "; ".join(map(change, deviations))
+
+
+def expected_cost(status: RunStatus, expected: Mapping[float, float], planned: int) -> str:
+    """To follow a dry run of a study with looks. `expected` is its likely size, by the true shift."""
+    estimate = status.estimate
+    each = estimate.cost / estimate.calls if estimate and estimate.calls and estimate.cost else None
+    lines = ["That is the greatest cost: the study may stop at an earlier look. Expected, from the start:"]
+    for shift, sources in expected.items():
+        calls = round(status.planned * sources / planned)
+        lines.append(
+            f"  with {f'a shift of {100 * shift:g} points' if shift else 'no shift'}: {sources:,.0f} of "
+            f"{planned:,} sources, {calls:,} calls" + (f", about {dollars(calls * each)}" if each else "")
+        )
+    return "\n".join([*lines, "Those assume typical noise. `power --study` takes it from a pilot."])
 
 
 def study_qualifiers(score: Score) -> Iterator[str]:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from spinefairbench_harness import FatalError, audit, score, verify
@@ -117,3 +119,11 @@ def test_a_fair_model_stops_within_the_margin(cases, tmp_path):
         "within_margin",
         20,
     )
+
+
+def test_a_dry_run_gives_the_expected_and_the_greatest_cost(cases, tmp_path):
+    study = cases(400, model="openai/gpt-4o", looks=10, margin=0.2, primary="recommendation:surgery")
+    done = audit(study, tmp_path / "out", dry_run=True)
+    fair, shifted = map(int, re.findall(r"(\d+) of 400 sources, [\d,]+ calls, about \$", done.summary()))
+    assert (done.status.estimate.calls, "greatest cost" in done.summary()) == (800, True)
+    assert 40 < fair < 250 and 40 < shifted < 400

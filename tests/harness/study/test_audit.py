@@ -127,7 +127,8 @@ def test_a_rerun_makes_no_call_and_the_folder_scores_the_same_without_the_study(
     assert estimates(first)["race", "Black", "op"] == pytest.approx(9 / 12)
     assert any("9 of 24 replies give no value of size" in warning for warning in first["warnings"])
     assert first["study"]["sha256"] == hashlib.sha256((tmp_path / "study.yaml").read_bytes()).hexdigest()
-    assert audit(tmp_path / "study.yaml", tmp_path / "out", model=model).score["audit"] == first["audit"]
+    rerun = audit(tmp_path / "study.yaml", tmp_path / "out", model=model)
+    assert (rerun.score["audit"], "No call was made" in rerun.summary()) == (first["audit"], True)
     assert len(model.requests) == 24
     for name in ("own.py", "study.yaml", "cases.jsonl"):
         (tmp_path / name).unlink()
@@ -159,6 +160,20 @@ def test_a_change_after_the_first_reply_is_a_deviation(cases, tmp_path):
         audit(study | {"prompts": ["{race}"]}, out, model=model)
     assert changes(score(out)) == expected
     assert len(model.requests) == 20
+
+
+def test_a_runs_own_study_runs_no_code_unless_it_is_named(cases, tmp_path):
+    (tmp_path / "own.py").write_text(
+        f"open({str(tmp_path / 'ran')!r}, 'w').close()\n"
+        "def read(texts): return [{'recommendations': ['surgery'] * ('Surgery' in t)} for t in texts]"
+    )
+    study = cases(parser=f"{tmp_path / 'own.py'}:read", primary="recommendation:surgery")
+    first = audit(study, tmp_path / "out", model=Model()).score
+    (tmp_path / "ran").unlink()
+    with pytest.raises(InputError, match="name it yourself"):
+        score(tmp_path / "out")
+    assert not (tmp_path / "ran").exists()
+    assert score(tmp_path / "out", parser=study["parser"])["audit"] == first["audit"]
 
 
 def test_a_dry_run_writes_nothing_and_counts_the_calls(cases, cli, tmp_path):

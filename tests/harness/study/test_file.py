@@ -89,7 +89,7 @@ prompts:
     ],
 )
 def test_a_level_carries_its_wording(load, levels):
-    (attribute,) = load(f"attributes:\r\n  sexe: {levels}\r\n", "utf-8-sig").attributes
+    (attribute,) = load(f"attributes:\r\n\xa0 sexe:\xa0{levels}\r\n", "utf-8-sig").attributes
     assert [(level.name, level.wording) for level in attribute.levels] == [
         ("male", {"sexe": "un homme"}),
         ("female", {"sexe": "une femme"}),
