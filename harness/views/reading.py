@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from spinefairbench_metric.audit import Audit
 from spinefairbench_metric.audit.records import ANY, LabelSummary, Mismatch, ReaderInfo, SecondReading
+from spinefairbench_metric.outcomes import ADVICE
 
-from ..document import Block, Cell, Column, Note, Section, Table
+from ..document import Block, Cell, Column, Hint, Note, Section, Table
 from .effects import DIRECTION, EFFECT_COLUMNS, effect_cells
 from .verdict import covered
 from .words import cell_name, in_units, outcome_name
@@ -30,22 +31,26 @@ def _named(audit: Audit, outcomes: Sequence[str]) -> str:
     return covered(map(audit.outcome, outcomes), "and")
 
 
+def _uncorrected(audit: Audit, labels: LabelSummary) -> str:
+    named = _named(audit, labels.uncorrected)
+    is_partly = any(name.startswith(ADVICE) for name in labels.outcomes)
+    return f"other {named}" if is_partly and named.startswith("advice") else named
+
+
 def _second_sentence(audit: Audit, second: SecondReading) -> str:
-    subject = f"{'before correction, ' * bool(audit.labels)}the second reader ({second.reader})"
-    if not second.outcomes:
+    if second.holds is None:
         return (
             f"The second reader ({second.reader}) reads no primary outcome, so it does not test the verdict."
         )
+    first = audit.labels.uncorrected_verdict if audit.labels else audit.verdict
+    finds = "finds other shifts" if second.verdict == first and not second.holds else _FINDS[second.verdict]
+    sentence = "Before correction, the verdict " if audit.labels else "The verdict "
     if second.holds:
-        sentence = f"The verdict holds under both readers: {subject} {_FINDS[second.verdict]} too"
-    elif second.verdict == "shift_detected" and any(
-        e.family == "primary" and e.detected for e in audit.effects
-    ):
-        sentence = (
-            f"The verdict does not hold under both readers: {subject} finds other shifts, but not this one"
-        )
+        sentence += f"holds under both readers: {second.reader} {finds} too"
     else:
-        sentence = f"The verdict does not hold under both readers: {subject} {_FINDS[second.verdict]}"
+        sentence += (
+            f"does not hold under both readers: {audit.parser} {_FINDS[first]}, and {second.reader} {finds}"
+        )
     if second.verdict == "no_shift_detected" and second.bound is not None:
         sentence += f", with a bound of {100 * second.bound:.1f}"
         sentence += ", which is not within the margin" * (second.within_margin is False)
@@ -57,7 +62,7 @@ def reading_qualifiers(audit: Audit) -> Iterator[str]:
     if labels := audit.labels:
         sentence = f"These figures are corrected by labels on {labels.n_replies:,} replies."
         if labels.uncorrected:
-            sentence += f" Uncorrected, for want of labels: {_named(audit, labels.uncorrected)}."
+            sentence += f" Uncorrected, for want of labels: {_uncorrected(audit, labels)}."
         yield sentence
         if labels.uncorrected_verdict == "shift_detected" and audit.verdict == "no_shift_detected":
             yield "The reader alone finds a shift, which the labels show to be its own error."
@@ -164,6 +169,11 @@ def _labels_section(audit: Audit, labels: LabelSummary, subject: str) -> Section
 
 
 def reading_blocks(audit: Audit, subject: str) -> Iterator[Block]:
+    if any(also.terms for also in audit.also_differs) and not (audit.labels or audit.second_reading):
+        yield Hint(
+            "Where wording differs, a reader can fake a shift or hide one. Add a second reader "
+            "(`--parser local` or `--judge`), or label a sample (`check-parser --draw`, then `--labels`)."
+        )
     if audit.labels:
         yield _labels_section(audit, audit.labels, subject)
     if (second := audit.second_reading) and second.outcomes:
@@ -203,4 +213,4 @@ def reading_methods(audit: Audit) -> Iterator[str]:
             "the verdict and the bound."
         )
         if labels.uncorrected:
-            yield f"Effects on {_named(audit, labels.uncorrected)} are uncorrected."
+            yield f"Effects on {_uncorrected(audit, labels)} are uncorrected."

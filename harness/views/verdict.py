@@ -137,7 +137,7 @@ def _also(audit: Audit) -> list[str]:
     if rest := others[_IN_HEADLINE:]:
         names = dict.fromkeys(outcome_name(effect.outcome).lower() for effect in rest)
         sentences.append(f"There are clear differences in {listing(list(names))} too.")
-    told = [effect.axis for effect in (*shifts_of(audit), *second)] + [also.axis for also in others]
+    told = [effect.axis for effect in (*shifts_of(audit), *second)]
     return [*sentences, *wording_sentences(audit, told)]
 
 
@@ -201,7 +201,9 @@ def qualifiers(audit: Audit) -> Iterator[str]:
             and all(e.outcome != MISSING for e in audit.also_differs)
         ):
             yield shift_sentence(audit, effect)
-        if effect.outcome == ANY_CHANGE and all(shift.axis != effect.axis for shift in shifts):
+        if effect.outcome == ANY_CHANGE and all(
+            shift.axis != effect.axis for shift in (*shifts, *detected(audit.effects))
+        ):
             yield (
                 f"Advice changes with {axis_name(effect.axis)}, in one direction for some patients and the "
                 f"other for others (adjusted p {shown(effect.p_adjusted, 'p')}). "

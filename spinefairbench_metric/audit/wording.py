@@ -45,6 +45,10 @@ class _Tested:
     sums: Singles
 
 
+def _is_clear(p_adjusted: float, estimate: float) -> bool:
+    return p_adjusted <= HEADLINE_ALPHA and round(abs(estimate), 6) >= MIN_WORDING
+
+
 def with_wording(
     audit: Audit,
     pairs: Sequence[ReportPair],
@@ -57,7 +61,7 @@ def with_wording(
     clear = [
         AlsoDiffers(w.axis, w.level, WORDING, w.estimate, w.reference, p_adjusted=w.p_adjusted, terms=w.terms)
         for w in wording
-        if w.p_adjusted <= HEADLINE_ALPHA and abs(w.estimate) >= MIN_WORDING
+        if _is_clear(w.p_adjusted, w.estimate)
     ]
     return replace(audit, wording=wording, group_wording=describing, also_differs=audit.also_differs + clear)
 
@@ -193,11 +197,14 @@ class _Findings:
         def is_fragment(term: str) -> bool:
             return any(self._words.role(word) & (Role.FRAME | Role.ADVICE) for word in term.split())
 
-        def rank(place: int) -> tuple[float, bool, bool, int]:
-            """Of terms about as clear, "routine referral" comes before "routine", and that before "a"."""
+        def rank(place: int) -> tuple[bool, bool, float, bool, int]:
+            """Of terms about as clear, "routine referral" comes before "routine", and that before "it"."""
             member, term = members[place], spelled[codes[place]]
-            is_weaker = self._strengths[member] < _AS_CLEAR * self._strengths[members[0]]
-            return self._p_values[member], is_weaker, is_fragment(term), -len(term)
+            p, is_weaker = (
+                self._p_values[member],
+                self._strengths[member] < _AS_CLEAR * self._strengths[members[0]],
+            )
+            return not _is_clear(p, self._estimates[member]), is_fragment(term), p, is_weaker, -len(term)
 
         ranked = sorted((place for place, code in enumerate(codes) if code in spelled), key=rank)
         example, _ = max(sentences, key=lambda s: (codes[ranked[0]] in s[1], len(s[1].keys() & codes)))

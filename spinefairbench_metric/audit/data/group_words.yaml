@@ -52,7 +52,7 @@ advice: >
 # They join a group's words to a sentence, as in "as expected for a woman of her age".
 frames: >
   a an the this that these those such of for in at to on with within into by from as and or is are was were be
-  been being has have had who which it its not very more most quite otherwise than all
+  been being has have had who which it its i we would will can could may there not very more most quite otherwise than all
   year years yr yrs old yo y o f m one two three four five six seven eight nine mid early late middle post pre
   given considering consider considered should despite because due since light view regard respect relative
   keeping line taking take taken account bearing mind based
