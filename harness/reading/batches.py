@@ -82,9 +82,10 @@ class _Batches:
         try:
             said = self._read(texts)
             given = list(said) if isinstance(said, Iterable) and not isinstance(said, Mapping) else None
-        except InputError:
-            raise
         except Exception as error:
+            # A reader that takes everything at once answers for its own failures.
+            if isinstance(error, InputError) or not self._size:
+                raise
             # One report that trips a reader must not cost the rest of its batch.
             self._error = error
             return [UNREAD] if len(texts) == 1 else [self._batch([text])[0] for text in texts]

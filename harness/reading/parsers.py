@@ -45,6 +45,11 @@ def load_parser(
         rules = clinical_parser(extra, prompts)
     except MetricError as error:
         raise InputError(f"{vocabulary}: {error}") from None
+    if choice == "local":
+        from .local import LocalReader
+
+        local = LocalReader(extra, prompts)
+        return as_parser(local, local.parser)
     return rules if choice == "clinical" else _own_reader(choice, rules)
 
 

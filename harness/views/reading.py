@@ -14,7 +14,7 @@ from .words import cell_name, in_units, outcome_name
 _KINDS = {
     "rules": "a rule-based clinical parser that handles sections, negation and uncertainty",
     "keywords": "the authors' keyword parser, which does not handle negation",
-    "local": "the clinical parser with a small language model that decides what is advised ({name})",
+    "local": "the clinical parser's rules, with a small model deciding what is advised: {name}",
     "judge": "the language model {name}, which was blind to the cell and had to quote its evidence",
     "custom": "our own reader, {name}",
 }

@@ -166,6 +166,7 @@ def test_chances_that_no_longer_hold_are_refused(cli, reworded, pairs):
         assert done.code == 2 and message in done.err and sheet.name in done.err
 
 
+@pytest.mark.slow
 def test_the_page_shows_the_correction_and_a_score_file_keeps_it(cli, reworded, tmp_path):
     flags = (
         "--labels",

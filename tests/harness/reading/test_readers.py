@@ -4,6 +4,7 @@ import pytest
 
 import spinefairbench_harness as sfb
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_harness.reading.local import LocalReader
 from spinefairbench_harness.views.methods import methods_paragraph
 from tests.support import prose
 from tests.support.prose import careful, hasty, saved, written_by
@@ -104,6 +105,17 @@ def test_the_methods_name_each_reader_and_the_vocabulary(tmp_path):
     assert "custom vocabulary (terms.yaml; SHA-256" in methods_paragraph(result.record)
     agreeing = sfb.score(reports, parser=careful, second_parser=lambda texts: careful(texts), **QUICK)
     assert agreeing["audit"]["second_reading"]["holds"] and "holds under both" in agreeing.summary()
+
+
+def test_the_local_reader_decides_and_the_rules_stand_beside_it(reworded, monkeypatch):
+    def score(self, questions):
+        return [-20 if "tall order" in passage or "not" in passage else 20 for passage, _ in questions]
+
+    monkeypatch.setattr(LocalReader, "score", score)
+    audit = sfb.score(reworded, parser="local", **QUICK)["audit"]
+    assert [reader["kind"] for reader in audit["readers"]] == ["local", "rules"]
+    truth = sfb.score(reworded, parser=careful, **QUICK)["audit"]
+    assert surgery(audit["effects"])["estimate"] == surgery(truth["effects"])["estimate"]
 
 
 def test_opioids_and_urgency_by_sex_lead_the_headline_whatever_the_margin(tmp_path):
