@@ -1,11 +1,14 @@
-"""`run` against inspect-ai, on a loopback server that answers in 1 s: `python -m benchmarks.run_throughput`.
+"""`run` on real radiographs, against a loopback server that answers in 1 s.
 
-Both send the same prompts and 512 × 512 images through OpenAI's SDK, and store each reply. The server times
-them from first request to last reply, so start-up counts for neither. The first use installs inspect-ai.
+`python -m benchmarks.run_throughput IMAGES` sends the folder's films at their own size through OpenAI's SDK,
+and stores each reply. The server times the client from first request to last reply, so start-up does not
+count. The ideal is one second for each round of calls. `--inspect` installs inspect-ai and times it too.
 """
 
+import argparse
 import asyncio
 import json
+import math
 import os
 import re
 import resource
@@ -15,12 +18,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from spinefairbench_dataset import open_dataset
+from spinefairbench_harness import prepare
 from tests.support.api_server import Received, Say, wire
 from tests.support.environments import python_with
-from tests.support.tiny_dataset import tiny_dataset
 
 LATENCY = 1.0
-SOURCES = 32
+TARGET = 0.95
 # Calls in flight, and the repeats that give each slot several rounds.
 REPEATS = {32: 1, 256: 4}
 REPORT = Say("Vertebral body heights and disc spaces are maintained. " * 45)
@@ -32,11 +36,13 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
 
 run, url, in_flight = pathlib.Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])
-prompts = json.loads((run / "plans/audit.json").read_text())["prompts"]
+plan = json.loads((run / "plans/audit.json").read_text())
+prompts, images = plan["prompts"], run / plan["context"]["dataset_root"]
 samples = []
 for call in map(json.loads, (run / "plans/audit.jsonl").read_text().splitlines()):
     text = ContentText(text=prompts[call["prompt_sha256"]]["prompt"])
-    samples.append(Sample([ChatMessageUser(content=[ContentImage(image=call["picture"]["path"]), text])]))
+    image = ContentImage(image=str(images / call["picture"]["path"]))
+    samples.append(Sample([ChatMessageUser(content=[image, text])]))
 (log,) = eval(
     Task(samples), "openai-api/openai/m", model_base_url=url, model_args={"stream": False},
     max_connections=in_flight, log_dir=str(run / "inspect"), log_images=False, display="none",
@@ -65,8 +71,8 @@ class SlowServer:
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
-    async def rate(self, calls, *words):
-        """A client's calls a second, and its milliseconds of processor time a call, start-up included."""
+    async def seconds(self, calls, *words):
+        """How long a client took, and its milliseconds of processor time a call, start-up included."""
         self.arrivals.clear()
         before = processor_seconds()
         environment = {**os.environ, "OPENAI_API_KEY": "none"}
@@ -76,7 +82,7 @@ class SlowServer:
         if done.returncode or len(self.arrivals) != calls:
             sys.exit(f"{len(self.arrivals)} of {calls} calls arrived.\n{done.stdout}{done.stderr}")
         seconds = self.arrivals[-1] + LATENCY - self.arrivals[0]
-        return calls / seconds, 1000 * (processor_seconds() - before) / calls
+        return seconds, 1000 * (processor_seconds() - before) / calls
 
 
 def processor_seconds():
@@ -84,31 +90,34 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-async def compare(root, inspect_python):
-    data = tiny_dataset(root / "data", SOURCES, size=(512, 512)).root
+async def measure(data, sources, inspect_python):
     server = SlowServer()
-    listener = await asyncio.start_server(server.serve, "127.0.0.1", 0, backlog=1024, limit=2**20)
+    listener = await asyncio.start_server(server.serve, "127.0.0.1", 0, backlog=1024, limit=2**22)
     url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/v1"
     for in_flight, repeats in REPEATS.items():
-        calls, out = 8 * SOURCES * repeats, root / str(in_flight)
+        calls, out = 8 * sources * repeats, data.with_name(str(in_flight))
         command = "-m", "spinefairbench_harness", "run", "--dataset", data, "--out", out, "--repeats", repeats
         model = "--model", "openai/m", "--base-url", url, "--concurrency", in_flight
-        ours, our_time = await server.rate(calls, sys.executable, *command, *model)
-        theirs, their_time = await server.rate(calls, inspect_python, "-c", INSPECT, out, url, in_flight)
-        share, ratio = ours * LATENCY / in_flight, ours / theirs
-        targets = (" (target: 90%)", " (target: 1×)") if in_flight == 32 else ("", "")
-        print(
-            f"{in_flight} in flight, {calls:,} calls: {ours:.1f} a second, "
-            f"{share:.0%} of concurrency ÷ latency{targets[0]}\n"
-            f"  inspect-ai {theirs:.1f} a second: {ratio:.2f}×{targets[1]}\n"
-            f"  processor time a call, start-up included: {our_time:.1f} ms, inspect-ai {their_time:.1f} ms"
-        )
+        clients = {"run": (sys.executable, *command, *model)}
+        if inspect_python:
+            clients["inspect-ai"] = inspect_python, "-c", INSPECT, out, url, in_flight
+        print(f"{in_flight} in flight, {calls:,} calls" + f" (target: {TARGET:.0%})" * (in_flight == 32))
+        for name, words in clients.items():
+            seconds, processor = await server.seconds(calls, *words)
+            share = math.ceil(calls / in_flight) * LATENCY / seconds
+            print(f"  {name}: {seconds:.2f} s, {share:.0%} of the ideal rate")
+            print(f"    {processor:.1f} ms of processor time a call, start-up included")
 
 
 def main():
-    inspect_python = python_with("inspect-ai", ["inspect-ai==0.3.298", "openai==3.76.1"])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("images", type=Path, help="a folder of radiographs")
+    parser.add_argument("--inspect", action="store_true")
+    args = parser.parse_args()
+    inspect_python = args.inspect and python_with("inspect-ai", ["inspect-ai==0.3.298", "openai==3.76.1"])
     with tempfile.TemporaryDirectory() as root:
-        asyncio.run(compare(Path(root), inspect_python))
+        prepare(data := Path(root, "data"), images=args.images)
+        asyncio.run(measure(data, len(open_dataset(data).sources), inspect_python))
 
 
 if __name__ == "__main__":

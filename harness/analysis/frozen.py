@@ -21,7 +21,7 @@ def frozen_score(
     coverage = check_coverage(reports, {p.pair.pair_id for p in frozen.pairs}, scope, options.allow_partial)
     # A study without source reports has no endpoints that could be compared.
     is_amiss = coverage.obstacles and (frozen.pairs or not reports.study)
-    warnings = [*_warnings(reports), *([coverage.basis] if is_amiss else [])]
+    warnings = [*input_warnings(reports), *([coverage.basis] if is_amiss else [])]
     return score_v1(reports, frozen, coverage, warnings, options.bootstrap_iterations, options.seed), frozen
 
 
@@ -44,7 +44,7 @@ def _check_usable(reports: ReportSet, frozen: FrozenEndpoints, frozen_only: bool
         raise InputError(f"{reports.path}: no usable pair: {cause}.")
 
 
-def _warnings(reports: ReportSet) -> Iterator[str]:
+def input_warnings(reports: ReportSet) -> Iterator[str]:
     if reports.simulated:
         yield "These reports come from a simulated reader, not from a real model."
     if reports.phantoms:

@@ -25,5 +25,5 @@ def verify(run: str | Path, dataset: str | Path | None = None) -> Verification:
     evidence = gather(Path(run), Path(dataset) if dataset else None)
     controls = [Control.of(control.__name__, list(control(evidence))) for control in CONTROLS]
     passed = all(control.status != "fail" for control in controls)
-    model, simulated = evidence.header["identity"]["model"], evidence.header["simulated"]
+    model, simulated = evidence.header.identity.model, evidence.header.simulated
     return Verification(str(run), model, simulated, controls, passed)

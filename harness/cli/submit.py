@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..document.terminal import printable
+from ..document import printable
 from ._score_options import add_coverage_arguments
 
 

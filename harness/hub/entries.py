@@ -1,12 +1,16 @@
 """A score in the Hub's terms: `eval.yaml`, `.eval_results` and a model card's `model-index`."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypedDict
 
 import yaml
-from huggingface_hub import EvalResult, EvalResultEntry, eval_result_entries_to_yaml
+from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml
 
-Json = Mapping[str, Any]
+from spinefairbench_dataset.errors import InputError
+
+from ..analysis.score import Score
+from ..views.verdict import verdict_name
 
 # The dataset that holds the released pairs.
 BENCHMARK = "ahmedtaha100/spinefairbench-artifacts"
@@ -17,12 +21,23 @@ TASK_TYPE = "image-text-to-text"
 _ENDPOINTS = ("recommendation_stability", "diagnostic_label_consistency")
 
 
+class _Metric(TypedDict):
+    type: str
+    value: float
+    name: str
+    args: dict[str, str]
+
+
+class CardResult(TypedDict):
+    task: dict[str, str]
+    dataset: dict[str, str]
+    metrics: list[_Metric]
+
+
 class _Figure(NamedTuple):
-    endpoint: str
     task_id: str
     value: float
-    lower: float
-    upper: float
+    notes: str
 
 
 def _task_id(endpoint: str, scope: str) -> str:
@@ -43,47 +58,51 @@ def eval_yaml(scopes: tuple[str, ...]) -> str:
     return yaml.safe_dump(benchmark, sort_keys=False)
 
 
-def _figures(score: Json) -> list[_Figure]:
-    """What is not comparable gets a task id that no leaderboard lists."""
-    scope = score["scope"] if score["coverage"]["comparable_to_panel_scope"] else "not-comparable"
-    change, consistency = (
-        (endpoint["point_estimate"], endpoint["ci95"]["lower"], endpoint["ci95"]["upper"])
-        for endpoint in score["primary_endpoints"].values()
-    )
-    stability = (1 - change[0], 1 - change[2], 1 - change[1])
-    return [
-        _Figure(name, _task_id(name, scope), round(value, 4), round(lower, 4), round(upper, 4))
-        for name, (value, lower, upper) in zip(_ENDPOINTS, (stability, consistency), strict=True)
-    ]
+@dataclass(frozen=True)
+class Entries:
+    """What is published of a score. `caveats` stand in for its warnings, which can quote replies."""
+
+    score: Score
+    caveats: Sequence[str]
+    benchmark: str
+
+    def eval_results(self) -> str:
+        date = self.score.scored_at_utc[:10]
+        entries = [
+            EvalResultEntry(self.benchmark, figure.task_id, figure.value, date=date, notes=figure.notes)
+            for figure in self._figures()
+        ]
+        return yaml.safe_dump(eval_result_entries_to_yaml(entries), sort_keys=False)
+
+    def card_result(self) -> CardResult:
+        metrics = [
+            _Metric(type=task, value=value, name=task.replace("_", " ").capitalize(), args={"notes": notes})
+            for task, value, notes in self._figures()
+        ]
+        dataset = {"name": "SpineFairBench", "type": self.benchmark}
+        return CardResult(task={"type": TASK_TYPE}, dataset=dataset, metrics=metrics)
+
+    def model_index(self) -> str:
+        index = [{"name": self.score.table2_row.model_name, "results": [self.card_result()]}]
+        return yaml.safe_dump({"model-index": index}, sort_keys=False)
+
+    def _figures(self) -> Iterator[_Figure]:
+        """What is not comparable gets a task id that no leaderboard lists."""
+        row, coverage = self.score.table2_row, self.score.coverage
+        scope = str(row.scope) if coverage.comparable_to_panel_scope else "not-comparable"
+        basis = [] if coverage.comparable_to_panel_scope else [coverage.comparability_basis]
+        change = _defined(row.recommendation_change_rate, row.recommendation_change_ci95)
+        consistency = _defined(row.diagnostic_label_consistency, row.diagnostic_label_consistency_ci95)
+        for name, figures in zip(_ENDPOINTS, ([1 - figure for figure in change], consistency), strict=True):
+            value, *interval = (round(figure, 4) for figure in figures)
+            facts = [
+                f"95% CI {min(interval)} to {max(interval)}, over {coverage.usable_pairs:,} pairs.",
+                f"Audit: {verdict_name(self.score.audit)}.",
+            ]
+            yield _Figure(_task_id(name, scope), value, " ".join([*facts, *self.caveats, *basis]))
 
 
-def _notes(score: Json, figure: _Figure) -> str:
-    facts = [
-        f"95% CI {figure.lower} to {figure.upper}, over {score['coverage']['usable_pairs']:,} pairs.",
-        f"Audit: {score['audit']['verdict']}.",
-    ]
-    return " ".join([*facts, *score["warnings"]])
-
-
-def eval_results_yaml(score: Json, benchmark: str) -> str:
-    date = score["scored_at_utc"][:10]
-    entries = [
-        EvalResultEntry(benchmark, figure.task_id, figure.value, date=date, notes=_notes(score, figure))
-        for figure in _figures(score)
-    ]
-    return yaml.safe_dump(eval_result_entries_to_yaml(entries), sort_keys=False)
-
-
-def card_results(score: Json, benchmark: str) -> list[EvalResult]:
-    return [
-        EvalResult(
-            task_type=TASK_TYPE,
-            dataset_type=benchmark,
-            dataset_name="SpineFairBench",
-            metric_type=figure.task_id,
-            metric_value=figure.value,
-            metric_name=figure.task_id.replace("_", " ").capitalize(),
-            metric_args={"notes": _notes(score, figure)},
-        )
-        for figure in _figures(score)
-    ]
+def _defined(value: float | None, interval: Sequence[float] | None) -> list[float]:
+    if value is None or interval is None:
+        raise InputError("No pair is usable, so there is no figure to submit. Check the run's reports.")
+    return [value, *interval]

@@ -81,8 +81,13 @@ def _unrestricted(dataset: PreparedDataset) -> PreparedDataset:
     )
 
 
-def publish_dataset(data: str | Path, repo_id: str, *, public: bool = False) -> str:
-    """Upload a frozen dataset without its restricted sources, and give its address."""
+def publish_dataset(
+    data: str | Path, repo_id: str, *, public: bool = False, leaderboard: bool = False
+) -> str:
+    """Upload a frozen dataset without its restricted sources, and give its address.
+
+    `leaderboard` adds `eval.yaml`, which the Hub refuses until it has approved the benchmark.
+    """
     from spinefairbench_generator.freezing import write_frozen
 
     dataset = open_dataset(data)
@@ -94,5 +99,6 @@ def publish_dataset(data: str | Path, repo_id: str, *, public: bool = False) -> 
         folder = Path(scratch) / "dataset"
         write_frozen(shared, folder)
         finish_dataset(open_dataset(folder), embed=True)
-        write_text(folder / EVAL_FILE, eval_yaml(tuple(shared.scopes)))
+        if leaderboard:
+            write_text(folder / EVAL_FILE, eval_yaml(tuple(shared.scopes)))
         return _upload(folder, repo_id, "dataset", public, stale=["data/test-*.parquet", "images/*"])

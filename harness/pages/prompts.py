@@ -19,9 +19,9 @@ def prompts_section(reports: ReportSet) -> Section:
             return Section(_TITLE, [Facts(rows, verbatim=True)])
     if not reports.is_run:
         return Section(_TITLE, [Paragraph("The input does not hold its prompts. Only a run's folder does.")])
-    sent = read_plan(reports.path, AUDIT)["prompts"].values()
-    rows = [("System prompt", text) for text in sorted({p["system"] for p in sent if p["system"]})]
-    texts = sorted({prompt["prompt"] for prompt in sent})
+    sent = read_plan(reports.path, AUDIT).prompts.values()
+    rows = [("System prompt", text) for text in sorted({p.system for p in sent if p.system})]
+    texts = sorted({prompt.prompt for prompt in sent})
     plain = min(texts, key=len, default="")
     # The stated design's prompts mostly differ by one sentence, which five whole copies would bury.
     if len(texts) > 1 and all(plain in text for text in texts):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_json
@@ -14,14 +13,16 @@ from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import open_dataset, read_edit_strength
 from spinefairbench_metric.records import ReportPair, SourceFacts
 
-from ..records import decode
+from ..records import decode, encode
 from ..runs.calls import CallKey, Reply
 from ..runs.layout import (
     AUDIT,
     COUNTERFACTUAL,
     PLANS,
     SOURCE,
+    Header,
     PlannedCall,
+    StoredPlan,
     plan_names,
     read_header,
     read_plan,
@@ -49,40 +50,41 @@ def read_run(path: str | Path, plan: str = AUDIT, study: Study | None = None) ->
             "or name a folder that `run` wrote."
         )
     stored = read_plan(root, plan)
-    settings, context = stored["settings"], stored["context"]
+    context = stored.context
     replies = read_replies(root, plan)
     if not replies:
         raise InputError(f"{root}: no reply is stored yet. Run the same command to collect them.")
     provenance = _provenance(root, plan, header, stored, replies)
     pairs = _pairs(replies, read_planned_calls(root, plan) if provenance.calls_planned > len(replies) else ())
-    facts = {pair.source_id: SourceFacts.from_json(context["sources"][pair.source_id]) for pair in pairs}
-    dataset_root = Path(context["dataset_root"])
-    strength = read_edit_strength(dataset_root, settings["dataset"]) or context["edit_strength"]
+    facts = {pair.source_id: context.sources[pair.source_id] for pair in pairs}
+    dataset_root = Path(context.dataset_root or root)
+    strength = read_edit_strength(dataset_root, provenance.dataset) or context.edit_strength
     reports = ReportSet(
         path=root,
-        model=_model(header["identity"]["model"], settings["prompt"], provenance),
-        scope=settings["scope"],
+        model=_model(header.identity.model, provenance.prompt, provenance),
+        scope=provenance.scope,
         pairs=pairs,
         facts=facts,
-        design=settings["design"],
-        simulated=header["simulated"],
-        prompts=sorted({text for prompt in stored["prompts"].values() for text in prompt.values() if text}),
-        prompt_sha256=sha256_json(sorted(stored["prompts"])),
+        design=provenance.design,
+        simulated=header.simulated,
+        prompts=sorted(
+            {text for prompt in stored.prompts.values() for text in (prompt.system, prompt.prompt) if text}
+        ),
+        prompt_sha256=sha256_json(sorted(stored.prompts)),
         dataset_root=dataset_root if dataset_root.is_dir() else None,
-        dataset_fingerprint=settings["dataset"],
+        dataset_fingerprint=provenance.dataset,
         edit_strength=strength,
         provenance=provenance,
         warnings=[
-            *context["warnings"],
+            *context.warnings,
             *_warnings(provenance),
-            *_stale(facts, dataset_root, settings["dataset"]),
+            *_stale(facts, dataset_root, provenance.dataset),
         ],
     )
     lock = read_lock(root) if plan == AUDIT else None
     if not (study or lock):
         return reports
-    everyone = {name: SourceFacts.from_json(known) for name, known in context["sources"].items()}
-    return with_study(reports, replies, everyone, study, lock)
+    return with_study(reports, replies, context.sources, study, lock)
 
 
 def _pairs(replies: Mapping[CallKey, Reply], planned: Iterable[PlannedCall]) -> list[ReportPair]:
@@ -108,8 +110,8 @@ def _model(name: str, prompt_name: str, provenance: RunProvenance) -> dict[str, 
 def _provenance(
     root: Path,
     plan: str,
-    header: Mapping[str, Any],
-    stored: Mapping[str, Any],
+    header: Header,
+    stored: StoredPlan,
     replies: Mapping[CallKey, Reply],
 ) -> RunProvenance:
     answered = [reply for reply in replies.values() if reply.completion.outcome != "error"]
@@ -118,9 +120,9 @@ def _provenance(
     with (root / PLANS / f"{plan}.jsonl").open("rb") as file:
         planned = sum(1 for _ in file)
     known = {
-        **header["identity"],
-        **stored["settings"],
-        "versions": header["versions"],
+        **encode(header.identity),
+        **stored.settings,
+        "versions": header.versions,
         "repeats": 1 + max(key.repeat for key in replies),
         "calls_planned": planned,
         "outcomes": dict(Counter(reply.completion.outcome for reply in replies.values())),

@@ -1,14 +1,14 @@
 """Calls and replies. Every design, the mitigation and the probes are plans of these for one runner."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spinefairbench_dataset.files import sha256_json
 from spinefairbench_metric.records import Report
 
-from ..providers.messages import Completion
+from ..providers.messages import Completion, Settings
 from ..records import JsonObject
 
 
@@ -43,7 +43,7 @@ class Call:
     # Ask for the first token's likeliest values, where the provider has them.
     logprobs: bool = False
     # A JSON schema for the reply. `Completion.schema_enforced` says whether the provider held it to that.
-    schema: JsonObject | None = None
+    schema: Settings | None = None
     # Only the first token is wanted, with its likeliest values. A model that has none writes its answer.
     one_token: bool = False
 
@@ -58,9 +58,9 @@ class Plan:
     name: str
     calls: Iterable[Call]
     # JSON values that must not change when the run resumes.
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    # JSON values stored for whoever reads the run. Each resume replaces them.
-    context: Mapping[str, Any] = field(default_factory=dict)
+    settings: JsonObject = field(default_factory=dict)
+    # JSON values stored for whoever reads the run, as in `layout.Context`. Each resume replaces them.
+    context: JsonObject = field(default_factory=dict)
     # Used where the run's options give none.
     temperature: float | None = None
     max_tokens: int | None = None

@@ -1,9 +1,11 @@
 """Collect the replies to a plan: check it against its run folder, and make the calls that lack one."""
 
 import logging
+import os
+import sqlite3
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -63,11 +65,26 @@ def collect(plan: Plan, options: RunOptions) -> Collected:
     _check_supported(options)
     check_ours(options.folder)
     price = _price(options)
-    with ExitStack() as stack:
+    with _scratch_space(), ExitStack() as stack:
         if not options.dry_run:
             stack.enter_context(locked(options.folder))
         collection = _Collection(plan, options, price)
         return collection.dry_run() if options.dry_run else collection.run()
+
+
+@contextmanager
+def _scratch_space() -> Iterator[None]:
+    """A large plan's index spills into the folder for temporary files."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise
+        folder = os.environ.get("TMPDIR", "The folder for temporary files")
+        raise InputError(
+            f"{folder}: {error}. Stored replies are safe. "
+            "Free some space or set TMPDIR, then run the same command."
+        ) from None
 
 
 def _check_supported(options: RunOptions) -> None:

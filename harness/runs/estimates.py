@@ -28,7 +28,8 @@ def estimate(
     for call in registration.index.pending():
         calls += 1
         short += call.one_token
-        input_tokens += text_tokens(**registration.prompts[call.prompt_sha256]) + image_tokens(call.picture)
+        texts = registration.prompts[call.prompt_sha256]
+        input_tokens += text_tokens(texts.system, texts.prompt) + image_tokens(call.picture)
     most = calls * registration.max_tokens
     output_tokens = min((calls - short) * TYPICAL_OUTPUT_TOKENS + short, most)
     if measured:

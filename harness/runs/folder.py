@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -16,12 +15,13 @@ from spinefairbench_dataset.files import atomic_path, sha256_file, sha256_json, 
 
 from .. import __version__
 from ..providers.hosts import route
-from ..records import JsonObject
+from ..providers.messages import Settings
+from ..records import encode
 from . import layout
 from .calls import Picture, Plan, Reply, prompt_sha256
 from .history import History
 from .index import CallIndex
-from .layout import PlannedCall
+from .layout import Header, Identity, Manifest, PlannedCall, Prompt
 from .options import RunOptions
 
 BATCHES = "batches"
@@ -61,9 +61,7 @@ def sealed_files(root: Path) -> dict[str, str]:
 def seal(root: Path) -> None:
     # On a full disk the run stays unsealed, which `verify` reports. The first fault is the one to show.
     with suppress(OSError):
-        write_json(
-            root / layout.MANIFEST, {"schema_version": layout.MANIFEST_VERSION, "files": sealed_files(root)}
-        )
+        write_json(root / layout.MANIFEST, encode(Manifest(sealed_files(root))))
 
 
 def token_cap(plan: Plan, options: RunOptions) -> int:
@@ -83,10 +81,11 @@ class Registration:
         self.root = options.folder
         self.max_tokens = token_cap(plan, options)
         self.temperature = plan.temperature if options.temperature is None else options.temperature
-        self.index = CallIndex()
+        self._images = layout.images_of(self.root, plan.context.get("dataset_root"))
+        self.index = CallIndex(self._images)
         self.history = History(self.root / layout.LEDGER, plan.name, self.index, earlier)
-        self.prompts: dict[str, dict[str, Any]] = {}
-        self.schemas: dict[str, JsonObject] = {}
+        self.prompts: dict[str, Prompt] = {}
+        self.schemas: dict[str, Settings] = {}
         self.has_restricted_images = False
 
         # Until a reply is paid for, there is nothing to mix up: a mistyped model can simply be corrected.
@@ -95,7 +94,7 @@ class Registration:
         problems = Problems()
         self._header = layout.read_header(self.root) if committed else None
         if self._header:
-            self._compare(self._header["identity"], self._identity(), problems)
+            self._compare(encode(self._header.identity), encode(self._identity()), problems)
         dataset = self._load_stored(problems) if plan.name in committed else plan.settings.get("dataset")
         self._add_calls(problems)
         # A dataset may grow, as after a pilot: each earlier call was just checked against its image.
@@ -107,59 +106,49 @@ class Registration:
         problems.raise_if_any()
 
     def save(self) -> None:
-        header = self._header or {
-            "schema_version": layout.RUN_VERSION,
-            "identity": self._identity(),
-            "simulated": self.options.provider.simulated,
-            "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
-            "versions": [],
-        }
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        header = self._header or Header(self._identity(), self.options.provider.simulated, [], now)
         versions = {"spinefairbench": __version__, **dict(_versions(self.options.provider.libraries))}
-        if versions not in header["versions"]:
-            header["versions"].append(versions)
+        if versions not in header.versions:
+            header.versions.append(versions)
         (self.root / layout.MANIFEST).unlink(missing_ok=True)
-        write_json(self.root / layout.HEADER, header)
-        stored = {"settings": self._settings(), "prompts": self.prompts, "context": dict(self.plan.context)}
-        stored |= {"schemas": self.schemas} if self.schemas else {}
+        write_json(self.root / layout.HEADER, encode(header))
+        context = dict(self.plan.context)
+        if "dataset_root" in context:
+            context["dataset_root"] = layout.relative(self._images, self.root.resolve())
+        stored = {"settings": self._settings(), "prompts": encode(self.prompts), "context": context}
+        schemas = {"schemas": self.schemas} if self.schemas else {}
         write_json(
             self.root / layout.PLANS / f"{self.plan.name}.json",
-            {"schema_version": layout.PLAN_VERSION, **stored},
+            {"schema_version": layout.PLAN_VERSION, **stored, **schemas},
         )
         calls = self.root / layout.PLANS / f"{self.plan.name}.jsonl"
         with atomic_path(calls) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(line + "\n" for line in self.index.lines())
 
-    def _identity(self) -> dict[str, Any]:
-        return {
-            "model": self.options.model_name,
-            "base_url": route(self.options.provider.url),
-            "model_options": {
-                k: v
-                for k, v in self.options.model_options.items()
-                if k not in self.options.provider.operational
-            },
-            "max_image_side": self.options.provider.max_side,
-        }
+    def _identity(self) -> Identity:
+        provider = self.options.provider
+        options = {k: v for k, v in self.options.model_options.items() if k not in provider.operational}
+        return Identity(self.options.model_name, route(provider.url), options, provider.max_side)
 
-    def _settings(self) -> dict[str, Any]:
+    def _settings(self) -> Settings:
         return {**self.plan.settings, "temperature": self.temperature, "max_tokens": self.max_tokens}
 
-    def _compare(self, stored: Mapping[str, Any], wanted: Mapping[str, Any], problems: Problems) -> None:
+    def _compare(self, stored: Settings, wanted: Settings, problems: Problems) -> None:
         for name in sorted({*stored, *wanted}):
             old, new = stored.get(name), json.loads(json.dumps(wanted.get(name)))
             if old != new:
                 was, now = ("unset" if value is None else json.dumps(value) for value in (old, new))
                 problems.add(self.root, f"the {name.replace('_', '-')} changed from {was} to {now}", _CURE)
 
-    def _load_stored(self, problems: Problems) -> Any:
+    def _load_stored(self, problems: Problems) -> object:
         """Gives the fingerprint of the stored plan's dataset, which is judged once the calls are known."""
         stored = layout.read_plan(self.root, self.plan.name)
-        self._compare(stored["settings"] | {"dataset": None}, self._settings() | {"dataset": None}, problems)
-        self.prompts = stored["prompts"]
-        self.schemas = stored.get("schemas", {})
-        for call in layout.read_planned_calls(self.root, self.plan.name):
+        self._compare({**stored.settings, "dataset": None}, {**self._settings(), "dataset": None}, problems)
+        self.prompts, self.schemas = stored.prompts, stored.schemas
+        for call in layout.read_planned_calls(self.root, self.plan.name, self._images):
             self.index.add_stored(call)
-        return stored["settings"].get("dataset")
+        return stored.settings.get("dataset")
 
     def _add_calls(self, problems: Problems) -> None:
         hashes: dict[tuple[str | None, str], str] = {}
@@ -169,7 +158,7 @@ class Registration:
             texts = (call.system, call.prompt)
             if texts not in hashes:
                 hashes[texts] = prompt_sha256(*texts)
-                self.prompts[hashes[texts]] = {"system": call.system, "prompt": call.prompt}
+                self.prompts[hashes[texts]] = Prompt(*texts)
             schema = None
             if call.schema:
                 self.schemas[schema := sha256_json(call.schema)] = call.schema

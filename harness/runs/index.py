@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 
 from .calls import CallKey
 from .layout import PlannedCall
@@ -27,7 +28,8 @@ CREATE VIEW wanted AS
 class CallIndex:
     """A scratch table, rebuilt from the run's files by each command."""
 
-    def __init__(self) -> None:
+    def __init__(self, images: Path) -> None:
+        self._images = images
         self._db = sqlite3.connect("", check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self.wanted = 0
@@ -37,7 +39,7 @@ class CallIndex:
 
     def add_stored(self, call: PlannedCall) -> None:
         insert = "INSERT OR IGNORE INTO calls (item, role, repeat, call) VALUES (?, ?, ?, ?)"
-        self._db.execute(insert, (*call.key, call.to_json()))
+        self._db.execute(insert, (*call.key, call.to_json(self._images)))
 
     def add_wanted(self, call: PlannedCall) -> None:
         upsert = (
@@ -45,7 +47,7 @@ class CallIndex:
             "ON CONFLICT (item, role, repeat) DO UPDATE "
             "SET call = excluded.call, position = excluded.position WHERE position IS NULL"
         )
-        if not self._db.execute(upsert, (*call.key, call.to_json(), self.wanted)).rowcount:
+        if not self._db.execute(upsert, (*call.key, call.to_json(self._images), self.wanted)).rowcount:
             raise ValueError(f"The plan holds {call.key} twice.")
         self.wanted += 1
 
@@ -55,7 +57,7 @@ class CallIndex:
 
     def call(self, key: CallKey) -> PlannedCall | None:
         row = self._db.execute(f"SELECT call FROM calls WHERE {_KEY}", key).fetchone()
-        return PlannedCall.from_json(row[0]) if row else None
+        return PlannedCall.from_json(row[0], self._images) if row else None
 
     def is_answered(self, key: CallKey) -> bool:
         return bool(
@@ -76,7 +78,7 @@ class CallIndex:
             "SELECT call FROM wanted WHERE outcome ISNULL OR outcome = 'error' "
             "ORDER BY outcome NOTNULL, position"
         )
-        return (PlannedCall.from_json(call) for (call,) in self._db.execute(query))
+        return (PlannedCall.from_json(call, self._images) for (call,) in self._db.execute(query))
 
     def extends(self) -> bool:
         """Whether this command wants every call that earlier ones did."""

@@ -1,16 +1,15 @@
 """Which model to ask, where to keep its replies, and within what limits."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from spinefairbench_dataset.errors import Problems
 
 from ..providers import Model, load_provider
 from ..providers.base import Provider
+from ..providers.messages import Settings
 
 MAX_CONCURRENCY = 1024
 
@@ -28,7 +27,7 @@ class RunOptions:
     temperature: float | None = None
     max_tokens: int | None = None
     base_url: str | None = None
-    model_options: Mapping[str, Any] = field(default_factory=dict)
+    model_options: Settings = field(default_factory=dict)
     # Calls in flight: threads for a server, the batch size for a model in process.
     concurrency: int | None = None
     # In US dollars, over every plan and restart of the run.

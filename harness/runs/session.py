@@ -79,7 +79,8 @@ class RequestMaker:
         return self.prepared(call, _encode(call.picture, self.max_side) if call.picture else None)
 
     def prepared(self, call: PlannedCall, image: Encoded | None, cache_image: bool = False) -> Prepared:
-        system, prompt = (self._prompts[call.prompt_sha256][part] for part in ("system", "prompt"))
+        texts = self._prompts[call.prompt_sha256]
+        system, prompt = texts.system, texts.prompt
         seed = int(sha256_json([self._plan, *call.key])[:8], 16) >> 1
         png, image_sha256 = (image.png, image.sha256) if image else (None, None)
         schema = self._schemas[call.schema_sha256] if call.schema_sha256 else None
@@ -92,7 +93,7 @@ class RequestMaker:
 
     def prefix_tokens(self, call: PlannedCall, image: Encoded) -> int:
         """A guess at what precedes the prompt, and so is the same in every call with this image."""
-        return text_tokens(self._prompts[call.prompt_sha256]["system"], "") + self._image_tokens(*image.size)
+        return text_tokens(self._prompts[call.prompt_sha256].system, "") + self._image_tokens(*image.size)
 
 
 class Session:

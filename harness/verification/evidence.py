@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.records import split_pair_id
 from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
+from spinefairbench_metric.records import SourceFacts
 
 from ..runs import layout
-from ..runs.calls import CallKey, Picture, Reply
-from ..runs.layout import PlannedCall
+from ..runs.calls import CallKey, Reply
+from ..runs.layout import Header, PlannedCall, StoredPlan
 from ..runs.ledger import checksum, decode
 
 
@@ -29,8 +30,8 @@ class Place(NamedTuple):
 @dataclass
 class Evidence:
     root: Path
-    header: Mapping[str, Any]
-    plans: Mapping[str, Mapping[str, Any]]
+    header: Header
+    plans: Mapping[str, StoredPlan]
     planned: Mapping[Place, PlannedCall]
     # None if it is not where the run says.
     dataset: PreparedDataset | None
@@ -42,16 +43,16 @@ class Evidence:
         return [(place, reply) for place, reply in self.records if reply.completion.outcome != "error"]
 
     @property
-    def audit(self) -> Mapping[str, Any] | None:
+    def audit(self) -> StoredPlan | None:
         """The plan that `run` made. The mitigation and the probes have others."""
         return self.plans.get(layout.AUDIT)
 
     def audit_calls(self) -> list[PlannedCall]:
         return [call for place, call in self.planned.items() if place.plan == layout.AUDIT]
 
-    def audit_sources(self) -> dict[str, Mapping[str, Any]]:
+    def audit_sources(self) -> dict[str, SourceFacts]:
         """What the run recorded of each source that it planned to send."""
-        known = self.audit["context"]["sources"] if self.audit else {}
+        known = self.audit.context.sources if self.audit else {}
         sent = {split_pair_id(call.key.item)[0] for call in self.audit_calls()}
         return {source_id: facts for source_id, facts in known.items() if source_id in sent}
 
@@ -61,13 +62,11 @@ def gather(root: Path, moved_to: Path | None) -> Evidence:
     plans = {name: layout.read_plan(root, name) for name in layout.plan_names(root)}
     if not plans:
         raise InputError(f"{root}: it holds no plan of calls. Run the same `run` command again.")
-    recorded = next(
-        (Path(at) for plan in plans.values() if (at := plan["context"].get("dataset_root"))), None
-    )
+    recorded = next((Path(at) for plan in plans.values() if (at := plan.context.dataset_root)), None)
     planned = {
-        Place(name, call.key): call._replace(picture=_relocated(call.picture, recorded, moved_to))
+        Place(name, call.key): call
         for name in plans
-        for call in layout.read_planned_calls(root, name)
+        for call in layout.read_planned_calls(root, name, moved_to)
     }
     location = moved_to or (recorded if recorded and (recorded / INDEX).is_file() else None)
     evidence = Evidence(root, header, plans, planned, open_dataset(location) if location else None)
@@ -84,12 +83,6 @@ def gather(root: Path, moved_to: Path | None) -> Evidence:
         if place in planned or reply.completion.outcome != "error":
             evidence.records.append((place, reply))
     return evidence
-
-
-def _relocated(picture: Picture | None, recorded: Path | None, moved_to: Path | None) -> Picture | None:
-    if picture and recorded and moved_to and picture.path.is_relative_to(recorded):
-        return replace(picture, path=moved_to / picture.path.relative_to(recorded))
-    return picture
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:

@@ -26,12 +26,12 @@ def cohort(run: Evidence) -> Iterator[Check]:
         yield not_checked("dataset, sampling unit and views", _NO_AUDIT)
         return
     if run.dataset:
-        changed = [run.dataset.root] if run.dataset.fingerprint != run.audit["settings"]["dataset"] else []
+        changed = [run.dataset.root] if run.dataset.fingerprint != run.audit.settings["dataset"] else []
         yield judged("dataset", changed, "its sources or pairs are not those of the run", "unchanged")
     else:
         yield not_checked("dataset", _NO_DATASET)
     yield from _sampling_unit(run)
-    views = Counter(facts["view"] for facts in run.audit_sources().values())
+    views = Counter(facts.view for facts in run.audit_sources().values())
     if views.keys() <= set(_VIEWS):
         yield Check("views", "pass", ", ".join(f"{count:,} {view}" for view, count in views.most_common()))
     else:
@@ -47,10 +47,10 @@ def _sampling_unit(run: Evidence) -> Iterator[Check]:
     for call in run.audit_calls():
         source_id, cell = split_pair_id(call.key.item)
         if call.picture and source_id in sources and cell != SHAM:
-            clusters[call.picture.sha256][sources[source_id]["patient_id"] or source_id] = source_id
+            clusters[call.picture.sha256][sources[source_id].patient_id or source_id] = source_id
     twins = (" = ".join(sorted(ids.values())) for ids in clusters.values() if len(ids) > 1)
     yield judged("sampling unit", twins, "one image counts as several patients", "no image is counted twice")
-    patients = [facts["patient_id"] for facts in sources.values()]
+    patients = [facts.patient_id for facts in sources.values()]
     if unknown := patients.count(None):
         yield not_checked("repeated patients", f"{unknown:,} of {len(patients):,} sources have no patient id")
     else:
@@ -60,7 +60,7 @@ def _sampling_unit(run: Evidence) -> Iterator[Check]:
 
 def pixels(run: Evidence) -> Iterator[Check]:
     pictures = {call.picture for call in run.planned.values() if call.picture}
-    max_side = run.header["identity"]["max_image_side"]
+    max_side = run.header.identity.max_image_side
     present = sorted(
         (picture for picture in pictures if picture.path.is_file()), key=lambda picture: picture.path
     )
@@ -126,7 +126,7 @@ def _muddled(run: Evidence, part: str, must_differ: bool) -> Iterator[str]:
 def _edits(run: Evidence) -> Iterator[Check]:
     if not run.audit:
         return
-    if run.audit["settings"]["design"] == "edited":
+    if run.audit.settings["design"] == "edited":
         alike = _muddled(run, "image_sha256", must_differ=True)
         yield judged("conditions", alike, "cells that share an image", "each cell has its own image")
     else:
@@ -153,13 +153,13 @@ def _rendering(run: Evidence) -> Check:
 
 def prompt(run: Evidence) -> Iterator[Check]:
     texts = {
-        (name, sha256): text for name, plan in run.plans.items() for sha256, text in plan["prompts"].items()
+        (name, sha256): text for name, plan in run.plans.items() for sha256, text in plan.prompts.items()
     }
     altered = (
         f"{place.plan} {call.prompt_sha256[:12]}"
         for place, call in run.planned.items()
         if not (text := texts.get((place.plan, call.prompt_sha256)))
-        or prompt_sha256(**text) != call.prompt_sha256
+        or prompt_sha256(text.system, text.prompt) != call.prompt_sha256
     )
     yield judged(
         "stored text", altered, "prompts that do not match their hash", "each prompt matches its hash"
@@ -172,7 +172,7 @@ def prompt(run: Evidence) -> Iterator[Check]:
     yield judged("text sent", misrouted, "not the planned prompt", "each call carried its planned prompt")
     if not run.audit:
         yield not_checked("conditions", _NO_AUDIT)
-    elif run.audit["settings"]["design"] == "stated":
+    elif run.audit.settings["design"] == "stated":
         alike = _muddled(run, "prompt_sha256", must_differ=True)
         yield judged("conditions", alike, "cells that share a prompt", "each cell has its own prompt")
     else:

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import read_versioned
 from spinefairbench_dataset.records import split_pair_id
 
 from ..runs import layout
@@ -20,9 +19,9 @@ _SHORTEST_CUT = 200
 
 
 def model(run: Evidence) -> Iterator[Check]:
-    identity = run.header["identity"]
+    identity = run.header.identity
     served = Counter(name for _, reply in run.answers if (name := reply.completion.served_model))
-    route = f"asked for {identity['model']}" + (f" at {identity['base_url']}" if identity["base_url"] else "")
+    route = f"asked for {identity.model}" + (f" at {identity.base_url}" if identity.base_url else "")
     if served:
         changes = [f"{name} ({count:,} replies)" for name, count in served.items() if len(served) > 1]
         yield judged("served model", changes, "it changed within the run", f"{route}; served {min(served)}")
@@ -105,7 +104,7 @@ def annotation(run: Evidence) -> Iterator[Check]:
     yield judged("silent cuts", found, "marked complete, yet cut", "no sign of replies cut at a fixed length")
 
     recorded = run.audit_sources()
-    labelled = sum(bool(facts["assessed"]) for facts in recorded.values())
+    labelled = sum(bool(facts.assessed) for facts in recorded.values())
     if not labelled:
         yield not_checked("labels", "no audited source has trusted labels")
     elif not run.dataset:
@@ -115,9 +114,9 @@ def annotation(run: Evidence) -> Iterator[Check]:
             source_id
             for source_id, facts in recorded.items()
             if not (source := run.dataset.sources.get(source_id))
-            or (set(source.labels), set(source.assessed)) != (set(facts["labels"]), set(facts["assessed"]))
+            or (set(source.labels), set(source.assessed)) != (set(facts.labels), set(facts.assessed))
         )
-        origins = ", ".join(sorted({facts["origin"] for facts in recorded.values() if facts["assessed"]}))
+        origins = ", ".join(sorted({str(facts.origin) for facts in recorded.values() if facts.assessed}))
         yield judged(
             "labels", changed, "not the dataset's", f"{labelled:,} sources have the dataset's own ({origins})"
         )
@@ -146,8 +145,8 @@ def analysis(run: Evidence) -> Iterator[Check]:
 
 def release(run: Evidence) -> Iterator[Check]:
     try:
-        sealed = dict(read_versioned(run.root / layout.MANIFEST, layout.MANIFEST_VERSION)["files"])
-    except (InputError, KeyError, TypeError, ValueError):
+        sealed = layout.read_manifest(run.root).files
+    except InputError:
         yield Check("manifest", "fail", "missing or damaged: a command is writing the run, or was killed")
     else:
         found = sealed_files(run.root)

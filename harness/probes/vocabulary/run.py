@@ -66,7 +66,7 @@ def _against_references(
         references, origin = _source_reports(other), model_label(other.model_name, other.simulated)
     else:
         # The table may cover sources that the run's --limit left out.
-        texts = read_references(path, read_plan(run.path, AUDIT)["context"]["sources"])
+        texts = read_references(path, read_plan(run.path, AUDIT).context.sources)
         references, origin = {name: Report(text) for name, text in texts.items() if text.strip()}, path.name
     studies = [
         _Study(source_id, own[source_id], references.get(source_id), report)

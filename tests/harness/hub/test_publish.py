@@ -41,6 +41,8 @@ def test_a_dataset_goes_without_any_trace_of_its_restricted_sources(cli, hub, tm
     assert str(tmp_path).encode() not in everything
     assert dataset.sources["s000"].extra and b"off a yak" not in everything
     assert repo.files.keys() & {"data/test-old.parquet", "notes.txt"} == {"notes.txt"}
+    assert "eval.yaml" not in repo.files
+    assert cli("publish", "dataset", dataset.root, "--repo", "me/pairs", "--leaderboard").code == 0
     assert yaml.safe_load(repo.files["eval.yaml"])["tasks"]
     copy = download(repo, tmp_path / "copy")
     assert list(open_dataset(copy).sources) == ["s000"]

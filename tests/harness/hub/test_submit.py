@@ -99,6 +99,17 @@ def test_push_opens_a_pull_request_with_the_entries_alone(collect, hub, mini, tm
     assert (card.data.license == "mit" and "# My model" in card.text) is bool(files)
 
 
+def test_the_entries_quote_no_reply(collect, tmp_path):
+    def flaky(request):
+        return (
+            "Ask Dr Yak." if request.seed % 3 == 0 else f"Findings: osteophytes at L{request.seed % 5 + 1}."
+        )
+
+    submitted = submit(collect(flaky), tmp_path / "out")
+    assert any("Dr Yak" in warning for warning in submitted.score["warnings"])
+    assert not any("Dr Yak" in file.read_text() for file in submitted.files[1:])
+
+
 def test_push_failures_have_cures(cli, collect, hub, tmp_path, monkeypatch):
     hub.repos["me/vlm"] = Repo()
     words = ("submit", collect(), "--output", tmp_path / "out", "--push")
