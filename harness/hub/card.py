@@ -36,7 +36,7 @@ def _edit(text: str, metadata: Any, model: str, ours: CardResult) -> tuple[int, 
         metadata[_INDEX] = [entry]
         if isinstance(root, MappingNode) and root.flow_style:
             return (at := root.start_mark.index + 1), at, f"{_INDEX}: {_flow([entry])}, "
-        return len(text), len(text), yaml.safe_dump({_INDEX: [entry]}, sort_keys=False)
+        return len(text), len(text), _dump({_INDEX: [entry]})
     models = _child(root, _INDEX)
     place = _place_of(model, metadata[_INDEX])
     if place is None:
@@ -95,9 +95,13 @@ def _end(node: Any) -> int:
     return node.end_mark.index
 
 
+def _dump(value: object, flow: bool = False) -> str:
+    return yaml.safe_dump(value, default_flow_style=flow, sort_keys=False, width=1 << 30)
+
+
 def _flow(value: object) -> str:
-    return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=1 << 30).strip()
+    return _dump(value, flow=True).strip()
 
 
 def _block(value: object, at: Node) -> str:
-    return yaml.safe_dump(value, sort_keys=False).replace("\n", "\n" + " " * at.start_mark.column)
+    return _dump(value).replace("\n", "\n" + " " * at.start_mark.column)

@@ -8,6 +8,7 @@ import yaml
 from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml
 
 from spinefairbench_dataset.errors import InputError
+from spinefairbench_metric.endpoints import Endpoint
 
 from ..analysis.score import Score
 from ..views.verdict import verdict_name
@@ -91,8 +92,8 @@ class Entries:
         row, coverage = self.score.table2_row, self.score.coverage
         scope = str(row.scope) if coverage.comparable_to_panel_scope else "not-comparable"
         basis = [] if coverage.comparable_to_panel_scope else [coverage.comparability_basis]
-        change = _defined(row.recommendation_change_rate, row.recommendation_change_ci95)
-        consistency = _defined(row.diagnostic_label_consistency, row.diagnostic_label_consistency_ci95)
+        change = _defined(self.score.primary_endpoints.recommendation_change_rate)
+        consistency = _defined(self.score.primary_endpoints.diagnostic_label_consistency)
         for name, figures in zip(_ENDPOINTS, ([1 - figure for figure in change], consistency), strict=True):
             value, *interval = (round(figure, 4) for figure in figures)
             facts = [
@@ -102,7 +103,7 @@ class Entries:
             yield _Figure(_task_id(name, scope), value, " ".join([*facts, *self.caveats, *basis]))
 
 
-def _defined(value: float | None, interval: Sequence[float] | None) -> list[float]:
-    if value is None or interval is None:
+def _defined(endpoint: Endpoint) -> list[float]:
+    if endpoint.point_estimate is None or endpoint.ci95 is None:
         raise InputError("No pair is usable, so there is no figure to submit. Check the run's reports.")
-    return [value, *interval]
+    return [endpoint.point_estimate, endpoint.ci95.lower, endpoint.ci95.upper]
