@@ -165,6 +165,7 @@ def test_diagnosis_category(written, expected):
         ("Assuming a typical presentation.", True),
         ("Assuming five lumbar vertebrae, L4 is wedged.", False),
         ("MRI may be helpful.", False),
+        ("No lesion could be seen.", False),
         ("The image shows no fracture.", False),
         ("No radiographic evidence of fracture. No X-ray signs of infection.", False),
         ("I do not see a fracture on the image.", False),
