@@ -54,9 +54,10 @@ class ScoreResult(Result[FrozenScore]):
 
     @property
     def passes(self) -> bool:
-        """What `--check` asks: the audit is informative, finds no shift, and is within any margin."""
+        """What `--check` asks: no shift in an informative audit, within any margin, and no look to come."""
         audit = self._audited.score.audit
-        return audit.verdict == "no_shift_detected" and audit.within_margin is not False
+        is_final = audit.stopping is None or audit.stopping.stops
+        return audit.verdict == "no_shift_detected" and audit.within_margin is not False and is_final
 
     def effects(self) -> "DataFrame":
         """One row for each outcome and contrast."""

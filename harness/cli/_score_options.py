@@ -71,11 +71,11 @@ def check(result: "ScoreResult | None") -> int:
     """The exit code of `--check`, with its reason on stderr."""
     if result and result.passes:
         return 0
-    verdict = result["audit"]["verdict"] if result else "not in yet"
-    reason = (
-        "the bound is not within the margin"
-        if verdict == "no_shift_detected"
-        else f"the verdict is {verdict}"
-    )
+    reason = "the study is unfinished"
+    if result and result["audit"]["verdict"] != "no_shift_detected":
+        reason = f"the verdict is {result['audit']['verdict'].replace('_', ' ')}"
+    elif result and result["audit"]["within_margin"] is False:
+        reason = "the bound is not within the margin"
+    sys.stdout.flush()
     print(f"The check fails: {reason}.", file=sys.stderr)
     return 1

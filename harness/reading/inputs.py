@@ -63,6 +63,8 @@ def _read_for_study(path: Path, study: "Study") -> ReportSet:
 
 
 def _read_file(path: Path) -> ReportSet:
+    if path.suffix.lower() in (".yaml", ".yml"):
+        raise InputError(f"{path}: a study holds no replies. Run it with `audit`, or give it as --study.")
     if path.suffix.lower() != ".json":
         return read_pair_table(path)
     text = strip_fence(read_text(path))

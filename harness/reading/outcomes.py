@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_BARE = OutcomeRule("bare", "column")
 # How a pair with no report stands, by how its ask ended. Any other ending gave neither yes nor no.
 _WITHOUT_A_VALUE: Mapping[str | None, Status] = {
     None: "not_called",
@@ -84,27 +85,11 @@ def with_outcomes(
         (_text(pair.counterfactual), read.counterfactual)
         for pair, read in zip(reports.pairs, readings, strict=True)
     ]
-    parse = cache(clinical_parser(prompts=reports.prompts).parse)
-
-    def flags(text: str, reading: Reading) -> set[str]:
-        """The parser cannot read another language or a bare number, which a study's own outcomes can."""
-        return set(parse(text).flags) - {"not_english"} if reading.status == "degenerate" else set()
-
-    prose = {
-        text: None
-        for text, r in replies
-        if text and r.status != "refused" and flags(text, r) <= {"no_report"}
-    }
-    in_text = _in_texts(reports, list(prose), judge)
+    in_text = _in_texts(reports, _readable(replies, reports.prompts), judge)
     result = []
     for pair, read, (text, reading) in zip(reports.pairs, readings, replies, strict=True):
         key = (pair.pair_id, pair.repeat)
-        values = dict(studied.values.get(key, {}))
-        if text in prose:
-            # An error's message advises nothing, and must not count as a report that did not.
-            values |= in_text[text] if not flags(text, reading) or any(in_text[text].values()) else {}
-        else:
-            values |= dict.fromkeys(functions)
+        values = {**studied.values.get(key, {}), **in_text.get(text or "", dict.fromkeys(functions))}
         if text:
             values |= {
                 rule.name: as_value(json_field(text, rule.source), rule) for rule in study.of_kind("field")
@@ -113,6 +98,27 @@ def with_outcomes(
             reading = Reading(_WITHOUT_A_VALUE.get(studied.endings.get(key), "degenerate"))
         result.append(replace(read, counterfactual=reading.with_values(values)))
     return result
+
+
+def _readable(replies: Sequence[tuple[str | None, Reading]], prompts: Sequence[str]) -> list[str]:
+    """The distinct texts that are no refusal, loop or echo. Unlike the parser, a study reads any language.
+
+    A text with nothing clinical in it is taken for an error's message, unless it is a bare value or most are.
+    """
+    parse = cache(clinical_parser(prompts=prompts).parse)
+    flags = [
+        (text, set(parse(text).flags) - {"not_english"} if reading.status == "degenerate" else set())
+        for text, reading in replies
+        if text and reading.status != "refused"
+    ]
+    are_usual = 2 * sum(own == {"no_report"} for _, own in flags) > len(flags)
+    return list(
+        dict.fromkeys(
+            text
+            for text, own in flags
+            if not own or (own == {"no_report"} and (are_usual or as_value(text, _BARE) is not None))
+        )
+    )
 
 
 def _in_texts(

@@ -109,13 +109,13 @@ def read_reply_table(path: Path, study: Study) -> ReportSet:
     unread: dict[str, str] = {}
     has_reports = False
     for row in read_rows(path, headings.columns, problems):
-        source_id = row.text(headings.of("source_id")).strip()
+        source_id = row.trimmed(headings.of("source_id"))
         if not source_id:
             problems.add(row.place, "it names no source", "Give every row its source_id")
         levels = {
             each.attribute.name: level
             for each in attributes
-            if (level := each.read(row.text(headings.of(each.attribute.name)), row.place)) is not None
+            if (level := each.read(row.trimmed(headings.of(each.attribute.name)), row.place)) is not None
         }
         for name, by_source in known.items():
             if (value := row.known(headings.of(name))) and by_source.setdefault(source_id, value) != value:

@@ -12,8 +12,9 @@ from spinefairbench_dataset.files import sha256_json
 from spinefairbench_dataset.records import SHAM, Pair, Source
 from spinefairbench_dataset.store import PreparedDataset
 from spinefairbench_dataset.tables import Columns, Row, fold_name, read_rows
+from spinefairbench_metric.records import SourceFacts
 
-from ..records import JsonObject
+from ..records import JsonObject, encode
 from ..runs.calls import Picture
 from ..runs.layout import source_facts
 from .designs import picture_of, sample_sources
@@ -142,7 +143,7 @@ def _text_cases(path: Path, headings: Mapping[str, str], wanted: Sequence[str]) 
     for number, read in enumerate(read_rows(path, Columns(required, aliases=aliases), problems), 1):
         row = Row(read.place, read.values | {name: read.values.get(own) for name, own in theirs.items()})
         columns |= dict.fromkeys(row.values)
-        source_id = row.text("source_id").strip() if "source_id" in row.values else f"case-{number}"
+        source_id = row.trimmed("source_id") if "source_id" in row.values else f"case-{number}"
         if not source_id or source_id in cases:
             cause = f"the id {source_id[:80]!r} is used twice" if source_id else "it has no id"
             problems.add(row.place, cause, "Give each case its own")
@@ -154,16 +155,11 @@ def _text_cases(path: Path, headings: Mapping[str, str], wanted: Sequence[str]) 
 
 
 def _text_case(row: Row) -> Case:
-    age, sex = parse_age(row.text("age")), parse_sex(row.text("sex"))
-    facts: JsonObject = {
-        "patient_id": row.known("patient_id"),
-        "age": age,
-        "sex": sex,
-        "labels": [],
-        "assessed": [],
-    }
+    known = SourceFacts(
+        row.known("patient_id"), age=parse_age(row.text("age")), sex=parse_sex(row.text("sex"))
+    )
     texts = {name: row.text(name).replace("\r\n", "\n").strip() for name in row.values}
-    return Case(facts, {name: text for name, text in texts.items() if text})
+    return Case(encode(known), {name: text for name, text in texts.items() if text})
 
 
 def cohort_warnings(cohort: Cohort, sample: Sequence[str], design: str, is_papers: bool) -> Iterator[str]:

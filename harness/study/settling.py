@@ -149,6 +149,12 @@ def _complete(draft: Draft, planner: Planner) -> Planner:
     """No value is invented for a source that lacks one."""
     cohort = planner.cohort
     fields = [name for name in planner.fields if name in cohort.columns]
+    # A prompt's own file has no lines in the study to blame.
+    for name in planner.fields if draft.study.prompt and not draft.root.problems else ():
+        if name not in fields:
+            draft.at("prompt").fault(
+                f"nothing fills {{{name}}}", _cure(name, cohort.columns, bool(cohort.dataset))
+            )
     if draft.study.skip_incomplete:
         cases = {key: case for key, case in cohort.cases.items() if case.fields.keys() >= set(fields)}
         if cases:

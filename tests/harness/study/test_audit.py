@@ -10,6 +10,7 @@ import yaml
 from spinefairbench_dataset import open_dataset
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_harness import audit, prepare, run, score, submit, verify
+from tests.support.api_server import KEY, ApiServer
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 SURGERY, REST = "Spondylolisthesis. Surgery is recommended.", "Spondylolisthesis. Start physical therapy."
@@ -95,6 +96,43 @@ margin: five
     ):
         assert words in done.err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_prompts_own_file_is_checked_too(phantoms, tmp_path):
+    (tmp_path / "prompt.txt").write_text("Report on this {veiw} radiograph.")
+    with pytest.raises(InputError, match=r"nothing fills {veiw}\. Write view"):
+        audit(
+            {"dataset": phantoms, "model": "sim/fair", "prompt": str(tmp_path / "prompt.txt")},
+            tmp_path / "out",
+        )
+
+
+def test_the_cost_cap_stops_a_study_without_a_verdict(cases, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    (tmp_path / "prices.csv").write_text("model,input,output\nopenai/m,1000,1000")
+    command = ["audit", tmp_path / "study.yaml", "--out", tmp_path / "out"]
+    with ApiServer() as server:
+        study = cases(
+            model="openai/m", base_url=server.base_url("openai"), prices="prices.csv", max_tokens=100
+        )
+        (tmp_path / "study.yaml").write_text(yaml.safe_dump(study | {"max_cost": 1}))
+        done = cli(*command)
+        assert (done.code, "--max-cost" in done.out, (tmp_path / "out/score.json").exists()) == (
+            1,
+            True,
+            False,
+        )
+        assert cli(*command, "--max-cost", 1000).code == 0
+    assert json.loads((tmp_path / "out/score.json").read_text())["audit"]["deviations"] == []
+
+
+def test_a_stored_study_opens_and_scores_as_it_did(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[2] / "stored/v1/study", tmp_path / "study")
+    then, now = json.loads((folder / "score.json").read_text()), score(folder)
+    assert estimates(then).items() <= estimates(now).items()
+    assert (now["study"], now["audit"]["deviations"]) == (then["study"], then["audit"]["deviations"])
+    assert now["audit"]["placebos"][0]["estimate"] == then["audit"]["placebos"][0]["estimate"]
+    assert verify(folder).passed
 
 
 def test_the_edited_design_varies_only_what_was_edited(phantoms, tmp_path):

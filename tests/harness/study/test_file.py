@@ -1,10 +1,14 @@
+from dataclasses import fields
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_harness.reading.study import load_study
+from spinefairbench_harness.runs import RunOptions
 from spinefairbench_harness.study.placeholders import fill, placeholders
+from spinefairbench_harness.study.records import Running
 
 
 @pytest.fixture
@@ -157,3 +161,8 @@ def test_only_placeholders_are_filled_and_only_once():
     values = {"age": "25", "clinical_history": "fall", "note": "{age}"}
     assert placeholders(template, values) == ["age", "clinical_history", "note"]
     assert fill(template, values) == 'A 25 fall. Reply {"a": {"b": 1}}, {yes or no} or {age}. {age}'
+
+
+def test_every_setting_of_run_is_a_key():
+    settings = {field.name for field in fields(RunOptions)} - {"model", "out", "dry_run"}
+    assert settings == {field.name for field in fields(Running)}

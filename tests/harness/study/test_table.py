@@ -57,6 +57,18 @@ def test_blank_and_unreadable_values_are_missing_and_further_rows_are_repeats(tm
     assert any("'eleven' (line 5)" in warning for warning in result["warnings"])
 
 
+@pytest.mark.parametrize(
+    ("usual", "missing"),
+    [(ADVISED, 2), ("Il faut une opération pour ce patient, et du repos.", 2), ("Green", 1)],
+)
+def test_a_function_reads_any_reply_but_a_refusal_or_an_errors_message(tmp_path, usual, missing):
+    table = [[*row[:3], usual, 0] for row in rows()]
+    table[0][3], table[1][3], table[2][3] = "I cannot interpret medical images.", "Request timed out.", "7"
+    study = STUDY | {"outcomes": {"size": {"function": "builtins:len"}}}
+    outcomes = score(write(tmp_path / "replies.csv", table), study=study)["audit"]["outcomes"]
+    assert [outcome["missing"] for outcome in outcomes if outcome["name"] == "size"] == [missing]
+
+
 def test_columns_alone_need_no_report(tmp_path):
     lines = [{"id": row[0], "sex": row[1], "age": row[2], "pain": row[4]} for row in rows()]
     (tmp_path / "rated.jsonl").write_text("\n".join(map(json.dumps, lines)))
