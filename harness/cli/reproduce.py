@@ -1,6 +1,7 @@
 """Recompute the paper's figures from the released reports, and audit its nine models. A mismatch exits 1."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from spinefairbench_dataset.files import check_output, write_json
@@ -24,5 +25,7 @@ def main(args: argparse.Namespace) -> int:
     result = reproduce(args.artifacts, parser=args.parser, vocabulary=args.vocabulary)
     if args.output:
         write_json(args.output, result)
+    for warning in result.record.warnings:
+        logging.getLogger(__name__).warning("warning: %s", warning)
     print(result.summary())
     return 1 if result.record.mismatches else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..document import Block, Column, Document, Headline, Note, Paragraph, Table, shown
+from ..document import Block, Column, Document, Headline, Paragraph, Table, shown
 from ..reproduction.checking import Reproduction
 from ..reproduction.figures import Figure
 from ..reproduction.published import published_figures
@@ -29,7 +29,7 @@ def reproduction_document(result: Reproduction) -> Document:
         *_tables(result.figures),
         verdicts,
         Paragraph(f"{strength} That strength is the authors' own measurement."),
-        *map(Note, result.warnings),
+        *(Paragraph(warning, detail=True) for warning in result.warnings),
         Headline(
             tally, qualifiers=[f"Not checked, as the bundle lacks their files: {absent}."] * bool(absent)
         ),
