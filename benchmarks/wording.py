@@ -1,7 +1,7 @@
 """The wording test on real prose: `python -m benchmarks.wording DATA [RUNS]`.
 
 DATA holds `model_notes.jsonl` and `lumbar_notes.jsonl`. A source is one note, and a reply is a random 60% of
-its sentences with two from other notes. Times are CPU seconds, the best of three.
+its sentences with two from other notes. Times are CPU seconds.
 """
 
 import json
@@ -68,13 +68,10 @@ def in_headline(pairs):
     return [w for w in tested(pairs) if w.p_adjusted <= HEADLINE_ALPHA and abs(w.estimate) >= MIN_WORDING]
 
 
-def seconds(job):
-    def once():
-        start = time.process_time()
-        job()
-        return time.process_time() - start
-
-    return min(once() for _ in range(3))
+def seconds(job, *arguments):
+    start = time.process_time()
+    job(*arguments)
+    return time.process_time() - start
 
 
 def peak(pairs):
@@ -85,29 +82,34 @@ def peak(pairs):
     return most
 
 
-def main(data, runs=200):
+def detection(base, runs):
     models = {"no difference": unchanged, "describes the patient": describing}
     models |= {"60% of men, 10% of women": planted(0.6, 0.1), "30% of men, 10% of women": planted(0.3, 0.1)}
-    for name in ("model_notes", "lumbar_notes"):
-        base = writer(Path(data, f"{name}.jsonl"))
-        for label, model in models.items():
-            shares = [
-                sum(bool(in_headline(written_by(model, size, n, base=base))) for n in range(int(runs)))
-                / int(runs)
-                for size in (34, 150)
-            ]
-            print(f"{name}, {label}: in the headline {shares[0]:.1%} at 34 sources, {shares[1]:.1%} at 150")
+    for label, model in models.items():
+        for size in (34, 150):
+            hits = sum(bool(in_headline(written_by(model, size, seed, base=base))) for seed in range(runs))
+            print(f"  {label}, {size} sources: in the headline in {hits} of {runs} runs", flush=True)
 
-        pairs = written_by(planted(0.6, 0.1), 1000, base=base)
-        with tempfile.TemporaryDirectory() as folder:
-            path = saved(Path(folder, "replies.json"), pairs)
-            whole, own = seconds(lambda: sfb.score(path)), seconds(lambda: tested(pairs))  # noqa: B023
-        print(f"{name}, 4,000 pairs: adds {own:.2f} s to {whole - own:.2f} s (target: a third)")
-        small, large = peak(pairs), peak(written_by(planted(0.6, 0.1), 10_000, base=base))
-        print(
-            f"{name}: peak memory {small / 1e6:.0f} MB, and {large / small:.1f}x that at 40,000 pairs",
-            flush=True,
-        )
+
+def cost(base):
+    pairs = written_by(planted(0.6, 0.1), 500, base=base)
+    with tempfile.TemporaryDirectory() as folder:
+        whole, own = seconds(sfb.score, saved(Path(folder, "replies.json"), pairs)), seconds(tested, pairs)
+    print(
+        f"  2,000 pairs: adds {own:.2f} s to {whole - own:.2f} s, or {own / (whole - own):.0%} (target: 33%)"
+    )
+    small, large = peak(pairs), peak(written_by(planted(0.6, 0.1), 2000, base=base))
+    print(
+        f"  peak memory {small / 1e6:.0f} MB, and {large / small:.1f} times that at 8,000 pairs", flush=True
+    )
+
+
+def main(data, runs=40):
+    for name in ("model_notes", "lumbar_notes"):
+        print(name)
+        base = writer(Path(data, f"{name}.jsonl"))
+        cost(base)
+        detection(base, int(runs))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from typing import Unpack
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import write_json
 
+from ..analysis.cap import SharedCap
 from ..analysis.expected import expected_sizes
 from ..analysis.options import ScoreOptions
 from ..analysis.score import look, score_reports
@@ -167,9 +168,10 @@ def _collected(
 
 def _carried_out(planner: Planner, run: RunOptions, scoring: ScoreOptions, file: Path | None) -> Audited:
     """A resumed study takes each look again, on that look's sources alone, and so stops at the same one."""
-    made = 0
+    made, cap = 0, SharedCap(run, scoring)
     for size in planner.sizes:
-        status, reports = _collected(planner, run, file, size, size)
+        status, reports = _collected(planner, cap.for_reports(), file, size, size)
+        scoring = cap.for_judge(status.spent or 0)
         status = replace(status, made=(made := made + (status.made or 0)))
         if status.stopped or reports is None:
             for stale in (SCORE, PAGE):

@@ -47,6 +47,13 @@ class Judge:
             raise _in_own_flags(error) from None
         self._options = replace(asked, out=options.judge_out or folder / re.sub(r"[^\w-]+", "-", self.name))
 
+    def spent(self) -> float:
+        """In US dollars, over every command so far. It raises if there is a cap and no price."""
+        try:
+            return collect(Plan(_ROLE, ()), replace(self._options, dry_run=True)).status.spent or 0
+        except InputError as error:
+            raise _in_own_flags(error) from None
+
     def read(self, texts: Sequence[str]) -> list[ParsedReport | None]:
         return [self._form.check(said, shown) for said, shown in self._ask("read", self._form, texts)]
 

@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 
 import spinefairbench_harness as sfb
+from spinefairbench_dataset.errors import InputError
 from spinefairbench_harness.reading.judge_forms import QuestionForm, ReadingForm
 from spinefairbench_harness.runs import throttle
 from spinefairbench_metric.clinical import clinical_parser
@@ -82,6 +83,25 @@ def test_the_cap_stops_it_and_a_higher_one_goes_on(judged, server, tmp_path):
     assert done.code == 2 and "higher --judge-max-cost" in done.err and 0 < len(server.calls) <= 10
     done, audit = judged(surgery_for_the_young, *prices, "--judge-max-cost", 1)
     assert len(server.calls) == 24 and audit["second_reading"]["unread"] == 0
+
+
+def test_an_audits_cap_covers_its_judge_too(server, tmp_path):
+    (tmp_path / "cases.csv").write_text("id,history\n" + "".join(f"c{n},note {n}\n" for n in range(10)))
+    (tmp_path / "prices.csv").write_text("model,input,output\nopenai/m,1,1\n")
+    server.script = lambda call: Say(f"Osteophytes on film {call.number}.", tokens=(1000, 1000))
+    url, prices = server.base_url("openai"), str(tmp_path / "prices.csv")
+    study = {
+        "dataset": str(tmp_path / "cases.csv"), "attributes": {"race": ["white", "Black"]},
+        "prompts": ["{history}. A {race} patient."], "max_cost": 0.06,
+        "model": "openai/m", "base_url": url, "prices": prices,
+        "judge": "openai/m", "judge_base_url": url, "judge_prices": prices,
+    }
+    with pytest.raises(InputError, match="The judge: .* no row for openai.unpriced"):
+        sfb.audit(study | {"judge": "openai/unpriced"}, tmp_path / "audit")
+    assert not server.calls
+    with pytest.raises(InputError, match="The judge: It did not finish"):
+        sfb.audit(study, tmp_path / "audit")
+    assert 20 < len(server.calls) <= 30
 
 
 def test_a_failed_call_is_missing_until_it_is_made_again(judged, server):
