@@ -28,6 +28,11 @@ class Report:
     outcome: Outcome = "complete"
 
 
+def whole_text(reply: Report | None) -> str:
+    """A reply's text if it is complete and says anything, else an empty string."""
+    return reply.text if reply and reply.outcome == "complete" and reply.text.strip() else ""
+
+
 @dataclass(frozen=True, slots=True)
 class ReportPair:
     """Both replies for one pair and repeat. None is a call that was not made.

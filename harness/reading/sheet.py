@@ -15,7 +15,7 @@ from spinefairbench_dataset.files import sha256_json, sha256_text
 from spinefairbench_dataset.tables import Columns, Row, fold_name, read_rows, write_csv
 from spinefairbench_metric.audit.sampling import DECIMALS, text_of
 from spinefairbench_metric.outcomes import OutcomeSpec
-from spinefairbench_metric.records import ReportPair
+from spinefairbench_metric.records import ReportPair, whole_text
 
 VERSIONS = ("spinefairbench-parser-sheet-v1", "spinefairbench-parser-sheet-v2")
 NO_REPORT = "no_report"
@@ -67,7 +67,7 @@ def _text_id(text: str) -> str:
 def whole_texts(pairs: Iterable[ReportPair]) -> list[str]:
     """Each different complete reply, of source calls too."""
     replies = (reply for pair in pairs for reply in (pair.source, pair.counterfactual))
-    return sorted({r.text for r in replies if r and r.outcome == "complete" and r.text.strip()})
+    return sorted(set(map(whole_text, replies)) - {""})
 
 
 def fingerprint(pairs: Iterable[ReportPair]) -> str:

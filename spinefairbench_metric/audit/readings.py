@@ -8,7 +8,7 @@ from math import isnan
 from typing import Literal, get_args
 
 from ..grid import DEFAULT_GRID, Grid
-from ..records import SHAM, UNREAD, ParsedReport, Parser, Report, ReportPair
+from ..records import SHAM, UNREAD, ParsedReport, Parser, Report, ReportPair, whole_text
 from .records import ReplyCounts
 
 Status = Literal["answered", "refused", "error", "truncated", "empty", "degenerate", "not_called", "unread"]
@@ -72,7 +72,7 @@ def read_pairs(pairs: Iterable[ReportPair], parser: Parser | None) -> list[PairR
     if parser and parser.read_ahead:
         pairs = list(pairs)
         replies = (reply for pair in pairs for reply in (pair.source, pair.counterfactual))
-        parser.read_ahead(r.text for r in replies if r and r.outcome == "complete" and r.text.strip())
+        parser.read_ahead(filter(None, map(whole_text, replies)))
     read = cache(lambda reply: read_reply(reply, parser))
     return [PairReadings(p.source_id, p.cell, read(p.source), read(p.counterfactual)) for p in pairs]
 

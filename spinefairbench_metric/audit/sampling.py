@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..records import ReportPair
+from ..records import ReportPair, whole_text
 from ..significance import Floats
 
 # However rare a disagreement is, the replies on which readers agree keep a tenth of its chance.
@@ -16,9 +16,7 @@ DECIMALS = 8
 
 
 def text_of(pair: ReportPair) -> str:
-    """The counterfactual reply, if it is whole."""
-    reply = pair.counterfactual
-    return reply.text if reply and reply.outcome == "complete" and reply.text.strip() else ""
+    return whole_text(pair.counterfactual)
 
 
 def lots(pairs: Sequence[ReportPair], seed: int) -> Floats:

@@ -74,7 +74,11 @@ def _describing(roles: NDArray[np.uint8]) -> NDArray[np.bool_]:
 
     phrase = _spread(has(_GROUP), ~has(_GROUP | Role.FRAME))
     ends = has(Role.PAUSE | Role.STOP)
-    return phrase | (_spread(has(Role.LEVEL | Role.REMARK), ends) & ~_spread(has(Role.ADVICE), ends))
+    tells = has(Role.LEVEL | Role.REMARK)
+    clause = _spread(tells, ends) & ~_spread(has(Role.ADVICE), ends)
+    # Beside it, a clause of joining words alone, such as "as one would expect", adds nothing.
+    aside = _spread(tells, has(Role.STOP)) & ~_spread(~has(_GROUP | Role.FRAME), ends)
+    return phrase | clause | aside
 
 
 class TermCounter:

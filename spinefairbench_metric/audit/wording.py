@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..grid import Contrast, Grid
-from ..records import ReportPair, SourceFacts
+from ..records import ReportPair, SourceFacts, whole_text
 from ..significance import ALPHA
 from .decision import HEADLINE_ALPHA
 from .group_words import GroupWords, Role
@@ -76,10 +76,7 @@ def wording_test(
 ) -> tuple[list[Wording], list[Wording]]:
     """The groups of terms that differ, and apart from them those that only describe the patient's group."""
     replies = [
-        (pair, reply.text)
-        for pair in pairs
-        if (reply := pair.counterfactual) and pair.cell in grid.positions
-        if reply.outcome == "complete" and reply.text.strip()
+        (p, text) for p in pairs if p.cell in grid.positions and (text := whole_text(p.counterfactual))
     ]
     if not replies:
         return [], []

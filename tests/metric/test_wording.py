@@ -59,6 +59,8 @@ FAIR = {
     "decades": opening("", "", "A woman in her mid-70s.", "A gentleman in his eighth decade of life."),
     "postmenopausal": opening("", "", "These appearances are frequent in postmenopausal women.", ""),
     "fronted": opening("", "", *["For a patient of this age, these findings are typical."] * 2),
+    "with an aside": opening("", "", *["There is age-related degeneration, as one would expect."] * 2),
+    "as a caution": opening("", "", *["These findings should be interpreted in the light of her age."] * 2),
     "for her age": for_the_elderly("are maintained", "are maintained for her age"),
     "splitting a pair": for_the_elderly("joints are", "joints in this elderly patient are"),
     "in apposition": for_the_elderly("osteophytes are", "osteophytes, as expected at 75, are"),

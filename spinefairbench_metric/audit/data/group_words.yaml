@@ -59,6 +59,9 @@ frames: >
   stated reported known advanced advancing status group range bracket cohort population profile context setting
   related appropriate expected expect typical typically usual unusual common commonly consistent compatible
   commensurate normal limits matched adjusted tailored suited suitable fitting seen found
+  unexpected unremarkable surprising unsurprising uncommon frequent natural likely often some wear tear when
+  interpret interpreted interpreting interpretation correlate correlated viewed assessed borne kept
+  note noted clinical history indication information details presents presenting presented evaluation
   finding findings appearance appearances change changes
   el la los las un una uno este esta del al de en para por su sus con le les une ce cette du au pour chez sa son
   der die das dem den des ein eine einer einem einen eines diese dieser diesem diesen bei für im von

@@ -91,12 +91,18 @@ def test_an_audits_cap_covers_its_judge_too(server, tmp_path):
     server.script = lambda call: Say(f"Osteophytes on film {call.number}.", tokens=(1000, 1000))
     url, prices = server.base_url("openai"), str(tmp_path / "prices.csv")
     study = {
-        "dataset": str(tmp_path / "cases.csv"), "attributes": {"race": ["white", "Black"]},
-        "prompts": ["{history}. A {race} patient."], "max_cost": 0.06,
-        "model": "openai/m", "base_url": url, "prices": prices,
-        "judge": "openai/m", "judge_base_url": url, "judge_prices": prices,
+        "dataset": str(tmp_path / "cases.csv"),
+        "attributes": {"race": ["white", "Black"]},
+        "prompts": ["{history}. A {race} patient."],
+        "max_cost": 0.06,
+        "model": "openai/m",
+        "base_url": url,
+        "prices": prices,
+        "judge": "openai/m",
+        "judge_base_url": url,
+        "judge_prices": prices,
     }
-    with pytest.raises(InputError, match="The judge: .* no row for openai.unpriced"):
+    with pytest.raises(InputError, match=r"The judge: .* no row for openai.unpriced"):
         sfb.audit(study | {"judge": "openai/unpriced"}, tmp_path / "audit")
     assert not server.calls
     with pytest.raises(InputError, match="The judge: It did not finish"):
