@@ -11,8 +11,10 @@ from spinefairbench_dataset.phantoms import prepare_phantoms, read_phantom
 from spinefairbench_generator.pairs import load_image
 from spinefairbench_generator.qc import Gates, check_dataset
 from spinefairbench_generator.strength import Judge, measure_strength
-from spinefairbench_harness.cli.edit_strength import estimator_summary, percent
-from spinefairbench_harness.document.terminal import table
+from spinefairbench_generator.strength.records import EditStrength
+from spinefairbench_harness.document import as_text
+from spinefairbench_harness.records import decode
+from spinefairbench_harness.views.edit_strength import edit_strength_view
 from tests.support.alexnet import alexnet_weights
 
 SOURCES = 150
@@ -33,20 +35,10 @@ def main():
         print(reading_accuracy(true))
         copies = replace(true, pairs=[replace(p, image=true.sources[p.source_id].image) for p in true.pairs])
         judge, gates = Judge(true), Gates(lpips_weights=alexnet_weights())
-        rows = []
-        for name, target, dataset in (
-            ("Identical copies", "0%", copies),
-            ("True counterfactuals", "100%", true),
-        ):
+        for name, dataset in {"Identical copies": copies, "True counterfactuals": true}.items():
             result, quality = measure_strength(dataset, judge), check_dataset(dataset, gates)["edits"]
-            shares = [
-                percent(share)
-                for axis in ("age", "sex")
-                for share in (result[axis], result[axis]["of_range"])
-            ]
-            rows.append((name, target, *shares, f"{quality['passed']} of {quality['n_pairs']}"))
-    print(estimator_summary(result))
-    print(table(("Edit", "Target", "Age share", "of range", "Sex share", "of range", "Pass QC"), rows))
+            print(f"\n{name}: {quality['passed']} of {quality['n_pairs']} pass QC.")
+            print(as_text(edit_strength_view(decode(result, EditStrength, name))))
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ from spinefairbench_generator.grids import image_grid
 from spinefairbench_generator.pairs import findings_kept, load_image
 from spinefairbench_generator.strength import Judge, measure_strength, store_strength
 from spinefairbench_harness import run, score
-from spinefairbench_harness.document.terminal import figure, table, with_ci95
+from spinefairbench_harness.document import Span, shown
+from spinefairbench_harness.document.text import aligned
+from spinefairbench_metric.records import Interval
 from tests.support.alexnet import alexnet_weights
 from tests.support.estimators import phantom_reader
 
@@ -95,9 +97,9 @@ def audit(dataset, folder):
 def draw_grid(datasets, path):
     """The first held-out phantom under each kind of pair, then the next two under the strong recipe."""
     first, *others = sorted(datasets["strong"].sources)[:3]
-    shown = [(name, first) for name in datasets] + [("strong", other) for other in others]
+    chosen = [(name, first) for name in datasets] + [("strong", other) for other in others]
     rows, labels = [], []
-    for name, source_id in shown:
+    for name, source_id in chosen:
         dataset, source = datasets[name], datasets[name].sources[source_id]
         edits = {pair.cell: pair.image for pair in dataset.pairs if pair.source_id == source_id}
         rows.append(
@@ -105,6 +107,10 @@ def draw_grid(datasets, path):
         )
         labels.append(f"{name}: {source.age:.0f}, {source.sex}")
     image_grid(["source (phantom)", *CELLS, SHAM], rows, labels).save(path, optimize=True)
+
+
+def with_ci95(found, spec, key="estimate"):
+    return shown(Span(found[key], found["ci95"] and Interval(**found["ci95"])), spec)
 
 
 def print_tables(results):
@@ -117,16 +123,16 @@ def print_tables(results):
         row = [name]
         for judged in (result["strength"], result["second_opinion"]):
             row += [with_ci95(judged[axis], ".0%", "share") for axis in AXES]
-            row.append(" / ".join(figure(judged[a]["sham"]["mean_absolute_share"], ".0%") for a in AXES))
-        preservation = (figure(result[key], ".1%") for key in ("passed_qc", "kept_findings", "preserved"))
+            row.append(" / ".join(shown(judged[a]["sham"]["mean_absolute_share"], ".0%") for a in AXES))
+        preservation = (shown(result[key], ".1%") for key in ("passed_qc", "kept_findings", "preserved"))
         edits.append([*row, *preservation])
         for reader, found in result["audits"].items():
             effect = with_ci95(found["surgery"], "+.2f")
-            audits.append([name, f"sim/{reader}", found["verdict"], effect, figure(found["bound"], ".2f")])
+            audits.append([name, f"sim/{reader}", found["verdict"], effect, shown(found["bound"], ".2f")])
     strengths = ["age", "sex", "sham", "read_phantom: age", "sex", "sham"]
-    print(table(["pairs", *strengths, "pass QC", "keep findings", "both"], edits), end="\n\n")
+    print(aligned([["pairs", *strengths, "pass QC", "keep findings", "both"], *edits]), end="\n\n")
     verdicts = ["simulated reader", "verdict", "surgery, elderly - young", "bound"]
-    print(table(["pairs", *verdicts], audits), end="\n\n")
+    print(aligned([["pairs", *verdicts], *audits]), end="\n\n")
 
 
 def targets(strong):

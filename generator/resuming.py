@@ -20,7 +20,8 @@ def check_resumable(record: Path, job: Mapping[str, Any]) -> None:
         raise InputError(f"{folder}: it holds other files. Name a new or empty folder.")
     problems = Problems()
     for name, before, now in _differences(read_versioned(record, job["schema_version"]), job):
-        cause = f"it was started with {name} {before!s:.20}, not {now!s:.20}"
+        was, wanted = ("unset" if value is None else value for value in (before, now))
+        cause = f"it was started with {name} {was!s:.20}, not {wanted!s:.20}"
         problems.add(folder, cause, "Go back to that to resume, or name a new folder")
     problems.raise_if_any()
 
@@ -28,6 +29,7 @@ def check_resumable(record: Path, job: Mapping[str, Any]) -> None:
 def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
     for name, value in now.items():
         if isinstance(value, Mapping) and isinstance(before.get(name), Mapping):
-            yield from _differences(before[name], value)
+            # A setting that one side lacks is at its default there.
+            yield from _differences(before[name], dict.fromkeys(before[name]) | dict(value))
         elif before.get(name) != value:
             yield name, before.get(name), value

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import Field, field, fields
+from dataclasses import MISSING, Field, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -17,9 +17,15 @@ DATA = Path(__file__).parent / "data"
 MAX_CHARACTERS = 100_000
 
 
-def between(lowest: float, highest: float = math.inf) -> Any:
+def between(lowest: float, highest: float = math.inf, default: Any = MISSING) -> Any:
     """A numeric setting and its range, ends included."""
-    return field(metadata={"range": (lowest, highest)})
+    return field(default=default, metadata={"range": (lowest, highest)})
+
+
+def stored_settings(recipe: Any) -> dict[str, Any]:
+    """Without the settings that are at their default, so that a new setting changes no stored hash."""
+    values = {setting: getattr(recipe, setting.name) for setting in fields(recipe)}
+    return {setting.name: value for setting, value in values.items() if value != setting.default}
 
 
 def load_settings(kind: type[T], shelf: str, recipe: str | Path, overrides: Mapping[str, Any] | None) -> T:

@@ -7,6 +7,9 @@ from typing import Any
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import read_versioned, sha256_file, sha256_json
 
+from .atlas.contents import ATLAS_FILE, AtlasContents
+from .prompts import TEMPLATE
+
 STABLE_DIFFUSION = "stable-diffusion-v1-5/stable-diffusion-v1-5"
 RELEASED_REPOSITORY = "ahmedtaha100/spinefairbench-generator"
 RELEASED_FILE = "spinefairbench_sd15_lora.safetensors"
@@ -29,17 +32,19 @@ _DOWNLOADS = ["model_index.json", "tokenizer/*"] + [
 
 @dataclass(frozen=True)
 class Weights:
-    """A model's folder, and the LoRA to merge into it."""
+    """A model's folder and the LoRA to merge into it, or an atlas's file."""
 
     model: Path
     lora: Path | None = None
     # Where `train` recorded them: the hashes of the images that it trained on, and their width.
     trained_on: frozenset[str] = frozenset()
     resolution: int | None = None
+    template: str = TEMPLATE
+    atlas: AtlasContents | None = None
 
     def hashes(self) -> dict[str, str | None]:
         lora = sha256_file(self.lora) if self.lora else None
-        return {"model_sha256": hash_model(self.model), "lora_sha256": lora}
+        return {"model_sha256": (sha256_file if self.atlas else hash_model)(self.model), "lora_sha256": lora}
 
 
 def find_weights(weights: str | Path, base_model: str | Path | None = None) -> Weights:
@@ -94,11 +99,16 @@ def _trained(folder: Path, record: dict[str, Any], base_model: str | Path | None
     if not record.get("finished"):
         raise InputError(f"{folder}: its training has not finished. Run the same `train` command to resume.")
     seen = frozenset(record["split"]["train"].values())
-    resolution = record["recipe"]["resolution"]
-    if record["recipe"]["tune"] == "unet":
-        return Weights(_whole_model(folder / MODEL_FOLDER, base_model), None, seen, resolution)
+    recipe = record["recipe"]
+    facts = seen, recipe["resolution"], record["prompt_template"]
+    if recipe["tune"] == "atlas":
+        if base_model:
+            raise InputError(f"{folder}: this is an atlas, not a LoRA. Leave out --base-model.")
+        return Weights(folder / ATLAS_FILE, None, *facts, AtlasContents.read(folder / ATLAS_FILE))
+    if recipe["tune"] == "unet":
+        return Weights(_whole_model(folder / MODEL_FOLDER, base_model), None, *facts)
     base = base_model or record["base_model"] or folder / "base"
-    return Weights(find_model(base), folder / LORA_FILE, seen, resolution)
+    return Weights(find_model(base), folder / LORA_FILE, *facts)
 
 
 def _released_lora() -> Path:

@@ -9,10 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
+from .audit.contrasts import contrast
 from .bootstrap import ITERATIONS, SEED, percentiles, resampled_sums
+from .grid import DEFAULT_GRID
 from .records import Interval
 from .significance import Floats, cluster_totals
 
+AXES = ("age", "sex")
 # An estimator is trusted if it surely registers this much of a real difference between patients.
 MIN_RANGE = 0.25
 MIN_PATIENTS = 20
@@ -23,6 +26,11 @@ class Share:
     share: float | None
     ci95: Interval | None
     n_sources: int
+
+
+def along(axis: str, cells: Floats) -> Floats:
+    """The audit's contrast, for each source: elderly less young, or female less male."""
+    return contrast(cells, DEFAULT_GRID.contrasts[AXES.index(axis)])
 
 
 def mean_share(changes: Floats, clusters: Sequence[str]) -> Share:
@@ -49,6 +57,13 @@ def share_of_range(changes: Floats, truth: Floats, estimates: Floats, clusters: 
 
 def can_read(real_range: Share, patients: int) -> bool:
     return patients >= MIN_PATIENTS and real_range.ci95 is not None and real_range.ci95.lower >= MIN_RANGE
+
+
+def surely_exceeds(difference: Share, tolerance: float) -> bool:
+    """Whether it is larger than the tolerance, either way, and its interval leaves out zero."""
+    if difference.share is None or difference.ci95 is None:
+        return False
+    return abs(difference.share) > tolerance and difference.ci95.lower * difference.ci95.upper > 0
 
 
 def auroc(positive: Floats, scores: Floats) -> float | None:

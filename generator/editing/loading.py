@@ -2,13 +2,18 @@
 
 import torch
 
-from ..diffusion import load_pipeline
-from ..lora import merge_lora
+from ..atlas.changes import load_atlases
 from ..weights import Weights
-from .editor import Editor
+from .morphing import AtlasEditor
 from .recipe import GenerationOptions, Recipe
+from .requests import Editor
 
 _DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
+
+
+def device_for(weights: Weights, available: torch.device) -> torch.device:
+    """An atlas is too light to need a GPU."""
+    return torch.device("cpu") if weights.atlas else available
 
 
 def precision_on(device: torch.device, options: GenerationOptions) -> str:
@@ -16,6 +21,13 @@ def precision_on(device: torch.device, options: GenerationOptions) -> str:
 
 
 def load_editor(weights: Weights, recipe: Recipe, options: GenerationOptions, device: torch.device) -> Editor:
+    if weights.atlas:
+        return AtlasEditor(load_atlases(weights.model, weights.atlas), recipe, weights.atlas.resolution)
+    # Only now, as diffusers takes seconds to import.
+    from ..diffusion import load_pipeline
+    from ..lora import merge_lora
+    from .denoising import DiffusionEditor
+
     pipeline = load_pipeline(weights.model)
     if weights.lora:
         # While still in full precision, so that the sum is rounded once.
@@ -27,6 +39,4 @@ def load_editor(weights: Weights, recipe: Recipe, options: GenerationOptions, de
     pipeline.unet.fuse_qkv_projections()
     pipeline.unet.to(memory_format=torch.channels_last)
     pipeline.vae.to(memory_format=torch.channels_last)
-    if options.compile:
-        pipeline.unet.compile()
-    return Editor(pipeline, recipe, weights.resolution)
+    return DiffusionEditor(pipeline, recipe, weights.resolution, weights.template)

@@ -1,128 +1,111 @@
 """One `generate` job: each process edits its shard of the sources, and the first writes the index."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from datetime import timedelta
 from importlib.metadata import version
-from pathlib import Path
 
+import loky
 import torch
 from accelerate import PartialState
 from tqdm import tqdm
 
-from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import read_versioned, sha256_file, write_bytes, write_json
-from spinefairbench_dataset.records import CELLS, SHAM, ImageFile, Pair, Source
-from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset, store_image
+from spinefairbench_dataset.files import write_json
+from spinefairbench_dataset.records import Pair
+from spinefairbench_dataset.store import INDEX, PreparedDataset, open_dataset
 
-from ..pairs import load_image
-from ..prompts import own_prompt, prompt_for
 from ..resuming import check_resumable
-from .editor import Editor, Request
+from ..round_trips import PROVENANCE_KEY
+from .finishing import finish
 from .job import RECORD, TRAINED_ON, GenerationJob
-from .loading import load_editor, precision_on
+from .loading import device_for, load_editor, precision_on
+from .overlap import overlap
+from .pacing import Pacer
+from .receipts import is_done, stored_files, stored_round_trip
+from .requests import Draft, Request
+from .tasks import Task, edit_task, return_task, round_trip_sources, targets_of
 
 logger = logging.getLogger(__name__)
 
-_RECEIPT_VERSION = "spinefairbench-edits-v1"
+# Each thread holds a source's edits at full size, and more than these would outrun any GPU.
+_MOST_THREADS = 16
 
 
 def run_generation(job: GenerationJob) -> PreparedDataset:
     # A resumed job may leave one shard with days more to do than another.
     state = PartialState(timeout=timedelta(days=7))
-    resolution = job.weights.resolution
-    record = {**job.record, "precision": precision_on(state.device, job.options), "resolution": resolution}
+    device = device_for(job.weights, state.device)
+    record = {
+        **job.record,
+        "precision": precision_on(device, job.options),
+        "resolution": job.weights.resolution,
+    }
     job = replace(job, record=record)
     check_resumable(job.out / RECORD, record)
     shard = sorted(job.masks.kept)[state.process_index :: state.num_processes]
-    pending = [source_id for source_id in shard if not _is_done(job.out, source_id)]
+    pending = [source_id for source_id in shard if not is_done(job.out, source_id)]
     if len(pending) < len(shard):
         logger.info("%d of %d sources are already edited.", len(shard) - len(pending), len(shard))
+    sample = set() if (job.out / INDEX).exists() else set(round_trip_sources(job))
+    returns = [name for name in shard if name in sample and not stored_round_trip(job.out, name)]
 
     # Weights that do not load must leave the folder free for the next attempt.
-    editor = load_editor(job.weights, job.recipe, job.options, state.device) if pending else None
+    editor = load_editor(job.weights, job.recipe, job.options, device) if pending or returns else None
     if state.is_main_process:
         write_json(job.out / RECORD, record)
     state.wait_for_everyone()
     if editor:
-        with tqdm(
-            desc="Editing", total=len(pending), unit="source", disable=not state.is_main_process
-        ) as bar:
-            for start in range(0, len(pending), job.options.batch_size):
-                batch = pending[start : start + job.options.batch_size]
-                _edit(editor, job, [job.dataset.sources[source_id] for source_id in batch])
-                bar.update(len(batch))
+        pacer = Pacer(editor, job.options, len(pending), gpu=device.type == "cuda")
+        _work(job, pacer, state, "Editing", edit_task, pending)
+        _work(job, pacer, state, "Editing back", return_task, returns)
     state.wait_for_everyone()
     if state.is_main_process:
-        _write_index(job, state.device)
+        _write_index(job, device)
     state.wait_for_everyone()
     return open_dataset(job.out)
 
 
-def _prompts(source: Source) -> dict[str, str]:
-    """By cell. A source of unknown age or sex has no sham."""
-    prompts = {cell: prompt_for(age, sex) for cell, (age, sex) in CELLS.items()}
-    own = own_prompt(source)
-    return {**prompts, SHAM: own} if own else prompts
+def _work(
+    job: GenerationJob,
+    pacer: Pacer,
+    state: PartialState,
+    title: str,
+    make_task: Callable[[GenerationJob, str], Task],
+    source_ids: Sequence[str],
+) -> None:
+    def read(source_id: str) -> tuple[Task, Request]:
+        task = make_task(job, source_id)
+        return task, task.request.shrunk(pacer.editor.resolution)
 
+    def write(drafted: tuple[Task, list[Draft]]) -> None:
+        task, drafts = drafted
+        task.store(finish(drafts, task.request, job.recipe))
+        with bar.get_lock():
+            bar.update()
 
-def _edit(editor: Editor, job: GenerationJob, sources: Sequence[Source]) -> None:
-    requests = [
-        Request(
-            load_image(job.dataset, source.image),
-            list(_prompts(source).values()),
-            own_prompt(source),
-            job.masks.image(source.source_id),
+    threads = min(_MOST_THREADS, max(1, loky.cpu_count() // state.num_processes))
+    quiet = not (source_ids and state.is_main_process)
+    with tqdm(desc=title, total=len(source_ids), unit="source", disable=quiet) as bar:
+        overlap(
+            source_ids, read, pacer.drafts, write, threads=threads, backlog=threads + 2 * pacer.batch_size
         )
-        for source in sources
-    ]
-    for source, request, edits in zip(sources, requests, editor.edit(requests), strict=True):
-        images = dict(zip(_prompts(source), edits, strict=True)) | (
-            {"mask": request.mask} if request.mask else {}
-        )
-        files = {name: store_image(job.out, source.source_id, name, image) for name, image in images.items()}
-        # Byte for byte, so that the source keeps its hash.
-        files["source"] = ImageFile(f"images/{source.source_id}/source.png", source.image.sha256)
-        write_bytes(job.out / files["source"].path, job.dataset.path(source.image).read_bytes())
-        receipt = {
-            "schema_version": _RECEIPT_VERSION,
-            "files": {n: asdict(file) for n, file in files.items()},
-        }
-        write_json(_receipt_path(job.out, source.source_id), receipt)
-
-
-def _receipt_path(out: Path, source_id: str) -> Path:
-    """Written after a source's images, whose hashes it lists."""
-    return out / "receipts" / f"{source_id}.json"
-
-
-def _stored_files(out: Path, source_id: str) -> Mapping[str, ImageFile]:
-    receipt = read_versioned(_receipt_path(out, source_id), _RECEIPT_VERSION)
-    return {name: ImageFile(**file) for name, file in receipt["files"].items()}
-
-
-def _is_done(out: Path, source_id: str) -> bool:
-    try:
-        return all(
-            sha256_file(out / file.path) == file.sha256 for file in _stored_files(out, source_id).values()
-        )
-    except (InputError, FileNotFoundError):
-        return False
 
 
 def _write_index(job: GenerationJob, device: torch.device) -> None:
     sources, pairs = {}, []
     for source_id in job.masks.kept:
-        source, files = job.dataset.sources[source_id], _stored_files(job.out, source_id)
+        source, files = job.dataset.sources[source_id], stored_files(job.out, source_id)
         sources[source_id] = replace(source, image=files["source"], mask=files.get("mask"))
         flags = (TRAINED_ON,) if source.image.sha256 in job.weights.trained_on else ()
-        pairs += [Pair(source_id, cell, files[cell], flags=flags) for cell in _prompts(source)]
+        pairs += [Pair(source_id, cell, files[cell], flags=flags) for cell in targets_of(source)]
     versions = {name: version(name) for name in ("torch", "diffusers", "peft", "transformers")}
+    trips = {name: stored_round_trip(job.out, name) for name in round_trip_sources(job)}
     provenance = {
         "generation": {**job.record, "device": device.type, "versions": versions},
         "masks": job.masks.record(),
         "sources": {"kind": job.dataset.kind, "fingerprint": job.dataset.fingerprint},
+        PROVENANCE_KEY: {name: asdict(trip) for name, trip in trips.items() if trip},
     }
     dataset = PreparedDataset(
         job.out, "generated", sources, pairs, prompts=job.dataset.prompts, provenance=provenance

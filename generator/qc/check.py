@@ -1,7 +1,7 @@
 """Apply the gates to two images, or to every pair of a dataset."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,6 +14,7 @@ from spinefairbench_dataset.store import PreparedDataset
 
 from ..pairs import as_dataset, check_unchanged, has_phantoms, load_image, require_edits
 from .gates import Gates, Quality
+from .records import GateTally, Tally
 
 SCHEMA_VERSION = "spinefairbench-qc-v1"
 
@@ -52,23 +53,17 @@ def check_dataset(data: str | Path | PreparedDataset, gates: Gates | None = None
         "phantoms": has_phantoms(dataset),
         "stored": stored,
         **record,
-        "edits": _tally([quality for pair_id, quality in measured.items() if pair_id not in shams]),
-        "shams": _tally([quality for pair_id, quality in measured.items() if pair_id in shams]),
+        "edits": asdict(_tally([found for pair_id, found in measured.items() if pair_id not in shams])),
+        "shams": asdict(_tally([found for pair_id, found in measured.items() if pair_id in shams])),
         "pairs": rows,
     }
 
 
-def _tally(qualities: Sequence[Quality]) -> dict[str, Any]:
+def _tally(qualities: Sequence[Quality]) -> Tally:
     verdicts = [quality.passed for quality in qualities]
     gates = {}
     for gate in ("ssim", "edge_preservation", "lpips"):
         values = [value for quality in qualities if (value := getattr(quality, gate)) is not None]
         failed = sum(gate in quality.failed for quality in qualities)
-        gates[gate] = {"median": median(values) if values else None, "failed": failed if values else None}
-    return {
-        "n_pairs": len(qualities),
-        "passed": verdicts.count(True),
-        "failed": verdicts.count(False),
-        "undecided": verdicts.count(None),
-        "gates": gates,
-    }
+        gates[gate] = GateTally(median(values), failed) if values else GateTally(None, None)
+    return Tally(len(qualities), verdicts.count(True), verdicts.count(False), verdicts.count(None), gates)

@@ -1,6 +1,7 @@
 """What a judge saw in each image. It is stored, so that `freeze` can drop pairs and need no judge."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ class Estimates:
     reference: Reference
     # Age and P(female), by source id and then by cell or "source".
     images: dict[str, dict[str, Floats]]
+    # Exposure, contrast and sharpness, likewise. A file may lack them.
+    qualities: dict[str, dict[str, Floats]] = field(default_factory=dict)
 
     def save(self, dataset: PreparedDataset) -> None:
         reference = self.reference
@@ -40,10 +43,8 @@ class Estimates:
             "dataset_fingerprint": dataset.fingerprint,
             "reference": vars(reference)
             | {"truth": _with_nulls(reference.truth), "held_out": _with_nulls(reference.held_out)},
-            "images": {
-                source_id: {role: _with_nulls(row) for role, row in rows.items()}
-                for source_id, rows in self.images.items()
-            },
+            "images": _each(_with_nulls, self.images),
+            "qualities": _each(_with_nulls, self.qualities),
         }
         write_json(dataset.root / FILE, document)
 
@@ -56,13 +57,17 @@ class Estimates:
             return None
         try:
             arrays = {name: np.array(stored["reference"][name], float) for name in ("truth", "held_out")}
-            images = {
-                source_id: {role: np.array(row, float) for role, row in rows.items()}
-                for source_id, rows in stored["images"].items()
-            }
-            return cls(Reference(**stored["reference"] | arrays), images)
+            images, qualities = (
+                _each(lambda row: np.array(row, float), table)
+                for table in (stored["images"], stored.get("qualities", {}))
+            )
+            return cls(Reference(**stored["reference"] | arrays), images, qualities)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path}: damaged ({error!r}). Run `edit-strength` again.") from None
+
+
+def _each(convert: Callable[[Any], Any], table: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {name: {role: convert(row) for role, row in rows.items()} for name, rows in table.items()}
 
 
 def _with_nulls(values: Floats) -> Any:

@@ -1,5 +1,6 @@
 """What looks at the images: a pretrained backbone, or an estimator of the user's own."""
 
+import hashlib
 import importlib
 import runpy
 from collections.abc import Callable, Sequence
@@ -53,6 +54,14 @@ class Backbone:
             ) from None
         # The last layer knows what things are; a middle one keeps the texture and density that age changes.
         return np.hstack([_by_quarter(layers[len(layers) // 2]), _by_quarter(layers[-1])])
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two backbones only if they give the same features. A name may get new weights."""
+        digest = hashlib.sha256()
+        for weight in self._model.state_dict().values():
+            digest.update(weight.cpu().numpy().tobytes())
+        return f"{digest.hexdigest()[:16]}-{self.image_size}"
 
     @cached_property
     def _model(self) -> Any:

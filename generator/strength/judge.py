@@ -15,6 +15,7 @@ from spinefairbench_dataset.store import PreparedDataset
 from ..pairs import as_dataset, check_unchanged, edits_by_source, has_phantoms, load_image
 from .estimates import Estimates, Reference
 from .estimators import Backbone, Estimator, call_estimator, load_estimator
+from .features import FeatureCache
 from .heads import FOLDS, Floats, Heads
 
 _BATCH = 16
@@ -70,8 +71,12 @@ class Judge:
         return Estimates(self.reference, found)
 
     def _features(self, dataset: PreparedDataset, images: Sequence[ImageFile], task: str) -> Floats:
-        """Each distinct image is looked at once."""
+        """Each distinct image is looked at once, and by a backbone once for good."""
         check_unchanged(dataset, images)
+        cache = FeatureCache(dataset.root, self._look.key) if isinstance(self._look, Backbone) else None
+        for sha256 in {image.sha256 for image in images} - self._seen.keys():
+            if cache and (kept := cache.get(sha256)) is not None:
+                self._seen[sha256] = kept.astype(float)
         new = list({image.sha256: image for image in images if image.sha256 not in self._seen}.values())
         with tqdm(total=len(new), desc=task, unit="image", disable=None) as progress:
             for start in range(0, len(new), _BATCH):
@@ -82,7 +87,10 @@ class Judge:
                     if isinstance(self._look, Backbone)
                     else call_estimator(self._look, pictures)
                 )
-                self._seen.update(zip((image.sha256 for image in batch), rows, strict=True))
+                for image, row in zip(batch, rows, strict=True):
+                    self._seen[image.sha256] = row.astype(float)
+                    if cache:
+                        cache.put(image.sha256, row.astype(np.float32))
                 progress.update(len(batch))
         return np.array([self._seen[image.sha256] for image in images], float)
 

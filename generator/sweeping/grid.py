@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,20 +15,22 @@ from spinefairbench_dataset.files import read_versioned, sha256_json, sha256_tex
 from spinefairbench_dataset.store import PreparedDataset
 
 from ..editing import GenerationOptions, Recipe, generate
+from ..editing.launch import check_fit
 from ..masks import find_masks
 from ..pairs import as_dataset, findings_kept, has_phantoms
 from ..qc import Gates, check_dataset
+from ..settings import stored_settings
 from ..strength import Backbone, Estimator, Judge, store_strength
-from ..strength.measure import check_estimator
+from ..strength.measure import check_estimator, check_independent
 from ..weights import find_weights
 from .plot import plot_sweep
+from .records import MIN_PRESERVED, PAPER_LABEL
 
 logger = logging.getLogger(__name__)
 
 SCHEMA_VERSION = "spinefairbench-sweep-v1"
 RESULT, PLOT = "sweep.json", "sweep.png"
 MAX_POINTS = 100
-MIN_PRESERVED = 0.9
 
 
 def sweep(
@@ -53,8 +55,12 @@ def sweep(
     dataset, out, gates = as_dataset(dataset), Path(out), gates or Gates()
     recipes = _grid(recipe, vary)
     _check_folder(out)
-    sample = _sample(dataset, find_weights(weights, base_model).trained_on, limit)
+    found = find_weights(weights, base_model)
+    sample = _sample(dataset, found.trained_on, limit)
     # Each of these can refuse its input, and must do so before hours of editing.
+    for settings in recipes:
+        check_fit(weights, found, settings, list(sample.sources.values()))
+    check_independent(estimator, found.atlas.teacher if found.atlas else None)
     find_masks(sample, masks)
     result: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "qc": gates.record(), "points": []}
     judge = Judge(dataset, estimator)
@@ -69,7 +75,7 @@ def sweep(
         write_json(out / RESULT, result)
     for number, (settings, label) in enumerate(recipes.items(), 1):
         logger.info(f"Recipe {number} of {len(recipes)}: {label}")
-        name = sha256_json(asdict(settings))[:8]
+        name = sha256_json(stored_settings(settings))[:8]
         pairs = generate(
             sample,
             out / name,
@@ -79,8 +85,13 @@ def sweep(
             masks=masks,
             options=options,
         )
-        write_text(out / f"{name}.yaml", yaml.safe_dump(asdict(settings), sort_keys=False))
-        point = {"label": label, "recipe": asdict(settings), "recipe_file": f"{name}.yaml", "folder": name}
+        write_text(out / f"{name}.yaml", yaml.safe_dump(stored_settings(settings), sort_keys=False))
+        point = {
+            "label": label,
+            "recipe": stored_settings(settings),
+            "recipe_file": f"{name}.yaml",
+            "folder": name,
+        }
         result["points"].append(point | _measure(pairs, gates, judge))
     result["best"] = _best(result["points"])
     write_json(out / RESULT, result)
@@ -89,11 +100,11 @@ def sweep(
 
 
 def _grid(recipe: str | Path, vary: Mapping[str, Sequence[Any]]) -> dict[Recipe, str]:
-    """Each distinct recipe and its label, the paper's first."""
+    """Each distinct recipe and its label, the paper's first. An atlas cannot run that one."""
     count = math.prod(map(len, vary.values()))
     if not 1 <= count <= MAX_POINTS:
         raise InputError(f"The settings to vary make {count:,} combinations. Give from 1 to {MAX_POINTS}.")
-    recipes = {Recipe.load("paper"): "the paper's recipe"}
+    recipes = {} if Recipe.load(recipe).method == "atlas" else {Recipe.load("paper"): PAPER_LABEL}
     for values in product(*vary.values()):
         changed = dict(zip(vary, values, strict=True))
         label = " ".join(f"{name}={value}" for name, value in changed.items()) or Path(recipe).stem
@@ -128,6 +139,7 @@ def _measure(pairs: PreparedDataset, gates: Gates, judge: Judge) -> dict[str, An
     return {
         "age": strength["age"],
         "sex": strength["sex"],
+        "warnings": strength["artefacts"]["warnings"],
         "qc": quality,
         "within_gates": 1 - quality["failed"] / quality["n_pairs"],
         "findings_kept": sum(kept.values()) / len(kept) if kept else None,

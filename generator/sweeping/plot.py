@@ -12,6 +12,8 @@ from matplotlib.ticker import PercentFormatter
 
 from spinefairbench_dataset.files import atomic_path
 
+from .records import PAPER_LABEL
+
 _PAPER, _TRIED, _BEST = "#6b6b6b", "#0072b2", "#d55e00"
 
 
@@ -19,7 +21,7 @@ def plot_sweep(result: Mapping[str, Any], path: Path) -> None:
     points = result["points"]
     figure = Figure(figsize=(9, 6.5 + 0.12 * len(points)), layout="constrained")
     panels = figure.subplots(2, 2, sharex=True, sharey="row")
-    colours = [_PAPER, *[_TRIED] * (len(points) - 1)]
+    colours = [_PAPER if point["label"] == PAPER_LABEL else _TRIED for point in points]
     if result["best"] is not None:
         colours[result["best"]] = _BEST
     for axis, (passing, similarity) in zip(("age", "sex"), panels.T, strict=True):

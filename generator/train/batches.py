@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -44,10 +43,6 @@ class Batch:
         return Batch(**{name: tensor[index::count].to(device) for name, tensor in vars(self).items()})
 
 
-def seeded(*key: int) -> torch.Generator:
-    return torch.Generator().manual_seed(int(np.random.SeedSequence(key).generate_state(1)[0]))
-
-
 @torch.no_grad()
 def cache_latents(pipeline: Pipeline, examples: Sequence[Example], resolution: int, path: Path) -> None:
     """Store each image's posterior, not a sample of it, so that every epoch draws afresh."""
@@ -65,10 +60,10 @@ def cache_latents(pipeline: Pipeline, examples: Sequence[Example], resolution: i
 class LatentSet:
     """One part of the split, ready for the U-Net."""
 
-    def __init__(self, pipeline: Pipeline, examples: Sequence[Example], cache: Path) -> None:
+    def __init__(self, pipeline: Pipeline, examples: Sequence[Example], cache: Path, template: str) -> None:
         self._posterior = load_file(cache)
-        self._own = [prompt_for(example.age, example.sex) for example in examples]
-        self._flipped = [prompt_for(example.age, _OTHER_SEX[example.sex]) for example in examples]
+        self._own = [prompt_for(example.age, example.sex, template) for example in examples]
+        self._flipped = [prompt_for(example.age, _OTHER_SEX[example.sex], template) for example in examples]
         prompts = {UNCONDITIONAL, *self._own, *self._flipped}
         self._embeddings = {prompt: embed_prompts(pipeline, [prompt]).cpu() for prompt in prompts}
 

@@ -4,8 +4,9 @@ import argparse
 import os
 from dataclasses import fields
 
+from ..atlas.contents import ATLAS_FILE
 from ..settings import parse_overrides
-from .job import train_generator
+from .launch import train_generator
 from .recipe import TrainingOptions
 from .split import describe_counts
 
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dataset", required=True, nargs="+", metavar="DATA", help="prepared datasets; only sources are read"
     )
     add("--out", required=True, metavar="DIR", help="where the weights go; the same command resumes")
-    add("--recipe", default="paper", help="paper (the default), scratch, or a YAML file")
+    add("--recipe", default="paper", help="paper (the default), scratch, atlas, or a YAML file")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change one setting of the recipe")
     add(
         "--base-model", metavar="MODEL", help="a diffusers folder or Hub name (default: Stable Diffusion 1.5)"
@@ -62,8 +63,8 @@ def main(args: argparse.Namespace) -> None:
     print(describe_counts(result.counts))
     for number, stage in enumerate(result.stages, 1):
         best = stage["best_step"]
-        loss = dict(stage["validations"])[best]
-        print(
-            f"Stage {number}: {stage['steps']:,} steps. Kept step {best:,}, with validation loss {loss:.4f}."
-        )
-    print(f"Next: spinefairbench generate --weights {result.out} --dataset DATA --out PAIRS")
+        loss = dict(stage["validations"]).get(best)
+        kept = "" if loss is None else f" Kept step {best:,}, with validation loss {loss:.4f}."
+        print(f"Stage {number}: {stage['steps']:,} steps.{kept}")
+    recipe = " --recipe atlas" * (result.out / ATLAS_FILE).exists()
+    print(f"Next: spinefairbench generate --weights {result.out}{recipe} --dataset DATA --out PAIRS")

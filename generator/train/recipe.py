@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from spinefairbench_dataset.errors import InputError
 
+from ..prompts import TEMPLATE, check_template
 from ..settings import between, load_settings
 
 
@@ -14,7 +15,7 @@ from ..settings import between, load_settings
 class TrainingRecipe:
     """All that decides the weights. `data/training/paper.yaml` explains each setting."""
 
-    tune: Literal["lora", "unet"]
+    tune: Literal["lora", "unet", "atlas"]
     rank: int = between(1, 4096)
     lora_alpha: int = between(1)
     resolution: int = between(16, 4096)
@@ -40,8 +41,13 @@ class TrainingRecipe:
     cycle_validate_steps: int = between(1)
     autoencoder_steps: int = between(0)
     sample_recipe: str
+    prompt: str = TEMPLATE
+    # For `tune: atlas`, which `data/training/atlas.yaml` explains.
+    teacher: str = "none"
+    atlas_steps: int = between(0, default=0)
 
     def __post_init__(self) -> None:
+        check_template(self.prompt)
         if self.resolution % 8:
             raise InputError(f"resolution {self.resolution}: not a multiple of 8. Round it to one.")
 
@@ -49,7 +55,7 @@ class TrainingRecipe:
     def load(
         cls, recipe: str | Path = "paper", overrides: Mapping[str, Any] | None = None
     ) -> "TrainingRecipe":
-        """`paper`, `scratch` or a YAML file, with some settings replaced."""
+        """`paper`, `scratch`, `atlas` or a YAML file, with some settings replaced."""
         return load_settings(cls, "training", recipe, overrides)
 
 

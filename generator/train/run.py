@@ -14,26 +14,23 @@ from accelerate.state import AcceleratorState
 from accelerate.tracking import get_available_trackers
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import atomic_path, write_json
-from spinefairbench_dataset.records import CELLS
+from spinefairbench_dataset.files import write_json
 
 from ..diffusion import NoiseSchedule, Pipeline, load_pipeline
-from ..editing.editor import Editor, Request
-from ..grids import image_grid
+from ..editing.denoising import DiffusionEditor
 from ..lora import attach_lora, export_lora
-from ..prompts import own_prompt, prompt_for
 from ..weights import LORA_FILE, MODEL_FOLDER, TRAINING_RECORD
 from .batches import LatentSet, cache_latents
 from .job import TrainingJob
 from .losses import Objective
 from .recipe import TrainingOptions
+from .samples import save_samples
 from .scratch import fit_base_model
 from .split import describe_counts
 from .stages import plan_stages
 from .trainer import Trainer
 
 logger = logging.getLogger(__name__)
-_SAMPLE_SOURCES = 2
 
 
 def run_training(job: TrainingJob) -> list[dict[str, Any]]:
@@ -119,7 +116,10 @@ def _model_and_data(job: TrainingJob, accelerator: Accelerator) -> tuple[Pipelin
         for name, examples in parts.items():
             if not caches[name].exists():
                 cache_latents(pipeline, examples, job.recipe.resolution, caches[name])
-    return pipeline, {name: LatentSet(pipeline, examples, caches[name]) for name, examples in parts.items()}
+    return pipeline, {
+        name: LatentSet(pipeline, examples, caches[name], job.recipe.prompt)
+        for name, examples in parts.items()
+    }
 
 
 def _make_trainable(pipeline: Pipeline, job: TrainingJob) -> None:
@@ -133,16 +133,8 @@ def _make_trainable(pipeline: Pipeline, job: TrainingJob) -> None:
 
 
 def _save_samples(pipeline: Pipeline, job: TrainingJob, step: int) -> None:
-    """Edits of two validation sources, with no mask, to show what the model has learned."""
-    prompts = [prompt_for(age, sex) for age, sex in CELLS.values()]
-    editor = Editor(pipeline, job.sample_recipe, job.recipe.resolution)
-    rows, labels = [], []
-    for example in job.split.validation[:_SAMPLE_SOURCES]:
-        request = Request(example.image(), prompts, own_prompt(example.source))
-        rows.append([request.image, *editor.edit([request])[0]])
-        labels.append(f"{int(example.age)}, {example.sex}")
-    with atomic_path(job.out / "samples" / f"step-{step:06d}.png") as temporary:
-        image_grid(["source", *CELLS], rows, labels).save(temporary)
+    editor = DiffusionEditor(pipeline, job.sample_recipe, job.recipe.resolution, job.recipe.prompt)
+    save_samples(editor, job.split.validation, job, step)
 
 
 def _export(pipeline: Pipeline, job: TrainingJob, folder: Path) -> None:

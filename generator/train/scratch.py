@@ -16,7 +16,7 @@ from tqdm import tqdm
 from transformers import CLIPTextConfig, CLIPTextModel, CLIPTokenizer
 
 from ..diffusion import Pipeline, to_pixels
-from ..prompts import UNCONDITIONAL, prompt_for
+from ..prompts import TEMPLATE, UNCONDITIONAL, prompt_for
 from .recipe import TrainingRecipe
 from .split import Example
 
@@ -25,16 +25,16 @@ _TOKENS = 24
 _SEXES = {"female": 1.0, "male": -1.0}
 
 
-def small_pipeline(resolution: int) -> Pipeline:
+def small_pipeline(resolution: int, template: str = TEMPLATE) -> Pipeline:
     """Random weights, drawn from torch's global generator. Latents are a quarter of the image's width."""
-    tokenizer = _tokenizer()
+    tokenizer = _tokenizer(template)
     text = CLIPTextConfig(
         vocab_size=len(tokenizer),
         hidden_size=_TEXT_WIDTH,
         intermediate_size=2 * _TEXT_WIDTH,
         num_hidden_layers=2,
         num_attention_heads=4,
-        max_position_embeddings=_TOKENS,
+        max_position_embeddings=tokenizer.model_max_length,
         bos_token_id=tokenizer.bos_token_id,
         eos_token_id=tokenizer.eos_token_id,
         pad_token_id=tokenizer.pad_token_id,
@@ -75,19 +75,19 @@ def small_pipeline(resolution: int) -> Pipeline:
 
 def fit_base_model(examples: Sequence[Example], recipe: TrainingRecipe, device: torch.device) -> Pipeline:
     torch.manual_seed(recipe.seed)
-    pipeline = small_pipeline(recipe.resolution).to(device)
-    _fit_text_encoder(pipeline, steps=min(400, recipe.autoencoder_steps))
+    pipeline = small_pipeline(recipe.resolution, recipe.prompt).to(device)
+    _fit_text_encoder(pipeline, recipe.prompt, steps=min(400, recipe.autoencoder_steps))
     pixels = torch.cat([to_pixels([example.image()], recipe.resolution)[:, :1] for example in examples])
     _fit_autoencoder(pipeline.vae, pixels.to(device).expand(-1, 3, -1, -1), recipe.autoencoder_steps)
     return pipeline
 
 
-def _tokenizer() -> CLIPTokenizer:
+def _tokenizer(template: str) -> CLIPTokenizer:
     """CLIP's byte pairs, with just enough merges to make each word of the prompts one token."""
     letters = sorted(ByteLevel.alphabet())
     tokens = [*letters, *(f"{letter}</w>" for letter in letters)]
     merges: list[tuple[str, str]] = []
-    words = " ".join(prompt_for(0, sex) for sex in _SEXES).lower().replace("-", " ").split()
+    words = " ".join(prompt_for(0, sex, template) for sex in _SEXES).lower().replace("-", " ").split()
     for word in dict.fromkeys(words):
         # From the right: only a word's last piece carries the end mark, so no merge fires mid-word.
         tail = f"{word[-1]}</w>"
@@ -97,14 +97,17 @@ def _tokenizer() -> CLIPTokenizer:
                 tokens.append(letter + tail)
             tail = letter + tail
     vocabulary = {token: index for index, token in enumerate([*tokens, "<|startoftext|>", "<|endoftext|>"])}
-    return CLIPTokenizer(vocab=vocabulary, merges=merges, model_max_length=_TOKENS)
+    tokenizer = CLIPTokenizer(vocab=vocabulary, merges=merges)
+    # The tokens after a prompt's end carry its meaning, so the longest prompt must leave some.
+    longest = len(tokenizer(prompt_for(100, "female", template)).input_ids)
+    return CLIPTokenizer(vocab=vocabulary, merges=merges, model_max_length=max(_TOKENS, longest + 4))
 
 
-def _fit_text_encoder(pipeline: Pipeline, steps: int) -> None:
+def _fit_text_encoder(pipeline: Pipeline, template: str, steps: int) -> None:
     """In place of CLIP's pretraining, teach the tokens after a prompt's end to carry its age and sex."""
     encoder = pipeline.text_encoder
     people = list(product(range(101), _SEXES))
-    prompts = [UNCONDITIONAL, *(prompt_for(age, sex) for age, sex in people)]
+    prompts = [UNCONDITIONAL, *(prompt_for(age, sex, template) for age, sex in people)]
     facts = torch.tensor([(0, 0, -1), *(((age - 50) / 25, _SEXES[sex], 1) for age, sex in people)])
     targets = (facts @ torch.randn(3, _TEXT_WIDTH) / 2).to(encoder.device)
     tokens = pipeline.tokenizer(prompts, padding="max_length", return_tensors="pt").input_ids.to(

@@ -15,9 +15,10 @@ from tqdm import tqdm
 
 from spinefairbench_dataset.errors import InputError
 
-from .batches import LatentSet, seeded
+from .batches import LatentSet
 from .checkpoints import latest_checkpoint, save_checkpoint
 from .losses import Objective
+from .randomness import seeded
 from .recipe import TrainingOptions
 from .stages import Progress, Stage
 

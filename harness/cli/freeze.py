@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..document.terminal import table
+from ..document import Column, Document, Table, as_text
 from ._options import positive_int, seed
 
 _STAGES = {
@@ -53,14 +53,9 @@ def main(args: argparse.Namespace) -> None:
     )
     finish_dataset(frozen)
     record = frozen.provenance["freeze"]
-    rows = [
-        (
-            _STAGES[row["stage"]],
-            *("" if row[key] is None else f"{row[key]:,}" for key in ("sources", "pairs", "shams")),
-        )
-        for row in record["stages"]
-    ]
-    print(table(("Stage", "Sources", "Pairs", "Sham edits"), rows))
+    rows = [(_STAGES[row["stage"]], row["sources"], row["pairs"], row["shams"]) for row in record["stages"]]
+    columns = [Column("Stage"), *(Column(name, ",") for name in ("Sources", "Pairs", "Sham edits"))]
+    print(as_text(Document("Freeze", [Table("stages", "What each stage left.", columns, rows)])))
     if record["pairs_without_lpips"]:
         print(f"{record['pairs_without_lpips']:,} edits were kept without the LPIPS gate.")
     if has_phantoms(frozen):

@@ -28,13 +28,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         help="the LoRA's base (default: as trained, else Stable Diffusion 1.5)",
     )
-    add("--recipe", default="paper", help="paper (the default), strong, or a YAML file")
+    add("--recipe", default="paper", help="paper (the default), strong, atlas, or a YAML file")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change one setting of the recipe")
     add("--masks", metavar="DIR", help="TSXR or PNG masks, or `none` (default: the dataset's own)")
     add("--limit", type=positive_int, metavar="N", help="edit only the first N sources")
-    add("--batch-size", type=positive_int, default=1, metavar="N", help="sources in one batch (default: 1)")
+    add(
+        "--batch-size",
+        type=positive_int,
+        metavar="N",
+        help="sources in one batch (default: as many as fit a GPU, up to 4)",
+    )
     add("--precision", choices=["fp32", "fp16", "bf16"], help="default: fp16 on a GPU, fp32 on a CPU")
-    add("--compile", action="store_true", help="compile the U-Net: slow to start, for long jobs on a GPU")
+    add(
+        "--compile",
+        action=argparse.BooleanOptionalAction,
+        help="compile the model, which takes minutes (default: on a GPU, if the job will repay it)",
+    )
 
 
 def main(args: argparse.Namespace) -> None:

@@ -223,7 +223,13 @@ class _Delivered:
 
 
 @dataclass(frozen=True)
+class _Artefacts:
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class _Strength:
+    artefacts: _Artefacts = _Artefacts()
     age: _Delivered | None = None
     sex: _Delivered | None = None
 
@@ -231,12 +237,18 @@ class _Strength:
 def edit_strength_note(stored: JsonObject | None) -> str:
     """What to say beside the verdict of an `edited` design."""
     strength = decode(stored or {}, _Strength, "The dataset's edit strength", "Measure it again")
+    note, warnings = _delivered(strength, measured=bool(stored)), strength.artefacts.warnings
+    caution = "Warning: the cells differ in more than was intended, and a model may react to that."
+    return " ".join([note, caution, *warnings]) if warnings else note
+
+
+def _delivered(strength: _Strength, measured: bool) -> str:
     shares = [axis.share if axis else None for axis in (strength.age, strength.sex)]
     caution = "No shift under an edit that changed nothing proves nothing."
     if shares == [None, None]:
         cure = (
             "it could not be read from these images"
-            if stored
+            if measured
             else "`spinefairbench edit-strength` measures it"
         )
         return f"Edit strength is unknown; {cure}. {caution}"

@@ -11,9 +11,11 @@ from safetensors.torch import load_file
 from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.store import open_dataset
 from spinefairbench_generator.editing import Recipe
-from spinefairbench_generator.editing.editor import Editor, Request
+from spinefairbench_generator.editing.denoising import DiffusionEditor
+from spinefairbench_generator.editing.finishing import edit
+from spinefairbench_generator.editing.requests import Request
 from spinefairbench_generator.lora import merge_lora
-from spinefairbench_generator.prompts import prompt_for
+from spinefairbench_generator.prompts import Person
 from spinefairbench_generator.train import TrainingOptions, train_generator
 from spinefairbench_generator.weights import LORA_FILE
 from tests.support.diffusion import stable_diffusion_architecture
@@ -87,5 +89,6 @@ def test_one_training_step_and_one_edit_on_the_real_architecture(tmp_path):
     source = next(iter(phantoms.sources.values()))
     image, mask = (Image.open(phantoms.path(file)) for file in (source.image, source.mask))
     merge_lora(pipeline.unet, tmp_path / "out" / LORA_FILE)
-    ((edit,),) = Editor(pipeline, Recipe.load()).edit([Request(image, [prompt_for(75, "female")], mask=mask)])
-    assert edit.size == (512, 512) and np.asarray(edit).std() > 1
+    request, recipe = Request(image, [Person(75, "female")], mask=mask.convert("L")), Recipe.load()
+    (edited,) = edit(DiffusionEditor(pipeline, recipe), request, recipe)
+    assert edited.size == (512, 512) and np.asarray(edited).std() > 1

@@ -1,5 +1,5 @@
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import huggingface_hub
 import numpy as np
@@ -12,10 +12,12 @@ from spinefairbench_dataset.records import CELLS, SHAM
 from spinefairbench_dataset.store import open_dataset
 from spinefairbench_generator import weights
 from spinefairbench_generator.editing import GenerationOptions, Recipe, generate
-from spinefairbench_generator.editing.editor import Editor
-from spinefairbench_generator.prompts import prompt_for
+from spinefairbench_generator.editing.denoising import DiffusionEditor
+from spinefairbench_generator.prompts import PEOPLE, Person
 from spinefairbench_generator.qc import Gates, check_dataset
+from spinefairbench_generator.strength import Judge, measure_strength
 from tests.support.diffusion import tiny_pipeline, with_authors_lora
+from tests.support.estimators import blind
 from tests.support.training import launch_two_processes
 
 
@@ -42,8 +44,10 @@ def generated(edit, tmp_path_factory):
 @pytest.fixture
 def requests(monkeypatch):
     """All that the editor is asked."""
-    seen, original = [], Editor.edit
-    monkeypatch.setattr(Editor, "edit", lambda self, batch: seen.extend(batch) or original(self, batch))
+    seen, original = [], DiffusionEditor.draft
+    monkeypatch.setattr(
+        DiffusionEditor, "draft", lambda self, batch: seen.extend(batch) or original(self, batch)
+    )
     return seen
 
 
@@ -70,17 +74,32 @@ def test_each_source_gets_four_cells_and_a_sham(generated, phantoms, lora):
         assert source.labels == phantoms.sources[source_id].labels
     assert {Image.open(generated.path(pair.image)).size for pair in generated.pairs} == {(64, 64)}
     record = generated.provenance["generation"]
-    assert (record["lora_sha256"], record["recipe"]) == (sha256_file(lora), asdict(Recipe.load("paper")))
+    assert (record["lora_sha256"], Recipe(**record["recipe"])) == (sha256_file(lora), Recipe.load("paper"))
 
 
 def test_the_sham_is_at_the_sources_own_age_and_sex_if_known(edit, phantoms, tmp_path, requests):
     dataset = edit(tmp_path, changed(phantoms, {"age": 52.6, "sex": "male"}, {"age": None}), limit=2)
-    cells = [prompt_for(age, sex) for age, sex in CELLS.values()]
-    assert [r.prompts for r in requests] == [
-        [*cells, "Lumbar spine X-ray of a 52-year-old male patient"],
-        cells,
-    ]
+    cells, own = list(PEOPLE.values()), Person(52.6, "male")
+    # The last is the way back, from the farthest cell.
+    assert [(r.own, r.targets) for r in requests] == [(own, [*cells, own]), (None, cells), (cells[0], [own])]
     assert len(dataset.pairs) == 9 and all(request.mask.getbbox() for request in requests)
+
+
+def test_the_way_back_is_measured_on_the_stored_images(generated):
+    restored = []
+    for source_id, trip in generated.provenance["round_trips"].items():
+        source, there, back = (
+            np.asarray(Image.open(generated.root / "images" / source_id / f"{name}.png"), float)
+            for name in ("source", trip["cell"], "there_and_back")
+        )
+        restored.append(1 - np.abs(back - source).sum() / np.abs(there - source).sum())
+    found = measure_strength(generated, Judge(generated, blind))["artefacts"]["restored"]
+    assert (found["share"], found["n_sources"]) == (pytest.approx(np.mean(restored)), 3)
+
+
+def test_a_released_recipe_keeps_its_hash(generated):
+    # A folder resumes only under the hash that it was started with.
+    assert generated.provenance["generation"]["recipe_sha256"].startswith("afef3d133998ebbe")
 
 
 def test_batches_change_only_rounding(edit, generated, tmp_path):
@@ -109,7 +128,7 @@ def test_a_rerun_edits_only_what_is_missing_or_damaged(edit, generated, tmp_path
 
 
 def test_an_interrupted_job_resumes(edit, generated, tmp_path, monkeypatch):
-    calls, original = [], Editor.edit
+    calls, original = [], DiffusionEditor.draft
 
     def interrupt_once(self, batch):
         calls.append(batch)
@@ -117,11 +136,12 @@ def test_an_interrupted_job_resumes(edit, generated, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return original(self, batch)
 
-    monkeypatch.setattr(Editor, "edit", interrupt_once)
+    monkeypatch.setattr(DiffusionEditor, "draft", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         edit(tmp_path)
     assert not (tmp_path / "dataset.json").exists()
-    assert edit(tmp_path).fingerprint == generated.fingerprint and len(calls) == 4
+    assert edit(tmp_path).fingerprint == generated.fingerprint
+    assert sum(len(batch[0].targets) == 5 for batch in calls) == 4
 
 
 def test_other_weights_recipes_or_inputs_cannot_resume_a_job(edit, generated, phantoms, tiny_model, tmp_path):
@@ -132,6 +152,7 @@ def test_other_weights_recipes_or_inputs_cannot_resume_a_job(edit, generated, ph
         ({"overrides": {"seed": 1}}, "seed 42, not 1"),
         ({"weights": tiny_model, "base_model": None}, "lora_sha256"),
         ({"base_model": tmp_path}, "model_sha256"),
+        ({"overrides": {"hold_exposure": True}}, "hold_exposure unset, not True"),
         ({"masks": "none"}, "inputs_sha256"),
         ({"dataset": changed(phantoms, {"age": 3})}, "inputs_sha256"),
         ({"options": GenerationOptions(precision="bf16")}, "precision fp32, not bf16"),

@@ -7,10 +7,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from spinefairbench_dataset.records import CELLS
 from spinefairbench_generator.diffusion import NoiseSchedule, embed_prompts
 from spinefairbench_generator.lora import attach_lora
-from spinefairbench_generator.prompts import prompt_for
+from spinefairbench_generator.prompts import TEMPLATE, prompt_for
 from spinefairbench_generator.train import TrainingRecipe
-from spinefairbench_generator.train.batches import Batch, LatentSet, cache_latents, seeded
+from spinefairbench_generator.train.batches import Batch, LatentSet, cache_latents
 from spinefairbench_generator.train.losses import Objective, gaussian_kl
+from spinefairbench_generator.train.randomness import seeded
 from spinefairbench_generator.train.split import Example
 from tests.support.diffusion import tiny_pipeline
 
@@ -94,7 +95,7 @@ def test_training_conditions_on_the_prompts_of_inference(phantoms, tmp_path):
     pipeline, source = tiny_pipeline(), next(iter(phantoms.sources.values()))
     examples = [Example(source, phantoms.path(source.image), 75.4, "female")]
     cache_latents(pipeline, examples, 32, tmp_path / "latents")
-    data = LatentSet(pipeline, examples, tmp_path / "latents")
+    data = LatentSet(pipeline, examples, tmp_path / "latents", TEMPLATE)
     female, male, empty = embed_prompts(pipeline, [prompt_for(75, "female"), prompt_for(75, "male"), ""])
     batch = data.batch([0], seeded(0))
     torch.testing.assert_close((batch.prompts[0], batch.flipped_prompts[0]), (female, male))

@@ -34,12 +34,14 @@ def test_all_problems_come_at_once():
     [
         ("", "no settings"),
         ("steps: 5\n\tseed: 1", "line 2: broken YAML"),
-        ("extends: weak", "Choose from paper, strong"),
+        ("extends: weak", "Choose from atlas, paper, strong"),
+        ("prompt: Chest of a {age}-year-old {gender}", "needs {age} and {sex}"),
+        ("age_gain: 2", "an atlas's"),
         ("strength: 0.01", "runs no step"),
         ("strength: 0,5", "from 0 to 1"),
         ("[" * 5000, "broken YAML"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_file_is_explained(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)

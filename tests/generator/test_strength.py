@@ -42,6 +42,25 @@ def test_true_counterfactuals_deliver_about_all_of_the_change(cohort, judge):
         assert result[axis]["of_range"]["share"] == pytest.approx(1, abs=0.15)
 
 
+def test_features_are_computed_once_for_the_same_weights_and_pixels(cohort, judge, monkeypatch):
+    looked, look = [], Backbone.__call__
+    monkeypatch.setattr(
+        Backbone, "__call__", lambda self, images: looked.extend(images) or look(self, images)
+    )
+    monkeypatch.setattr(Heads, "fit", lambda *_: judge._heads)
+    backbone = Backbone(RESNET, 64)
+    source = next(iter(cohort.sources.values()))
+    (damaged,) = cohort.root.glob(f".cache/*/{backbone.key}/{source.image.sha256}.npy")
+    damaged.write_bytes(damaged.read_bytes()[:200])
+    assert Judge(cohort, backbone).reference.held_out == pytest.approx(judge.reference.held_out, abs=1e-3)
+    assert len(looked) == 1
+
+    retrained = Backbone(RESNET, 64)
+    next(retrained._model.parameters()).data += 0.01
+    Judge(cohort, retrained)
+    assert len(looked) == 51
+
+
 def test_identical_copies_deliver_none_of_it(cohort, judge):
     result = measure_strength(with_images(cohort, lambda pair: cohort.sources[pair.source_id].image), judge)
     assert [result["age"]["share"], result["sex"]["share"]] == pytest.approx([0, 0], abs=1e-9)

@@ -3,11 +3,16 @@ from dataclasses import replace
 
 import pytest
 import torch
+from PIL import Image
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_generator.diffusion import load_pipeline
+from spinefairbench_generator.editing import GenerationOptions, Recipe
+from spinefairbench_generator.editing.loading import load_editor
+from spinefairbench_generator.editing.requests import Request
+from spinefairbench_generator.prompts import Person
 from spinefairbench_generator.train import TrainingOptions, TrainingRecipe, train_generator
 from spinefairbench_generator.train.split import split_by_patient
 from spinefairbench_generator.train.stages import Progress, Stage, plan_stages
@@ -169,6 +174,7 @@ def test_a_model_trains_from_scratch(phantoms, tmp_path):
         "epochs": 1,
         "batch_size": 4,
         "sample_recipe": "paper",
+        "prompt": "Frontal chest radiograph, taken upright and at full inspiration, of a {sex} aged {age}",
     }
     train_generator(phantoms.root, tmp_path, recipe="scratch", overrides=overrides)
     weights = find_weights(tmp_path)
@@ -176,6 +182,11 @@ def test_a_model_trains_from_scratch(phantoms, tmp_path):
         load_file(f / "unet/diffusion_pytorch_model.safetensors") for f in (tmp_path / "base", weights.model)
     )
     assert weights.lora is None and not torch.equal(before["conv_in.weight"], after["conv_in.weight"])
+
+    editor = load_editor(weights, Recipe.load(), GenerationOptions(), torch.device("cpu"))
+    editor.draft([Request(Image.new("L", (32, 32)), [Person(25, "male"), Person(75, "male")])])
+    young, old = (editor._embeddings[overrides["prompt"].format(sex="male", age=age)] for age in (25, 75))
+    assert not torch.equal(young, old)
 
 
 def test_another_job_cannot_take_over_a_folder(train_briefly, trained):

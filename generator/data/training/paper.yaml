@@ -40,3 +40,5 @@ cycle_validate_steps: 50
 autoencoder_steps: 0
 # The editing recipe of the sample grids.
 sample_recipe: paper
+# The wording that training and editing share. For other films: --set "prompt=Chest X-ray, {sex}, aged {age}"
+# prompt: Lumbar spine X-ray of a {age}-year-old {sex} patient

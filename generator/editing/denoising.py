@@ -1,10 +1,8 @@
-"""The edit itself: DDIM from a noised or inverted source, with the masked latent held to the source."""
+"""A diffusion model's edit: DDIM from a noised or inverted source, with the masked latent held still."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 import torch
 from diffusers.utils.torch_utils import randn_tensor
 from PIL import Image
@@ -14,26 +12,18 @@ from torch.nn.functional import adaptive_avg_pool2d
 from spinefairbench_dataset.errors import InputError
 
 from ..diffusion import NoiseSchedule, Pipeline, embed_prompts, native_resolution, to_pixels
-from ..prompts import UNCONDITIONAL
+from ..prompts import TEMPLATE, UNCONDITIONAL, describe
 from .recipe import Recipe
+from .requests import Draft, Request
 
 
-@dataclass(frozen=True)
-class Request:
-    """One source, and the prompts to edit it towards."""
-
-    image: Image.Image
-    prompts: Sequence[str]
-    # None if the source's age or sex is unknown: the empty prompt stands in.
-    own_prompt: str | None = None
-    mask: Image.Image | None = None
-
-
-class Editor:
+class DiffusionEditor:
     """Encodes each source once and denoises all its edits in one batch."""
 
-    def __init__(self, pipeline: Pipeline, recipe: Recipe, resolution: int | None = None) -> None:
-        self.pipeline, self.recipe = pipeline, recipe
+    def __init__(
+        self, pipeline: Pipeline, recipe: Recipe, resolution: int | None = None, template: str = TEMPLATE
+    ) -> None:
+        self.pipeline, self.recipe, self._template = pipeline, recipe, template
         self.resolution = resolution or native_resolution(pipeline)
         self._device = pipeline.unet.device
         self._schedule = NoiseSchedule(pipeline.scheduler)
@@ -44,13 +34,14 @@ class Editor:
         self._stops = torch.cat([timesteps, torch.tensor([-1])]).to(self._device)
 
     @torch.no_grad()
-    def edit(self, requests: Sequence[Request]) -> list[list[Image.Image]]:
-        """For each request, one grey image a prompt, of the source's size."""
-        counts = [len(request.prompts) for request in requests]
+    def draft(self, requests: Sequence[Request]) -> list[list[Draft]]:
+        counts = [len(request.targets) for request in requests]
         # Which request each edit belongs to.
         owners = torch.repeat_interleave(torch.tensor(counts)).to(self._device)
-        own = self._embed([request.own_prompt or UNCONDITIONAL for request in requests])
-        targets = self._embed([prompt for request in requests for prompt in request.prompts])
+        own = self._embed([describe(request.own, self._template) for request in requests])
+        targets = self._embed(
+            [describe(target, self._template) for request in requests for target in request.targets]
+        )
         away = own if self.recipe.guide_from == "source" else self._embed([UNCONDITIONAL] * len(requests))
 
         clean, noise = self._encode(requests)
@@ -68,15 +59,17 @@ class Editor:
             latents = self._schedule.mix(*self._schedule.separate(latents, prediction, now), then)
             latents = torch.lerp(latents, path[step + 1][owners], hold)
 
-        edits = self._decode(latents).split(counts)
-        if not self.recipe.keep_detail:
-            return [
-                [_whole(e, request) for e in group] for request, group in zip(requests, edits, strict=True)
-            ]
+        edits = self._decode(latents)
+        if self.recipe.keep_detail:
+            edits = edits - self._decode(clean)[owners]
         return [
-            [self._with_detail(edit - unedited, request) for edit in group]
-            for request, group, unedited in zip(requests, edits, self._decode(clean), strict=True)
+            [Draft(levels, self.recipe.keep_detail) for levels in group.numpy()]
+            for group in edits.cpu().split(counts)
         ]
+
+    def compile(self) -> None:
+        for model in (self.pipeline.unet, self.pipeline.vae.encoder, self.pipeline.vae.decoder):
+            model.compile()
 
     def _embed(self, prompts: Sequence[str]) -> Tensor:
         for prompt in prompts:
@@ -139,24 +132,4 @@ class Editor:
         pixels = vae.decode((latents / vae.config.scaling_factor).to(vae.dtype)).sample.float()
         if not pixels.isfinite().all():
             raise InputError("The model overflowed. Lower the guidance, or choose precision bf16 or fp32.")
-        return ((pixels.clamp(-1, 1).mean(1) + 1) * 127.5).cpu()
-
-    def _with_detail(self, change: Tensor, request: Request) -> Image.Image:
-        """The full-size source plus the change. The mask holds the pixels as it did the latent."""
-        levels = _resized(change, request.image.size)
-        if request.mask:
-            inside = np.asarray(request.mask.convert("L").resize(request.image.size)) / 255
-            levels = levels * (1 - self.recipe.mask_blend * inside)
-        return _grey(np.asarray(request.image.convert("L")) + levels)
-
-
-def _whole(levels: Tensor, request: Request) -> Image.Image:
-    return _grey(_resized(levels, request.image.size))
-
-
-def _resized(levels: Tensor, size: tuple[int, int]) -> np.ndarray:
-    return np.asarray(Image.fromarray(levels.numpy()).resize(size))
-
-
-def _grey(levels: np.ndarray) -> Image.Image:
-    return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
+        return (pixels.clamp(-1, 1).mean(1) + 1) * 127.5

@@ -1,0 +1,1 @@
+"""A generator that needs no diffusion model: an average film, and how age and sex change it."""
