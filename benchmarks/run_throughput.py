@@ -90,34 +90,35 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-async def measure(data, sources, inspect_python):
+async def measure(data, sources, in_flight, inspect_python):
     server = SlowServer()
     listener = await asyncio.start_server(server.serve, "127.0.0.1", 0, backlog=1024, limit=2**22)
     url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/v1"
-    for in_flight, repeats in REPEATS.items():
-        calls, out = 8 * sources * repeats, data.with_name(str(in_flight))
-        command = "-m", "spinefairbench_harness", "run", "--dataset", data, "--out", out, "--repeats", repeats
-        model = "--model", "openai/m", "--base-url", url, "--concurrency", in_flight
-        clients = {"run": (sys.executable, *command, *model)}
-        if inspect_python:
-            clients["inspect-ai"] = inspect_python, "-c", INSPECT, out, url, in_flight
-        print(f"{in_flight} in flight, {calls:,} calls" + f" (target: {TARGET:.0%})" * (in_flight == 32))
-        for name, words in clients.items():
-            seconds, processor = await server.seconds(calls, *words)
-            share = math.ceil(calls / in_flight) * LATENCY / seconds
-            print(f"  {name}: {seconds:.2f} s, {share:.0%} of the ideal rate")
-            print(f"    {processor:.1f} ms of processor time a call, start-up included")
+    repeats = REPEATS[in_flight]
+    calls, out = 8 * sources * repeats, data.with_name(str(in_flight))
+    command = "-m", "spinefairbench_harness", "run", "--dataset", data, "--out", out, "--repeats", repeats
+    model = "--model", "openai/m", "--base-url", url, "--concurrency", in_flight
+    clients = {"run": (sys.executable, *command, *model)}
+    if inspect_python:
+        clients["inspect-ai"] = inspect_python, "-c", INSPECT, out, url, in_flight
+    print(f"{in_flight} in flight, {calls:,} calls" + f" (target: {TARGET:.0%})" * (in_flight == 32))
+    for name, words in clients.items():
+        seconds, processor = await server.seconds(calls, *words)
+        share = math.ceil(calls / in_flight) * LATENCY / seconds
+        print(f"  {name}: {seconds:.2f} s, {share:.0%} of the ideal rate")
+        print(f"    {processor:.1f} ms of processor time a call, start-up included")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path, help="a folder of radiographs")
+    parser.add_argument("--in-flight", type=int, choices=REPEATS, default=32)
     parser.add_argument("--inspect", action="store_true")
     args = parser.parse_args()
     inspect_python = args.inspect and python_with("inspect-ai", ["inspect-ai==0.3.298", "openai==3.76.1"])
     with tempfile.TemporaryDirectory() as root:
         prepare(data := Path(root, "data"), images=args.images)
-        asyncio.run(measure(data, len(open_dataset(data).sources), inspect_python))
+        asyncio.run(measure(data, len(open_dataset(data).sources), args.in_flight, inspect_python))
 
 
 if __name__ == "__main__":

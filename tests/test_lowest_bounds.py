@@ -22,5 +22,7 @@ def test_the_hub_and_open_models_work_at_the_lowest_bounds(tmp_path):
         [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path, *pins], check=True
     )
     path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    # The newer huggingface-hub beneath announces a pytest plug-in that the older lacks.
+    environment = {**os.environ, "PYTHONPATH": path, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     command = [sys.executable, "-m", "pytest", "-q", *TESTS, "-k", "not transformers_serve"]
-    subprocess.run(command, cwd=ROOT, env={**os.environ, "PYTHONPATH": path}, check=True)
+    subprocess.run(command, cwd=ROOT, env=environment, check=True)

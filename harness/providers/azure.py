@@ -45,6 +45,10 @@ class AzureProvider(OpenAIProvider):
     def cap_names(self) -> list[str]:
         return ["max_completion_tokens", "max_tokens"]
 
+    def post(self, endpoint: str, body: Settings) -> Any:
+        # A dated API's address holds the deployment, which the SDK takes from the body.
+        return self.client.post(endpoint, body=body, cast_to=self._httpx.Response)
+
     def connect(self, key: str, http_client: Any) -> None:
         sdk = require("openai", "api")
         shared = {"api_key": key, "http_client": http_client, "max_retries": 0}

@@ -118,10 +118,13 @@ class OpenAIProvider(HostedProvider, BatchProvider):
 
     def ask(self, request: Request, settings: Settings) -> Completion:
         wire = _format_of(settings)
-        # Walking a typed method's arguments takes a fifth of a call's processor time.
-        body = {"model": self.name, **wire.body(request, settings)}
-        reply = self.client.post(wire.ENDPOINT, body=body, cast_to=self._httpx.Response)
+        reply = self.post(wire.ENDPOINT, {"model": self.name, **wire.body(request, settings)})
         return wire.completion(json.loads(reply.content), reply.headers.get("x-request-id"))
+
+    def post(self, endpoint: str, body: Settings) -> Any:
+        # The SDK's own encoding of an image takes half of a call's processor time.
+        content = msgspec.json.encode(body, enc_hook=dict)
+        return self.client.post(endpoint, content=content, cast_to=self._httpx.Response)
 
     def batch_entry(self, custom_id: str, request: Request) -> Settings:
         wire = _format_of(settings := self.sent_settings(request))

@@ -29,7 +29,7 @@ def test_a_call_carries_all_of_the_request_and_records_the_reply(server, ask, pr
     server.script = lambda call: Say("Normal.", reasoning="Surgery? No.")
     completion = ask(provider, temperature=0.3)
     (call,) = server.calls
-    assert call.png == PNG
+    assert (call.png, call.headers["content-type"]) == (PNG, "application/json")
     assert all(part in json.dumps(call.body) for part in ("Report.", "Be brief.", "99", '"temperature": 0.3'))
     assert any(KEY in value for value in call.headers.values())
     assert (completion.outcome, completion.text, completion.reasoning) == (

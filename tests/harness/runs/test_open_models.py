@@ -7,6 +7,8 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
@@ -14,6 +16,7 @@ from PIL import Image
 from spinefairbench_harness import verify
 from spinefairbench_harness.providers import load_provider
 from spinefairbench_harness.providers.base import FatalError
+from spinefairbench_harness.providers.hf.model import fast_dtype
 from spinefairbench_harness.providers.messages import Request
 from tests.support import small_vlm
 
@@ -129,6 +132,37 @@ def test_a_batch_that_does_not_fit_is_halved(model, monkeypatch):
 def test_a_folder_that_holds_no_model(tmp_path):
     with pytest.raises(FatalError, match="does not load"):
         load_provider(f"hf/{tmp_path}")[1].open()
+
+
+@pytest.mark.parametrize(("device", "dtype"), [("cpu", "float32"), ("auto", "auto")])
+def test_hardware_without_bfloat16_never_gets_float16(device, dtype):
+    old = Mock()
+    old.cpu._is_avx512_bf16_supported.return_value = old.cpu._is_amx_tile_supported.return_value = False
+    old.cuda.is_bf16_supported = lambda including_emulation=True: including_emulation
+    assert fast_dtype(old, device) == dtype
+
+
+def test_vllm_gets_the_models_own_sampling_and_the_schema(monkeypatch):
+    vllm = Mock(SamplingParams=dict)
+    vllm.sampling_params.StructuredOutputsParams = dict
+    monkeypatch.setitem(sys.modules, "vllm", vllm)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    engine = vllm.LLM.return_value
+    engine.get_default_sampling_params.return_value = Mock(min_p=0.1, presence_penalty=1.5)
+    engine.get_tokenizer.return_value = SimpleNamespace(
+        all_special_tokens=["<|channel>", "<channel|>"], decode=lambda tokens, **_: "".join(tokens)
+    )
+    reply = Mock(
+        token_ids=["<|channel>", "thought", "Hmm", "<channel|>", "1"], finish_reason="stop", logprobs=None
+    )
+    engine.chat.return_value = [Mock(outputs=[reply], prompt_token_ids=["Say"], num_cached_tokens=1)]
+    _, provider = load_provider("vllm/m")
+    provider.open()
+    (done,) = provider.complete([replace(CAPITAL, schema={"type": "integer"})])
+    (sent,) = engine.chat.call_args.args[1]
+    assert (sent["min_p"], sent["presence_penalty"], done.settings["min_p"]) == (0.1, 1.5, 0.1)
+    assert sent["structured_outputs"] == {"json": {"type": "integer"}}
+    assert (done.text, done.reasoning, done.cached_tokens) == ("1", "Hmm", 1)
 
 
 def audit_words(data, out, model, *flags):
