@@ -12,6 +12,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from spinefairbench_dataset.errors import InputError, require
 from spinefairbench_metric.records import Outcome
 
@@ -189,7 +191,7 @@ class HostedProvider(Provider):
         """One odd row must not keep the rest of its batch from being stored."""
         try:
             return _as_sent(read(), settings)
-        except (TransientError, ValueError) as error:
+        except (TransientError, ValueError, msgspec.ValidationError) as error:
             return Completion("error", served_model=self.name, error=self.safe(str(error)))
 
     def safe(self, message: str) -> str:
@@ -216,14 +218,14 @@ class HostedProvider(Provider):
     def _complete(self, request: Request) -> Completion:
         tried = []
         settings = self.sent_settings(request)
-        while isinstance(failure := self._attempt(request, settings), Failure):
-            completion = self.failed_call(failure, settings)
+        while isinstance(answer := self._attempt(request, settings), Failure):
+            completion = self.failed_call(answer, settings)
             tried.append(settings)
             if (settings := self.sent_settings(request)) in tried:
-                self._raise_unless_about_the_call(failure)
+                self._raise_unless_about_the_call(answer)
                 break
         else:
-            completion = _as_sent(failure, settings)
+            completion = _as_sent(answer, settings)
         if request.one_token and _only_thought(completion):
             self.rejected.add("logprobs")
             if self.sent_settings(request) != settings:

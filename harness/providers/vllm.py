@@ -37,9 +37,11 @@ class VLLMProvider(Provider):
         self, name: str, *, engine: Settings | None = None, sampling: Settings | None = None
     ) -> None:
         super().__init__(name)
-        self._engine_options: dict[str, Any] = {"limit_mm_per_prompt": {"image": 1}, **(engine or {})}
+        self._engine_options = {"limit_mm_per_prompt": {"image": 1}, **(engine or {})}
         self._sampling_options = dict(sampling or {})
-        sharding = (self._engine_options.get(f"{kind}_parallel_size", 1) for kind in ("tensor", "pipeline"))
+        sharding: Any = (
+            self._engine_options.get(f"{kind}_parallel_size", 1) for kind in ("tensor", "pipeline")
+        )
         self.gpus = math.prod(sharding)
         self._engine: Any = None
 
