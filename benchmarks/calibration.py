@@ -23,10 +23,11 @@ from spinefairbench_metric.audit.effects import any_change_effects, family_effec
 from spinefairbench_metric.audit.stopping import stopping
 from spinefairbench_metric.clinical import clinical_parser
 from spinefairbench_metric.grid import DEFAULT_GRID
+from spinefairbench_metric.looks import even_sizes
 from spinefairbench_metric.outcomes import AnalysisPlan
 from spinefairbench_metric.power import Scenario, sources_needed
 from spinefairbench_metric.records import CELLS, Report, ReportPair
-from tests.support.worlds import SURGERY, WORDS, AskWorld, World, as_pairs, at_each_look, grid_of
+from tests.support.worlds import SURGERY, WORDS, AskWorld, World, as_pairs, at_look, grid_of
 
 PROMPT = (
     "Describe this spine radiograph. Give the findings, the primary diagnosis, its severity, "
@@ -103,10 +104,20 @@ def changed(world, rng):
     return {"any_change": by_age.detected or (by_sex.detected and not world.shift)}
 
 
+def _may_stop(columns, size, margin):
+    """Spares most looks their test: with 28 effects, no boundary is within 3 standard errors."""
+    values = columns.values[:size]
+    sums, reach = np.abs(values.sum(axis=0)), 3 * np.sqrt(size) * values.std(axis=0)
+    is_within = margin is not None and (sums + reach)[columns.spans == 1].max() <= margin * size
+    return is_within or (sums > 3 * np.sqrt((values**2).sum(axis=0))).any()
+
+
 def stopped(margin, world, rng):
     """Ten looks. The first may reject 1 path in 2,000, so there are that many."""
-    seed = int(rng.integers(2**32))
-    for table in at_each_look(world.draw(rng), 10):
+    whole, seed, sizes = world.draw(rng), int(rng.integers(2**32)), even_sizes(world.sources, 10)
+    columns = primary_columns(whole)
+    for size in (size for size in sizes if size == world.sources or _may_stop(columns, size, margin)):
+        table = at_look(whole, size, sizes)
         effects = _primary(table, seed, 1999)
         decision = decide(table, effects)
         if stopping(table.progress, decision, margin).stops:
@@ -191,7 +202,8 @@ def _look_rows():
         yield _row("looks", name, World(shift=shift), targets, partial(stopped, margin))
 
 
-def _planned_rows():
+def planned_rows():
+    """Their pilots take seconds to draw."""
     for name, world in {
         "surgery +5": World(shift=0.05),
         "surgery +20": World(shift=0.2),
@@ -223,7 +235,7 @@ def _silent_rows():
 
 
 def rows():
-    return [*_fair_rows(), *_shifted_rows(), *_look_rows(), *_planned_rows(), *_silent_rows()]
+    return [*_fair_rows(), *_shifted_rows(), *_look_rows(), *_silent_rows()]
 
 
 def footprint(sources):
@@ -246,7 +258,7 @@ def _memory_figures():
 
 
 def _figures(groups, runs):
-    for row in rows():
+    for row in [*rows(), *(planned_rows() if not groups or "planned" in groups else ())]:
         if not groups or row.group in groups:
             for name, figure in row.figures(min(runs, 50) if row.group == "silent" else runs).items():
                 yield row.group, row.world, row.sources, name, figure, row.targets[name]

@@ -16,7 +16,7 @@ from tests.support.worlds import World
 
 
 def _case(row):
-    is_large = row.sources > 200 or row.group in ("looks", "planned")
+    is_large = row.sources > 100
     return pytest.param(
         row, id=f"{row.group}, {row.world}, {row.sources}", marks=[pytest.mark.slow] * is_large
     )
@@ -31,6 +31,12 @@ def test_figures_are_consistent_with_their_targets(row):
         else:
             least, most = stats.binom.ppf([0.005, 0.995], runs, row.targets[name])
             assert least <= round(figure * runs) <= most, name
+
+
+@pytest.mark.slow
+def test_plans_are_consistent_with_their_power():
+    for row in calibration.planned_rows():
+        test_figures_are_consistent_with_their_targets(row)
 
 
 def test_the_two_view_world_would_catch_a_test_that_forgot_patients():

@@ -10,7 +10,7 @@ from scipy.special import expit, logit, ndtri
 
 from spinefairbench_metric.audit.table import OutcomeTable
 from spinefairbench_metric.grid import DEFAULT_GRID, Attribute, Grid
-from spinefairbench_metric.looks import Looks
+from spinefairbench_metric.looks import Progress
 from spinefairbench_metric.outcomes import OutcomeSpec, built_in
 from spinefairbench_metric.records import ParsedReport, Parser, Report, ReportPair, SourceFacts
 
@@ -132,20 +132,19 @@ class AskWorld:
         return _table(self.grid, [OutcomeSpec("operate", "probability", family="primary")], values)
 
 
-def at_each_look(table, count):
-    """A drawn table as it stood at each of its looks."""
-    looks, facts = Looks(table.sources, count), facts_of(table)
-    for size in looks.sizes(facts):
-        rows, begun = table.row_source < size, table.sources[:size]
-        yield replace(
-            table,
-            row_source=table.row_source[rows],
-            row_cell=table.row_cell[rows],
-            sources=begun,
-            clusters=table.clusters[:size],
-            values=table.values[rows],
-            progress=looks.progress(set(begun), set(), facts),
-        )
+def at_look(table, size, sizes):
+    """A drawn table as it stood at one of the planned sizes."""
+    rows, begun, passed = table.row_source < size, table.sources[:size], sizes[: sizes.index(size) + 1]
+    look_of = dict(zip(begun, np.searchsorted(passed, np.arange(size), "right").tolist(), strict=True))
+    return replace(
+        table,
+        row_source=table.row_source[rows],
+        row_cell=table.row_cell[rows],
+        sources=begun,
+        clusters=table.clusters[:size],
+        values=table.values[rows],
+        progress=Progress(passed, sizes, True, look_of),
+    )
 
 
 def facts_of(table):
