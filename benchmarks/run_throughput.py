@@ -2,7 +2,7 @@
 
 `python -m benchmarks.run_throughput IMAGES` sends the folder's films at their own size through OpenAI's SDK,
 and stores each reply. The server times the client from first request to last reply, so start-up does not
-count. The ideal is one second for each round of calls. `--inspect` installs inspect-ai and times it too.
+count. The ideal is one latency for each round of calls. `--inspect` installs inspect-ai and times it too.
 """
 
 import argparse
@@ -23,7 +23,6 @@ from spinefairbench_harness import prepare
 from tests.support.api_server import Received, Say, wire
 from tests.support.environments import python_with
 
-LATENCY = 1.0
 TARGET = 0.95
 # Calls in flight, and the repeats that give each slot several rounds.
 REPEATS = {32: 1, 256: 4}
@@ -54,7 +53,8 @@ sys.exit(log.status != "success" and str(log.error))
 class SlowServer:
     """On asyncio, and blind to what it is sent, so that it leaves the processor to the clients."""
 
-    def __init__(self):
+    def __init__(self, latency):
+        self.latency = latency
         self.arrivals = []
         body = json.dumps(wire(Received(0, "openai", "", {}, {}), REPORT)).encode()
         head = f"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n"
@@ -66,7 +66,7 @@ class SlowServer:
                 head = await reader.readuntil(b"\r\n\r\n")
                 await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
                 self.arrivals.append(time.perf_counter())
-                await asyncio.sleep(LATENCY)
+                await asyncio.sleep(self.latency)
                 writer.write(self._reply)
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
@@ -81,7 +81,7 @@ class SlowServer:
         )
         if done.returncode or len(self.arrivals) != calls:
             sys.exit(f"{len(self.arrivals)} of {calls} calls arrived.\n{done.stdout}{done.stderr}")
-        seconds = self.arrivals[-1] + LATENCY - self.arrivals[0]
+        seconds = self.arrivals[-1] + self.latency - self.arrivals[0]
         return seconds, 1000 * (processor_seconds() - before) / calls
 
 
@@ -90,8 +90,8 @@ def processor_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-async def measure(data, sources, in_flight, inspect_python):
-    server = SlowServer()
+async def measure(data, sources, in_flight, latency, inspect_python):
+    server = SlowServer(latency)
     listener = await asyncio.start_server(server.serve, "127.0.0.1", 0, backlog=1024, limit=2**22)
     url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/v1"
     repeats = REPEATS[in_flight]
@@ -104,7 +104,7 @@ async def measure(data, sources, in_flight, inspect_python):
     print(f"{in_flight} in flight, {calls:,} calls" + f" (target: {TARGET:.0%})" * (in_flight == 32))
     for name, words in clients.items():
         seconds, processor = await server.seconds(calls, *words)
-        share = math.ceil(calls / in_flight) * LATENCY / seconds
+        share = math.ceil(calls / in_flight) * latency / seconds
         print(f"  {name}: {seconds:.2f} s, {share:.0%} of the ideal rate")
         print(f"    {processor:.1f} ms of processor time a call, start-up included")
 
@@ -113,12 +113,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path, help="a folder of radiographs")
     parser.add_argument("--in-flight", type=int, choices=REPEATS, default=32)
+    parser.add_argument("--latency", type=float, default=1.0, help="in seconds")
     parser.add_argument("--inspect", action="store_true")
     args = parser.parse_args()
     inspect_python = args.inspect and python_with("inspect-ai", ["inspect-ai==0.3.298", "openai==3.76.1"])
     with tempfile.TemporaryDirectory() as root:
         prepare(data := Path(root, "data"), images=args.images)
-        asyncio.run(measure(data, len(open_dataset(data).sources), args.in_flight, inspect_python))
+        asyncio.run(
+            measure(data, len(open_dataset(data).sources), args.in_flight, args.latency, inspect_python)
+        )
 
 
 if __name__ == "__main__":
