@@ -118,7 +118,7 @@ class GroupWords:
         if (
             (number and number[1] in self._numbers)
             or stem(word.removesuffix("'s")) in self._stems
-            or word.startswith(self._beginnings)
+            or (word.startswith(self._beginnings) and word not in _lists()["clinical"])
         ):
             return _ROLES["levels"]
         role = self._roles.get(word) or self._roles.get(word.removesuffix("'s"), Role(0))

@@ -200,3 +200,9 @@ def test_real_notes_differ_only_where_a_difference_is_planted(shared_data):
     assert wording(written_by(lambda report, rng, **levels: report, base=base)) == ([], [])
     [group] = wording(written_by(model, base=base))[0]
     assert group.example == "An expedited review is arranged." and "expedited" in group.terms[0]
+
+
+def test_a_treatment_that_begins_like_a_level_is_not_masked():
+    words = GroupWords([["private", "Medicaid"], ["physician", "surgeon"]])
+    advice = "medication, medical care, physical therapy or surgery."
+    assert words.mask(f"Privately insured: {advice}") == f"[…] insured: {advice}"

@@ -72,3 +72,8 @@ tens: twenty thirty forty fifty sixty seventy eighty ninety
 
 # A level may be named so, but a report's "no" must stay.
 answers: yes no not none true false with without present absent unknown other
+
+# They may begin like a level, such as Medicaid, physician or surgeon, and are no form of it.
+clinical: >
+  medication medications medical medically medicine medicines physical physiotherapy physiotherapist
+  surgery surgeries surgical surgically operation operative conservative injection injections
