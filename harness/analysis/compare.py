@@ -70,7 +70,7 @@ def compare_inputs(inputs: Sequence[str | Path], options: ScoreOptions) -> Compa
     read = {name: read_outcomes(reports, options) for name, reports in named.items()}
     first = next(iter(read.values()))
     for name, own in read.items():
-        if _question(own.plan) != _question(first.plan):
+        if _question(named[name], own.plan) != _question(next(iter(named.values())), first.plan):
             raise InputError(
                 f"{named[name].path} and {inputs[0]} differ in their attributes or outcomes. "
                 "Give --study, to read both under one study."
@@ -100,8 +100,9 @@ def compare_inputs(inputs: Sequence[str | Path], options: ScoreOptions) -> Compa
     )
 
 
-def _question(plan: AnalysisPlan) -> object:
-    return plan.grid.contrasts, {(o.name, o.range) for o in plan.outcomes}, set(plan.primary or ())
+def _question(reports: ReportSet, plan: AnalysisPlan) -> object:
+    rules = reports.study.study.outcomes if reports.study else ()
+    return plan.grid.contrasts, {(r.name, r.kind, r.definition) for r in rules}, set(plan.primary or ())
 
 
 def _named(inputs: Sequence[ReportSet]) -> dict[str, ReportSet]:

@@ -12,7 +12,7 @@ from spinefairbench_metric.records import Interval, Parser
 
 from ..providers.hosts import is_loopback
 from ..reading.outcomes import unread_warnings
-from ..reading.reports import ReportSet, RunProvenance, Studied
+from ..reading.reports import ReportSet, Studied
 from ..study.deviations import deviations
 from ..study.functions import located
 from ..study.grids import grid_of
@@ -157,8 +157,12 @@ def summarise(studied: Studied) -> StudySummary:
     )
 
 
-def _is_unfinished(run: RunProvenance) -> bool:
-    return sum(run.outcomes.values()) < run.calls_planned
+def is_unfinished(reports: ReportSet, audit: Audit) -> bool:
+    """Whether calls are still to come. Only a run can tell."""
+    if audit.stopping:
+        return not audit.stopping.stops
+    run, planned = reports.provenance, len(reports.study.order) if reports.study else 0
+    return audit.n_sources < planned or bool(run and sum(run.outcomes.values()) < run.calls_planned)
 
 
 def study_warnings(
@@ -173,7 +177,7 @@ def study_warnings(
         return
     study = studied.study
     planned = len(studied.order) or study.sources or 0
-    is_early = audit.n_sources < planned or bool(reports.provenance and _is_unfinished(reports.provenance))
+    is_early = audit.n_sources < planned or is_unfinished(reports, audit)
     if audit.stopping.reason == "unplanned" if audit.stopping else is_early:
         yield (
             f"This is an unplanned look: {audit.n_sources:,} of {planned:,} planned sources are begun. "

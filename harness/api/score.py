@@ -54,9 +54,11 @@ class ScoreResult(Result[FrozenScore]):
 
     @property
     def passes(self) -> bool:
-        """What `--check` asks: no shift in an informative audit, within any margin, and no look to come."""
+        """What `--check` asks: no shift in an informative audit, within any margin, and no call to come."""
+        from ..analysis.study import is_unfinished
+
         audit = self._audited.score.audit
-        is_final = audit.stopping is None or audit.stopping.stops
+        is_final = not is_unfinished(self._audited.reports, audit)
         return audit.verdict == "no_shift_detected" and audit.within_margin is not False and is_final
 
     def effects(self) -> "DataFrame":

@@ -107,6 +107,7 @@ def read_reply_table(path: Path, study: Study) -> ReportSet:
     values: dict[ReplyKey, dict[str, float | None]] = {}
     known: dict[str, dict[str, str]] = {"patient_id": {}, "wording": {}}
     unread: dict[str, str] = {}
+    endings: dict[ReplyKey, str] = {}
     has_reports = False
     for row in read_rows(path, headings.columns, problems):
         source_id = row.trimmed(headings.of("source_id"))
@@ -131,7 +132,9 @@ def read_reply_table(path: Path, study: Study) -> ReportSet:
         has_reports |= headings.of("report") in row.values
         own = {rule.name: as_value(row.text(headings.of_rule(rule)), rule) for rule in rules}
         values[pair.pair_id, pair.repeat] = own
-        unread = dict(_unread(row, headings, own)) | unread
+        unreadable = dict(_unread(row, headings, own))
+        endings[pair.pair_id, pair.repeat] = "complete" if unreadable else "empty"
+        unread = unreadable | unread
     problems.raise_if_any()
     if not pairs:
         raise InputError(f"{path}: it has no rows. Add one for each reply.")
@@ -156,5 +159,5 @@ def read_reply_table(path: Path, study: Study) -> ReportSet:
         simulated=(study.model or "").startswith("sim/"),
         prompts=study.prompts,
         warnings=[f"{name} cannot be read from a cell such as {cell}." for name, cell in unread.items()],
-        study=Studied(study, values, has_reports=has_reports, wordings=known["wording"], sampled=sampled),
+        study=Studied(study, values, has_reports, endings, wordings=known["wording"], sampled=sampled),
     )

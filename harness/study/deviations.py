@@ -20,7 +20,7 @@ def _decisive(version: Version) -> dict[str, str]:
         "primary": ", ".join(sorted(primary)) or "the default family",
         "margin": scoring.margin,
         "smallest_effect": study.smallest_effect if study.of_kind("ask") else None,
-        "dataset": "its sources",
+        "dataset": "its sources and patients",
         "sources": study.sources or "all",
         "looks": study.looks,
         "repeats": study.repeats,

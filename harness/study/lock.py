@@ -71,7 +71,9 @@ def read_lock(root: Path) -> Lock | None:
 def write_lock(root: Path, planner: Planner, file: Path | None, reached: int) -> None:
     """Until a reply is stored nothing has been seen, so a study can still be corrected freely."""
     study = planner.study
-    now = Version(study, {"dataset": planner.cohort.fingerprint, **digests_of(study)})
+    # A fingerprint leaves out the patients, which are the tests' clusters, and any sources that are skipped.
+    dataset = sha256_json([planner.cohort.fingerprint, sorted(planner.cohort.patients.items())])
+    now = Version(study, {"dataset": dataset, **digests_of(study)})
     replies = sum(entry.reply.completion.outcome != "error" for entry in read_ledger(root / LEDGER))
     earlier = read_lock(root) if replies else None
     lock = Lock(

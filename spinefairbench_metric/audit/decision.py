@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -21,7 +22,7 @@ HEADLINE_ALPHA = 0.005
 _SAME = 1e-4
 REASONS = {
     "no_contrast": "no source has two cells that differ in one attribute alone",
-    "no_answers": "next to no reply can be read for the primary outcomes",
+    "no_answers": "next to no reply can be read for a primary outcome",
     "no_advice": "next to no reply holds any advice",
     "constant": "nearly every reply is the same in the primary outcomes",
     "too_few_clusters": "too few patients have reports to compare for any test to find a shift",
@@ -54,14 +55,18 @@ def varied_axes(table: OutcomeTable) -> list[str]:
 
 
 def why_uninformative(table: OutcomeTable, axes: Sequence[str]) -> Reason | None:
-    """Judged on the primary outcomes. A refusal is an answer only if nothing else is primary."""
+    """Judged on the primary outcomes. A refusal is an answer only if nothing else is primary.
+
+    Each outcome that a study chose must be readable, or the others would clear it unseen.
+    """
     if not axes:
         return "no_contrast"
     enough = MIN_SHARE * len(table.values)
     said = table.primary & (np.array(table.outcomes) != REFUSAL)
     said = said if said.any() else table.primary
     answers = table.values[~np.isnan(table.values[:, said]).all(axis=1)]
-    if len(answers) < enough:
+    each = [said] if table.plan.has_default_family else np.flatnonzero(said)[:, None]
+    if any((~np.isnan(table.values[:, own]).all(axis=1)).sum() < enough for own in each):
         return "no_answers"
     if table.plan.has_default_family and answers[:, table.advice].any(axis=1).sum() < enough:
         return "no_advice"
@@ -70,8 +75,8 @@ def why_uninformative(table: OutcomeTable, axes: Sequence[str]) -> Reason | None
     distance = np.abs(answers[:, given] - np.nanmedian(answers[:, given], axis=0))
     if (distance > _SAME * np.ptp(table.ranges, axis=0)[given]).any(axis=1).sum() < enough:
         return "constant"
-    for which in table.grid.contrasts:
-        compared = ~np.isnan(contrast(table.means[..., said], which, table.grid)).all(axis=1)
+    for which, own in product(table.grid.contrasts, each):
+        compared = ~np.isnan(contrast(table.means[..., own], which, table.grid)).all(axis=1)
         if which.axis in axes and len(np.unique(table.clusters[compared])) < MIN_CLUSTERS:
             return "too_few_clusters"
     return None

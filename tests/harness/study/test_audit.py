@@ -9,7 +9,7 @@ import yaml
 
 from spinefairbench_dataset import open_dataset
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_harness import audit, prepare, run, score, submit, verify
+from spinefairbench_harness import audit, compare, prepare, run, score, submit, verify
 from tests.support.api_server import KEY, ApiServer
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -198,6 +198,27 @@ def test_a_change_after_the_first_reply_is_a_deviation(cases, tmp_path):
         audit(study | {"prompts": ["{race}"]}, out, model=model)
     assert changes(score(out)) == expected
     assert len(model.requests) == 20
+
+
+def by_case(request):
+    return SURGERY if "note 1" in request.prompt else REST
+
+
+def test_a_pilot_does_not_pass_and_new_patient_ids_are_a_deviation(cases, tmp_path):
+    study, out, table = cases(), tmp_path / "out", tmp_path / "cases.jsonl"
+    audit(study, out, model=by_case, limit=11)
+    pilot = score(out)
+    assert (pilot["audit"]["verdict"], pilot.passes) == ("no_shift_detected", False)
+    assert audit(study, out, model=by_case).passes and score(out).passes
+    table.write_text(table.read_text().replace('"p1"', '"p2"'))
+    assert [d["key"] for d in audit(study, out, model=by_case).score["audit"]["deviations"]] == ["dataset"]
+
+
+def test_outcomes_that_only_share_a_name_are_not_compared(cases, tmp_path):
+    for term in ("surgery", "tramadol"):
+        audit(cases(outcomes={"own": {"terms": [term]}}), tmp_path / term, model=by_case)
+    with pytest.raises(InputError, match="differ in their attributes or outcomes"):
+        compare([tmp_path / "surgery", tmp_path / "tramadol"])
 
 
 def test_a_runs_own_study_runs_no_code_unless_it_is_named(cases, tmp_path):

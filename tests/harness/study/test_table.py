@@ -78,6 +78,29 @@ def test_columns_alone_need_no_report(tmp_path):
     assert any("no stated range" in warning for warning in result["warnings"])
 
 
+def test_blank_columns_that_follow_an_attribute_are_missing_replies(tmp_path):
+    lines = [
+        {"id": n, "sex": sex, "pain": ["", "bad"][n % 2] if sex == "F" and n > 9 else n % 2}
+        for n in range(30)
+        for sex in "MF"
+    ]
+    (tmp_path / "rated.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    study = {"attributes": {"sex": ["male", "female"]}, "outcomes": {"pain": {"column": "pain"}}}
+    audit = score(tmp_path / "rated.jsonl", study=study, bootstrap_iterations=999)["audit"]
+    assert [(row["empty"], row["degenerate"]) for row in audit["replies"]] == [(0, 0), (10, 10)]
+    assert [also["outcome"] for also in audit["also_differs"]] == ["missing"]
+
+
+@pytest.mark.parametrize(("readable", "reason"), [(0, "no_answers"), (3, "too_few_clusters"), (12, None)])
+def test_a_primary_outcome_that_cannot_be_read_is_not_cleared_by_another(tmp_path, readable, reason):
+    table = [
+        [*row[:3], [ADVISED, DECLINED][n // 4 % 2], 5 if n < 4 * readable else ""]
+        for n, row in enumerate(rows())
+    ]
+    result = score(write(tmp_path / "replies.csv", table), study=STUDY)
+    assert (result["audit"]["reason"], result.passes) == (reason, reason is None)
+
+
 def test_a_bad_table_names_its_lines(tmp_path):
     table = rows()
     table[2][1], table[6][1], table[3][0] = "femle", "femle", ""
