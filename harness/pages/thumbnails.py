@@ -81,7 +81,7 @@ def thumbnails(reports: ReportSet, ranked: Sequence[str], choice: str, budget: i
             "These images are missing or have changed since the run, and are left out:%s", listed(changed)
         )
     if any(dataset.sources[source_id].origin != "phantom" for source_id in made.images):
-        logger.warning("The page holds patients' radiographs. `--images none` leaves them out.")
+        logger.warning("The page holds patients' radiographs. `report --images none` leaves them out.")
     if len(allowed) < len(ranked):
         made.notes.append("VinDr and BUU images are left out, as their terms ask.")
     if len(made.images) < len(allowed):
