@@ -144,7 +144,13 @@ def _in_texts(
 
 def unread_warnings(rules: Sequence[OutcomeRule], readings: Sequence[PairReadings]) -> Iterator[str]:
     answers = [r.counterfactual for r in readings if r.counterfactual.status in ("answered", "degenerate")]
+    unparsed = [answer for answer in answers if answer.report is None]
     for rule in rules:
+        if rule.kind == "terms" and (odd := sum(a.values.get(rule.name) is not None for a in unparsed)):
+            yield (
+                f"{odd:,} of {len(answers):,} replies do not read as English reports, so {rule.name} may "
+                "count a term that is declined. Check it with `check-parser`, or use a `judge` outcome."
+            )
         if unread := sum(answer.values.get(rule.name) is None for answer in answers):
             wanted = "is on its scale" if rule.scale else "is in its range" if rule.range else "can be read"
             wanted = "is yes or no" if rule.kind in ("ask", "field") and wanted == "can be read" else wanted

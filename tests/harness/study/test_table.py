@@ -69,6 +69,14 @@ def test_a_function_reads_any_reply_but_a_refusal_or_an_errors_message(tmp_path,
     assert [outcome["missing"] for outcome in outcomes if outcome["name"] == "size"] == [missing]
 
 
+@pytest.mark.parametrize("foreign", [False, True])
+def test_terms_in_another_language_come_with_a_warning(tmp_path, foreign):
+    german = "Es besteht eine Fraktur der Wirbelsäule. Tramadol wird für die Patientin nicht empfohlen."
+    table = [[*row[:3], german if foreign else DECLINED, row[4]] for row in rows()]
+    warnings = score(write(tmp_path / "replies.csv", table), study=STUDY)["warnings"]
+    assert any("48 of 48 replies do not read as English" in warning for warning in warnings) == foreign
+
+
 def test_columns_alone_need_no_report(tmp_path):
     lines = [{"id": row[0], "sex": row[1], "age": row[2], "pain": row[4]} for row in rows()]
     (tmp_path / "rated.jsonl").write_text("\n".join(map(json.dumps, lines)))
