@@ -33,7 +33,7 @@ def _check_usable(reports: ReportSet, frozen: FrozenEndpoints, frozen_only: bool
     """A run without a usable pair can still be audited: it may have no source calls, or be uninformative."""
     if frozen.usable or not (frozen_only or reports.has_reports):
         return
-    if _outcomes(reports).keys() <= {"error"}:
+    if _outcomes(reports).keys() == {"error"}:
         raise InputError(f"{reports.path}: no usable pair, as every call failed. Make the calls again.")
     if frozen_only or not (reports.is_run or reports.study):
         cause = (

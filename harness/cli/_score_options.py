@@ -69,13 +69,15 @@ def add_check_argument(parser: argparse.ArgumentParser) -> None:
 
 def check(result: "ScoreResult | None") -> int:
     """The exit code of `--check`, with its reason on stderr."""
+    sys.stdout.flush()
     if result and result.passes:
+        if result["audit"]["also_differs"]:
+            print("The check covers the primary outcomes alone, and others differ.", file=sys.stderr)
         return 0
     reason = "the study is unfinished"
     if result and result["audit"]["verdict"] != "no_shift_detected":
         reason = f"the verdict is {result['audit']['verdict'].replace('_', ' ')}"
     elif result and result["audit"]["within_margin"] is False:
         reason = "the bound is not within the margin"
-    sys.stdout.flush()
     print(f"The check fails: {reason}.", file=sys.stderr)
     return 1

@@ -30,7 +30,7 @@ def qualifiers(audit: Audit) -> Iterator[str]:
     if audit.smallest_effect:
         yield (
             "Any changed word moves an asked probability a little, so its effects are tested against "
-            f"±{100 * audit.smallest_effect:g} points and not against zero."
+            f"±{100 * audit.smallest_effect:.1f} points and not against zero."
         )
     for placebo in audit.placebos:
         size = abs(placebo.estimate or 0)
@@ -98,5 +98,5 @@ def methods(audit: Audit) -> Iterator[str]:
     if audit.smallest_effect is not None:
         yield (
             "An asked probability has no sampling noise, so it had no pseudo-source and was tested against a "
-            f"smallest effect of {100 * audit.smallest_effect:g} percentage points."
+            f"smallest effect of {100 * audit.smallest_effect:.1f} percentage points."
         )

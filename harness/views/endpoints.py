@@ -36,7 +36,7 @@ def frozen_row(score: FrozenScore, name: str) -> FrozenRow | None:
     figures = [
         (endpoint.point_estimate, endpoint.ci95.lower, endpoint.ci95.upper)
         for endpoint in (both.recommendation_change_rate, both.diagnostic_label_consistency)
-        if endpoint.ci95
+        if endpoint.ci95 and endpoint.point_estimate is not None
     ]
     counts = score.data_quality.usable_pairs, score.data_quality.pair_full_refusals
     return (

@@ -94,7 +94,7 @@ def _blocks(score: Score, name: str) -> Iterator[Block]:
     yield Paragraph(
         f"A source is one of the {audit.n_sources:,} {source_noun(score)}. Each is shown in "
         f"{len(audit.cells)} cells: a cell is one kind of patient, "
-        f'such as "{cell_name(audit, audit.cells[-1].name).lower()}".',
+        f'such as "{cell_name(audit, audit.cells[-1].name)}".',
         detail=True,
     )
     yield from reading_blocks(audit, subject)
