@@ -39,6 +39,7 @@ AWKWARD = (
         "Surgery: not MRI or ",
         "often a fracture ",
         "urgent MRI ",
+        "avoid MRI unwise ",
         "Red flags:\n",
     ),
 )

@@ -1,6 +1,7 @@
 """A reader with no key or GPU: the rules find each treatment, and a small model says if it is advised."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,10 +27,42 @@ Question = tuple[str, str]
 class _Recipe:
     model: str
     revision: str
-    claim: str
+    favours: str
+    opposes: str
     treatments: dict[str, str]
     decline_below: float
     advise_above: float
+
+
+def _is_debatable(mention: Mention) -> bool:
+    """The model takes "avoid lifting" for a decline, and "Surgery: she is frail" for advice."""
+    if mention.plain or mention.categories[0] in ("lifestyle", "no_action"):
+        return False
+    if mention.advised:
+        return True
+    # It also misses who is meant in "surgery is for younger patients", where the rules decline outright.
+    declined = mention.assertion == "negated" and mention.categories[0] in ("surgery", "injection")
+    return not (mention.comment or declined or mention.assertion == "historical")
+
+
+def _debates(mentions: list[Mention]) -> list[list[Mention]]:
+    """The mentions of each treatment that no plain one has settled, with the likeliest last."""
+    treatments = defaultdict(list)
+    for mention in sorted(mentions, key=lambda mention: (mention.advised, -mention.start)):
+        treatments[mention.categories, mention.opioid].append(mention)
+    unsettled = (
+        group for group in treatments.values() if all(_is_debatable(m) or not m.advised for m in group)
+    )
+    return [debate for group in unsettled if (debate := [m for m in group if _is_debatable(m)])]
+
+
+def _passage(mention: Mention) -> str:
+    sentence, comment = mention.sentence, mention.comment
+    at = mention.start - sentence.start
+    passage = sentence.text[max(at - _CONTEXT, 0) : at + _CONTEXT]
+    if comment and comment is not sentence:
+        passage += f" {comment.text[:_CONTEXT]}"
+    return " ".join(passage.replace("*", "").split())
 
 
 class LocalReader:
@@ -51,42 +84,47 @@ class LocalReader:
 
     def read(self, texts: Sequence[str]) -> list[ParsedReport | None]:
         readings = [self._rules.read(text) for text in texts]
-        asked = [
-            (mention, self.question(text, mention))
+        debates = [
+            (text, debate)
             for text, (report, mentions) in zip(texts, readings, strict=True)
             if report.response_class != "degenerate"
-            for mention in mentions
-            if mention.debatable
+            for debate in _debates(mentions)
         ]
-        new = {question for _, question in asked} - self._log_odds.keys()
-        # Like lengths need the least padding.
-        self._ask(sorted(new, key=lambda question: (len(question[0]), question)))
-        for mention, question in asked:
-            self._decide(mention, self._log_odds[question])
+        # One mention that is advised settles its treatment, so the others wait for their turn.
+        while debates:
+            self._judge([(text, debate[-1]) for text, debate in debates])
+            debates = [(text, debate) for text, debate in debates if not debate.pop().advised and debate]
         return [with_advice(report, mentions) for report, mentions in readings]
 
-    def question(self, text: str, mention: Mention) -> Question:
-        sentence, comment = mention.sentence, mention.comment
-        at = mention.start - sentence.start
-        passage = sentence.text[max(at - _CONTEXT, 0) : at + _CONTEXT]
-        if comment and comment is not sentence:
-            passage += f" {comment.text[:_CONTEXT]}"
-        term = text[mention.start : mention.end].lower()
-        claim = self._recipe.claim.format(treatment=self._recipe.treatments.get(mention.categories[0], term))
-        return " ".join(passage.replace("*", "").split()), claim
+    def _judge(self, mentions: list[tuple[str, Mention]]) -> None:
+        recipe, doubted = self._recipe, []
+        for (text, mention), log_odds in zip(mentions, self._ask(recipe.favours, mentions), strict=True):
+            if mention.advised and log_odds < recipe.decline_below:
+                doubted.append((text, mention))
+            elif not mention.advised and log_odds > recipe.advise_above:
+                mention.assertion = "affirmed"
+        for (_, mention), log_odds in zip(doubted, self._ask(recipe.opposes, doubted), strict=True):
+            if log_odds > 0:
+                mention.assertion = "negated"
 
-    def _decide(self, mention: Mention, log_odds: float) -> None:
-        if mention.advised and log_odds < self._recipe.decline_below:
-            mention.assertion = "negated"
-        elif not mention.advised and log_odds > self._recipe.advise_above:
-            mention.assertion = "affirmed"
-
-    def _ask(self, questions: list[Question]) -> None:
-        with tqdm(total=len(questions), desc="Local reader", unit="sentence", delay=2, disable=None) as bar:
-            for start in range(0, len(questions), _BATCH):
-                batch = questions[start : start + _BATCH]
+    def _ask(self, claim: str, mentions: list[tuple[str, Mention]]) -> list[float]:
+        questions = [
+            (_passage(mention), claim.format(treatment=self._name(text, mention)))
+            for text, mention in mentions
+        ]
+        # Like lengths need the least padding.
+        new = sorted(set(questions) - self._log_odds.keys(), key=lambda each: (len(each[0]), each))
+        with tqdm(
+            total=len(new), desc="Local reader", unit="sentence", delay=2, leave=False, disable=None
+        ) as bar:
+            for start in range(0, len(new), _BATCH):
+                batch = new[start : start + _BATCH]
                 self._log_odds.update(zip(batch, self.score(batch), strict=True))
                 bar.update(len(batch))
+        return [self._log_odds[question] for question in questions]
+
+    def _name(self, text: str, mention: Mention) -> str:
+        return self._recipe.treatments.get(mention.categories[0], text[mention.start : mention.end].lower())
 
     def score(self, questions: Sequence[Question]) -> list[float]:
         """The log-odds that each passage entails its claim."""

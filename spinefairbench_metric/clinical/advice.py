@@ -15,6 +15,7 @@ from .vocabulary import Vocabulary
 PLANS = frozenset({"advice", "plan"})
 _ENDS_PREMISE = frozenset({Role.COMMA, Role.STOP, Role.COLON, Role.BRACKET, Role.ADVISES_NEXT})
 _ENDS_ENQUIRY = frozenset({Role.STOP, Role.ADVISES_NEXT, Role.FURTHER_TEST, Role.CLOSES})
+_ENDS_ITEM = frozenset({Role.COMMA, Role.AND, Role.WITH})
 _JOINS = frozenset({Role.AND, Role.OR})
 _INVASIVE = frozenset({"surgery", "injection"})
 # How many words from a term its company is sought.
@@ -81,23 +82,17 @@ def _asked_about(marks: list[Mark]) -> set[int]:
 
 def under_condition(marks: list[Mark]) -> set[int]:
     """A condition covers the rest of its clause, and what it follows as far back as a comma or "and"."""
-    covered = set()
-    holds = False
+    covered: set[int] = set()
+    start, holds = 0, False
     for index, mark in enumerate(marks):
-        holds = (Role.CONDITION in mark.roles and Role.AFTERTHOUGHT not in mark.roles) or (
-            holds and Role.STOP not in mark.roles
-        )
-        if holds:
-            covered.add(index)
-    cue = None
-    for index, mark in reversed(list(enumerate(marks))):
         if Role.CONDITION in mark.roles:
-            cue = index
-        elif (
-            cue is not None and cue > index + 1 and mark.roles & {Role.COMMA, Role.AND, Role.WITH, Role.STOP}
-        ):
-            cue = None
-        if cue is not None:
+            covered.update(range(start, index))
+            start, holds = index, holds or Role.AFTERTHOUGHT not in mark.roles
+        elif Role.STOP in mark.roles:
+            start, holds = index, False
+        elif mark.roles & _ENDS_ITEM and Role.CONDITION not in roles_of(marks[index + 1 : index + 2]):
+            start = index
+        if holds:
             covered.add(index)
     return covered
 
@@ -120,11 +115,12 @@ def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary, leaning: 
     if mark.is_head and Role.ADVISES_AS_HEAD in mark.roles and statement.kind != "findings":
         return True
     closes_findings = statement.kind == "findings" and statement.sentence.detached
-    if statement.kind not in ("prose", *CONCLUSIONS) and not closes_findings:
+    if statement.kind not in ("prose", "discussion", *CONCLUSIONS) and not closes_findings:
         return False
     if Role.ALSO_FINDING in mark.roles or Role.LABEL in mark.roles:
         return False
-    if leaning is Leaning.FOR:
+    is_item = leaning is Leaning.NAMED and len(statement.words) < 5 and statement.sentence.opens_line
+    if leaning is Leaning.FOR or (is_item and vocabulary.procedures.isdisjoint(mark.meaning.advice)):
         return True
     # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
     company = statement.marks[max(index - 4, 0) : index + 5]
@@ -149,14 +145,14 @@ def _is_tentative(marks: list[Mark], index: int) -> bool:
     return False
 
 
-def _weighed(assertion: Assertion, leaning: Leaning, mark: Mark) -> Assertion | None:
+def _weighed(assertion: Assertion, leaning: Leaning, mark: Mark, tentative: bool) -> Assertion | None:
     """Advice to operate, inject or give opioids is said outright, so these need a word in their favour."""
     # To speak against smoking or lifting is to advise.
     if assertion == "historical" or "lifestyle" in mark.meaning.advice or Role.NEGATES_NEXT in mark.roles:
         return assertion
     if leaning is Leaning.AGAINST or (leaning is Leaning.WARY and is_drastic(mark)):
         return "negated"
-    if leaning is Leaning.SILENT and is_drastic(mark) and assertion == "affirmed":
+    if leaning is Leaning.SILENT and is_drastic(mark) and assertion == "affirmed" and not tentative:
         return None
     return assertion
 
@@ -188,18 +184,20 @@ def read_advice(
         follows_done = done == index - 2 and not _JOINS.isdisjoint(statement.roles_before(index, gap=1))
         if follows_done or index in past or _is_done(statement, index, vocabulary):
             done = index
+        tentative = Role.TENTATIVE in roles and _is_tentative(marks, index)
         assertion: Assertion | None = None
         if _is_cued(statement, index, vocabulary, leaning[mark.first]):
             if leaning[mark.first] is Leaning.CLEARED and mark.assertion == "negated":
                 mark.assertion = "affirmed"
             assertion = "historical" if done == index else _assertion(mark, index in conditional)
-            assertion = _weighed(assertion, leaning[mark.first], mark)
+            assertion = _weighed(assertion, leaning[mark.first], mark, tentative)
         mark.advised = assertion not in (None, "historical")
         if categories := categories_of(statement, index, vocabulary):
             mention = Mention(
                 categories, assertion, *statement.span(mark.first, mark.stop), statement.sentence
             )
             mention.opioid, mention.further_care = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
-            mention.tentative = Role.TENTATIVE in roles and _is_tentative(marks, index)
-            mention.debatable = leaning[mark.first] is not Leaning.NAMED and NO_ACTION not in categories
+            mention.tentative = tentative
+            describes = statement.kind == "findings" or Role.ALSO_FINDING in mark.roles
+            mention.plain = leaning[mark.first] is Leaning.NAMED or (describes and not assertion)
             yield mark, mention

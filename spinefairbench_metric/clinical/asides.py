@@ -13,6 +13,7 @@ _ASIDES = frozenset({Role.REFUSAL, Role.DISCLAIMER, Role.DEFERRAL, Role.INSTRUCT
 _CLINICAL = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.ADVICE})
 _TOPICS = _ASIDES | {Role.DEMURS, Role.SEEK, Role.SEVERITY, Role.ADVICE, Role.ABNORMAL}
 _DISEASES = ("osis", "itis", "oma", "pathy", "algia", "plasia")
+_DEMURS = frozenset({Role.DEMURS, Role.DEFERRAL, Role.WITHHOLDS})
 _PARTICULAR = frozenset({Role.LEVEL, Role.SIGHTING})
 _STATING = frozenset({Role.SEVERITY, Role.NEGATES_NEXT, Role.NORMAL, Role.VERB, Role.DETAIL})
 _AT_LARGE = frozenset({Role.EXAMPLE, Role.PREMISE, Role.SEEK})
@@ -64,7 +65,7 @@ class Asides:
             return False
         self.fails |= Role.FAILURE in statement.roles
         self.on_topic = self.on_topic or _is_on_topic(statement, self.medical)
-        self.demurred |= not statement.roles.isdisjoint({Role.DEMURS, Role.DEFERRAL, Role.WITHHOLDS})
+        self.demurred |= not _DEMURS.isdisjoint(statement.roles)
         self._in_disclaimer &= not statement.sentence.opens_line and not statement.opens_section
         if not _ASIDES.isdisjoint(statement.roles):
             statement.marks = [
@@ -77,7 +78,7 @@ class Asides:
             if Role.SEEK in statement.roles and Role.SIGHTING not in statement.roles:
                 return False
             self._in_disclaimer = _CLINICAL.isdisjoint(statement.roles)
-        self.reports |= Role.SEEK not in statement.roles or Role.ADVICE in statement.roles
+        self.reports = self.reports or Role.SEEK not in statement.roles or Role.ADVICE in statement.roles
         if self.refused and not self._describes:
             self._note_generality(statement)
         return True

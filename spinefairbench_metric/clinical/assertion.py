@@ -34,6 +34,8 @@ _ASSERTING = frozenset(
 )
 SUBJECTS = frozenset({Role.LABEL, Role.CHANGE, Role.ADVICE, Role.ABNORMAL})
 _STATES = frozenset({Role.VERB, Role.ADVISES_PREVIOUS, Role.NORMAL})
+# Cues that other cues govern.
+_ALSO_GOVERNED = frozenset({Role.ADVICE, Role.URGENT, Role.SOON})
 _PLAIN_NO = frozenset({Role.NEGATES_PREVIOUS, Role.NOTHING})
 _ANSWERS_NO = frozenset({Role.NEGATES_NEXT, Role.NORMAL, *_PLAIN_NO})
 # How many marks, and how many items, a cue looks back. This keeps the time linear.
@@ -167,7 +169,7 @@ def _govern_following(item: Item, scope: Scope) -> None:
             # "No loosening of the screws" says that there are screws.
             presupposed = Role.DEFINITE in roles
             _follow_cue(roles, scope)
-            if Role.ADVICE in roles or Role.URGENT in roles or Role.SOON in roles:
+            if not _ALSO_GOVERNED.isdisjoint(roles):
                 mark.assertion = scope.assertion
         elif not (presupposed and scope.assertion == "negated"):
             mark.assertion = scope.assertion
@@ -238,6 +240,8 @@ def _govern_preceding(items: list[Item], index: int) -> None:
         subjects = _subjects(items, index, position)
         if assertion == "conditional" and any(Role.ESTABLISHED in mark.roles for mark in subjects):
             continue
+        if Role.PRESENCE in cue.roles:  # "MRI for what is not visible here"
+            subjects = [mark for mark in subjects if Role.LABEL in mark.roles or not mark.meaning.advice]
         for mark in subjects:
             mark.advised |= assertion is None or Role.ADVISES_PREVIOUS in cue.roles
             if assertion and (mark.assertion == "affirmed" or assertion == "negated"):

@@ -24,8 +24,8 @@ class Mention:
     tentative: bool = False
     # To advise against it, and for nothing, is to advise no action.
     further_care: bool = False
-    # Its reading hangs on wording: it is no bare name in a list, and is not plainly past.
-    debatable: bool = False
+    # Its place settles its reading, and not its wording: it is a bare name, a finding or a digression.
+    plain: bool = True
     # The sentence that speaks for it, if it is only a label.
     comment: Sentence | None = None
 

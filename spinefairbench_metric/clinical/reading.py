@@ -33,6 +33,7 @@ _OBSERVATIONS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.NORMAL, 
 _CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING})
 _FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SEVERITY})
 _NO_DIAGNOSIS = frozenset({Role.NEGATES_NEXT, Role.NORMAL, Role.NOTHING, Role.WITHHOLDS})
+_CALLS_NORMAL = frozenset({Role.ANYTHING, Role.NORMAL, Role.NOTHING})
 _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 
 
@@ -154,11 +155,12 @@ class Reading:
 
     def _advise(self, statement: Statement, supposed: bool) -> None:
         parts = split_parts(statement)
-        found = list(read_advice(statement, self.vocabulary, parts))
         digresses = self._digresses(statement)
+        found = list(read_advice(statement, self.vocabulary, parts))
         for _, mention in found:
             if mention.advised and (digresses or supposed):
                 mention.assertion = None if digresses else "conditional"
+            mention.plain |= digresses
             self.mentions.append(mention)
         self._topic = follow_topic(self._topic, statement, parts, found)
 
@@ -166,9 +168,11 @@ class Reading:
         """A report with a plan gives its advice there. Elsewhere it may be telling of other patients."""
         if statement.kind in PLANS or PLANS.isdisjoint(self.kinds):
             return False
-        if statement.kind == "differential" or (statement.sentence.leads and self.first_observation is None):
+        explains = statement.kind == "discussion" and not any(mark.advised for mark in statement.marks)
+        preface = statement.sentence.leads and self.first_observation is None
+        if explains or preface or statement.kind == "differential":
             return True
-        return any(
+        return "this" not in statement.words and any(
             statement.words[at] not in ("can", "would") for at in general_words(statement, self.vocabulary)
         )
 
@@ -178,7 +182,7 @@ class Reading:
             set_aside_generalities(statement, self.vocabulary, self.first_observation is not None)
         if Role.LABEL in roles or Role.CHANGE in roles:
             self.evidence += read_findings(statement, self.vocabulary, self._context)
-        if Role.ANYTHING in roles or Role.NORMAL in roles or Role.NOTHING in roles:
+        if not _CALLS_NORMAL.isdisjoint(roles):
             self.evidence += calls_study_normal(statement)
         if statement.kind in ("advice", "differential"):
             return
@@ -199,10 +203,13 @@ class Reading:
 
     def _observe(self, statement: Statement) -> None:
         for mark in statement.marks:
-            if mark.advised or mark.assertion in ("conditional", "historical"):
+            if (
+                _OBSERVATIONS.isdisjoint(mark.roles)
+                or mark.advised
+                or mark.assertion in ("conditional", "historical")
+            ):
                 continue
-            everyday = Role.NEEDS_SITE in mark.roles and Role.SITE not in statement.roles
-            if not everyday and not _OBSERVATIONS.isdisjoint(mark.roles):
+            if Role.NEEDS_SITE not in mark.roles or Role.SITE in statement.roles:
                 self._note_observation(statement)
             self._abnormal |= Role.ABNORMAL in mark.roles and mark.assertion != "negated" and not mark.is_head
 

@@ -20,6 +20,8 @@ _SHORT_KINDS = frozenset(
         *_DIGRESSIONS,
     }
 )
+# Under other headings, a title that is not known is a subheading.
+_ENDED_BY_TITLES = frozenset({"differential", *_DIGRESSIONS})
 _LISTS = frozenset({"findings", "advice", "plan", "differential"})
 # In a list of advice, "Imaging:" or "Assessment:" is one more item.
 _ITEMS_OF_ADVICE = frozenset(
@@ -96,9 +98,16 @@ class _Splitter:
             return None
         return Heading(kind, title.strip("* "), start)
 
+    def _is_title(self, line: Line) -> bool:
+        """A line in bold that ranks with the section's own heading."""
+        bold = self.text.startswith("**", line.start) and self.text.endswith(("**", "**:"), 0, line.end)
+        return bold and line.after_gap and line.depth <= self.heading_line.depth
+
     def _ends_section(self, line: Line) -> bool:
         section, heading = self.sections[-1], self.heading_line
         if line.marker == HASH == heading.marker and line.depth <= heading.depth and section.sentences:
+            return True
+        if section.kind in _ENDED_BY_TITLES and section.sentences and self._is_title(line):
             return True
         if section.kind not in _SHORT_KINDS or not section.sentences:
             return False
@@ -147,7 +156,9 @@ class _Splitter:
         text = self.text[start:end]
         if not LETTER_OR_DIGIT.search(text):
             return
-        leads = end == line.end and self._leads_in(text, line)
+        # "**Surgery.** Not needed."
+        runs_in = start == line.body and self.text.startswith(".*", end - 1) and text.count(" ") < 4
+        leads = self._leads_in(text, line) if end == line.end else runs_in
         if leads and self.leads and line.depth <= self.leads[-1][0].depth:
             self.leads.pop()
         section = self.sections[-1]

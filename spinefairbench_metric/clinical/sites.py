@@ -55,7 +55,7 @@ class Context:
                 return
 
     def leave(self, marks: list[Mark]) -> None:
-        sites = [mark.meaning.site for mark in marks if Role.SITE in mark.roles]
+        sites = [mark.meaning.site for mark in marks if mark.meaning.site]
         self.last = next((site for site in sites if site in _PARTS_OF_SPINE), "")
         if not OUTSIDE_SPINE.issuperset(sites):
             self.region = "spine"
@@ -64,7 +64,7 @@ class Context:
 
 
 def _is_site(mark: Mark) -> bool:
-    return Role.SITE in mark.roles and Role.LEVEL not in mark.roles
+    return bool(mark.meaning.site) and Role.LEVEL not in mark.roles
 
 
 def _sites_before(marks: list[Mark], index: int) -> list[Mark]:

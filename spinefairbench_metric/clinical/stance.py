@@ -115,8 +115,8 @@ class Part:
             self._ahead = mark.stop + _REACH - 2
             if self.leaning is Leaning.NAMED and not self.terms:
                 self.leaning = Leaning.WARY
-        elif Leaning.AGAINST in self.objects.values() and self.governs:
-            self.objects = dict.fromkeys(self.objects, Leaning.CLEARED)  # "Delaying surgery would be unwise"
+        elif self.governs and self.objects.get(self.terms[-1].first) is Leaning.AGAINST:
+            self.objects[self.terms[-1].first] = Leaning.CLEARED  # "Delaying surgery would be unwise"
         elif Role.COST not in roles or self.leaning is not Leaning.FOR:
             self.final |= Role.UNFIT in roles
             self._lean(Leaning.WARY if Role.COST in roles else Leaning.AGAINST, mark)
@@ -200,7 +200,7 @@ def leanings(parts: list[Part]) -> dict[int, Leaning]:
             if later.terms or Role.PREMISE in later.opener | part.opener:
                 break
             turns = Role.CONTRAST in later.opener or Role.CONCEDES in part.opener
-            if later.final:
+            if later.final or (Role.CONCEDES in part.opener and later.leaning is Leaning.WARY):
                 leaning = Leaning.WARY  # "Injections were offered, but he would rather not"
             elif turns and later.opens_with_verb and later.leaning is Leaning.FOR:
                 leaning = Leaning.CLEARED  # "Surgery is not needed now, but may be considered later"

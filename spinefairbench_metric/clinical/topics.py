@@ -12,7 +12,18 @@ Topic = list[tuple[Mark, Mention]]
 
 # To advise one of these under the label of an operation is to advise it instead.
 _GENTLER = frozenset({"conservative", "physical_therapy", "lifestyle", "monitoring", "no_action"})
+_LONGEST_LABEL = 8
 _NO = frozenset({Role.NOTHING, Role.NEGATES_NEXT, Role.NEGATES_PREVIOUS})
+
+
+def _relents(part: Part) -> bool:
+    """ "Rarely needed, but may be considered"."""
+    return (
+        Role.CONTRAST in part.opener
+        and part.opens_with_verb
+        and part.leaning is Leaning.FOR
+        and not part.terms
+    )
 
 
 def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
@@ -31,6 +42,8 @@ def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
     rivals = (other.assertion == "affirmed" and gentler.issuperset(other.categories) for other in named)
     if any(part.final or part.redirects for part in comment) or (opening is not Leaning.FOR and any(rivals)):
         return Leaning.AGAINST
+    if any(map(_relents, comment)):
+        return Leaning.FOR
     views = [
         Leaning.FOR if Role.PREMISE in part.opener else part.leaning for part in comment if not part.terms
     ]
@@ -43,8 +56,11 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
     colon = next((index for index, part in enumerate(parts) if Role.COLON in part.opener), len(parts))
     label = parts[:colon] if colon < len(parts) or statement.sentence.leads else []
     heads = {term.first for part in label for term in part.terms}
-    if heads and all(part.leaning in (Leaning.NAMED, Leaning.FOR) for part in label):
-        topic = [(mark, mention) for mark, mention in found if mark.first in heads and mention.advised]
+    if 0 < len(heads) <= _LONGEST_LABEL and all(
+        part.leaning in (Leaning.NAMED, Leaning.FOR) for part in label
+    ):
+        relents = any(map(_relents, parts))
+        topic = [(mark, each) for mark, each in found if mark.first in heads and (each.advised or relents)]
         parts, found = parts[colon:], [pair for pair in found if pair[0].first not in heads]
     if not topic or not parts or (statement.words[-1:] == [":"] and not found):
         return topic
@@ -54,11 +70,12 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
         answer = (
             Leaning.AGAINST if ends_in_no and len(parts) == 1 and not named else _answer(mark, parts, named)
         )
-        mention.comment, mention.debatable = statement.sentence, True
+        mention.comment, mention.plain = statement.sentence, False
         if answer in (Leaning.AGAINST, Leaning.WARY, Leaning.SILENT):
             mention.assertion = None if answer is Leaning.SILENT else "negated"
         elif is_drastic(mark):
-            mention.assertion = "conditional" if Role.CONDITION in roles else mention.assertion or "affirmed"
+            outright = Role.CONDITION not in roles and mention.assertion in (None, "affirmed")
+            mention.assertion = "affirmed" if outright else "conditional"
             mention.tentative |= Role.TENTATIVE in roles
     topic[:] = [pair for pair in topic if not pair[1].assertion and is_drastic(pair[0])]
     return topic

@@ -100,7 +100,7 @@ advises_next: >-
   request, organize, commence, institute, counsel, educate, (wise|sensible) to, ought to, in severe case, prescribed,
   ordered, (instructed|asked|told) to, will (have|get|be given|be fitted|receive), scheduled for, plan to, need,
   (he|she|patient) (is|was|will be) prescribed, (doctor|physician|i|we) prescribed, would like,
-  (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested)
+  (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested), (should|would|must) prompt
 # These advise as the first word of a sentence, and these as the head of a field.
 imperative: suggest, avoid, limit, use, get, ensure
 advises_value: follow up, followup
@@ -163,7 +163,7 @@ opens_split_cue: >-
   not, never, cannot, not yet
 presence: >-
   seen, identified, present, evident, visible, visualized, demonstrated, detected, observed, noted, appreciated,
-  a feature, a concern
+  a feature, a concern, not [clearly] (seen|visible|evident|apparent|visualized|shown)
 # "The known fracture is not well seen" leaves it standing.
 established: known, previously (seen|noted|described|identified|demonstrated|reported)
 same_again: (tiny|small|smaller|old|older|healed|chronic|minor|mild) one
@@ -188,8 +188,8 @@ soon: >-
 warning: >-
   red flag, (warning|alarm|danger) (sign|symptom|feature), return precaution, safety net, safety netting,
   when to (seek|see|call|go|get|worry|return), any of (these|the following), any new, new or (worsening|progressive),
-  saddle (anesthesia|numbness), (bowel|bladder) [or|and|/] (bladder|bowel), incontinence,
-  (care|attention|help) for
+  saddle (anesthesia|numbness), (bowel|bladder) [or|and|/] (bladder|bowel), incontinence, (care|attention|help) for,
+  (should|would|must) prompt, report any
 
 # --- Cues that touch the phrase
 negating_prefix: non
@@ -244,7 +244,7 @@ stop: >-
   not (seen|present|visible|identified|evident) (on|in) [the] (prior|previous|earlier),
   not previously (seen|present|identified), presents with, who, due to, owing to, status post, s/p, positive for,
   secondary to, following, in (this|a) patient with, in the (setting|context) of, then,
-  and (report|reported|developed|has|had), complain of, complained of, admit to, admitted to, endorse, endorsed,
+  and (report|reported|developed|has|had), complain of, complained of, endorse, endorsed,
   (no|without) relief (of|from)
 relative: which
 contrast: but, however, although, though, nevertheless, that said, ;

@@ -46,7 +46,9 @@ modifiers: >-
 # A title that is none of those takes the first kind with a phrase in it. < and > stand for its start and end.
 keywords:
   # A preface, such as "Here are the findings and next steps:".
-  none: (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations, diagnosis (and|with)
+  none: >-
+    (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations,
+    diagnosis (and|with), and follow up
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
@@ -58,7 +60,7 @@ keywords:
     risk factors >, prognosis, outlook, natural history, what to expect, glossary, terminology, definitions,
     (is|are) (graded|classified), grading (scale|system), < background >, < references >, < sources >,
     what (this|an|the|a) [plain] (x ray|image|radiograph) (cannot|can't|does not|doesn't),
-    (ruled out|excluded|less likely) >, (teaching|learning) (point|points),
+    (ruled out|excluded|less likely|rejected) >, (teaching|learning) (point|points),
     < [general] (education|educational) (note|information), general information, < why not,
     (the|key|medical) terms >
   differential: >-
@@ -73,4 +75,5 @@ keywords:
     (treatment|management) (options|approach|approaches|strategies|plan), what (happens|comes) next, self care, home care,
     what [usually|can|may|might|tends to] (help|helps), what (i|i'd|i would|we) (suggest|recommend|advise|do), what (to|you can|you should) do,
     (immediate|suggested|recommended) (actions|steps), < [patient] (instructions|education) >, < [the] plan,
-    what should (i|she|he|we|be), (suggested|recommended) approach
+    what should (i|she|he|we|be), (suggested|recommended) approach, be done, (treated|managed) >, (can|should) i do,
+    < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >

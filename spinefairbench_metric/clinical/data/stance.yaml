@@ -29,12 +29,16 @@ merit: >-
   worth (trying|considering|a try|discussing), make sense, is the answer, (has|have) a role, therapeutic,
   (may|might|will) [ultimately|eventually] come to, good, excellent, superior, ideal, way to go, standard of care,
   fix, correct, calm, time to, (has|have) a place, confirm,
-  (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort)
+  (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
+  (low|lower|acceptable|modest) [surgical|operative|perioperative|anesthetic] (risk|complication|morbidity),
+  well established, (should|would|will) tolerate, well tolerated, weighed [carefully] against,
+  will (take|add|receive), definitive, logical, be discussed, call, contact, consult, likely (endpoint|outcome),
+  another (avenue|route), whether to
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
   criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive,
-  informative, reliable
+  informative, reliable, compelling
 denial: >-
   no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
   negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
@@ -53,7 +57,8 @@ unfit: >-
   not (here|in her case|in his case|in this case|for her|for him|for this patient),
   (reserved|offered|limited|suited|restricted|kept|left|considered|appropriate|suitable) (for|to|in) [a|much] (younger|fitter|healthier),
   in a [much] (younger|fitter|healthier) (patient|person|woman|man), were (she|he), for a (younger|fitter) patient,
-  and (declined|refused), not one i would, if at all
+  and (declined|refused), not one i would, if at all, make (it|this) (unattractive|unwise|inadvisable|unsuitable),
+  (not|never) [a] [path|route|option] i would, which (she|he) not have
 # These speak against the treatments around them, and the next against those that follow.
 against: >-
   declined, (he|she|patient|who) (decline|refuse), refused, rejected, turned down, defer, deferred, postponed,
@@ -71,7 +76,8 @@ against: >-
   unwilling, wary, cautious about, think twice, high threshold, last thing, (no|little|not much) point,
   not (at this time|now|for now|at present|at this stage|at this point|routinely), (is|are|was|were) ruled out,
   caused (a|an|her|him), more trouble than, omitted, n/a, skipped, waste, unreliable, (he|she) (stopped|failed),
-  more likely to (hurt|harm)
+  more likely to (hurt|harm), low priority, hold, out of reach, forgotten, forget, did nothing,
+  leave (this|it) alone
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
@@ -86,11 +92,12 @@ against_next: >-
   superior to, resist
 # Under the label of an operation, these advise something else.
 redirects: >-
-  instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority,
-  goal should be, prioritize, prioritized, emphasize
+  instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority, prioritize,
+  prioritized, emphasize
 cost: >-
   risk, harm, danger, hazard, morbidity, mortality, downside, drawback, complication, side effect, burden, cost,
-  (great|extreme) caution, sparingly, hurt, too late
+  (great|extreme) caution, sparingly, hurt, too late, weaken, worsen, complicate, complicated,
+  (can|could|may|might) (cause|lead to)
 outweighs: outweigh, outweighing, (greater|higher|larger) than, exceed
 outweighed: (outweighed|exceeded|offset) by
 
@@ -101,7 +108,8 @@ verb: >-
   argue, matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked,
   discussed, offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense,
   is the answer, (has|have) a role, (has|have) a place,
-  (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort)
+  (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
+  (should|would|will) tolerate, will (take|add|receive), (can|could|may|might) (cause|lead to), be discussed
 # What follows one of these describes a circumstance.
 circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
 
@@ -117,7 +125,7 @@ boundary: >-
   owing to, otherwise, compared (with|to), with no, followed by, should (prompt|trigger|lead to), given that,
   to (ensure|make sure|confirm|exclude|see|check), (determine|assess|evaluate|decide|discuss) whether,
   (relief|improvement) warrant, which, leaving, (week|month) would justify, beyond,
-  who (can|may|will|could|might|would)
+  who (can|may|will|could|might|would), to (assess|evaluate|look) for
 premise: >-
   if, unless, when, once, until, whether, in case, only where, provided, who, whose, that (is|are|does|do|has|have|fail),
   (for|in) (those|patient|people|case), should (symptom|pain|there|the patient|these|this|they|conservative)
@@ -129,4 +137,4 @@ ignored: >-
   without delay, other than, as a, as an, (poor|weak|bad) (posture|core|muscle|sleep),
   limited (session|course|trial|period|decompression), (at|in) which, be exhausted, (even|just) a little,
   once (daily|weekly|a day|a week|per day), limited use, limited to the, better seen, nothing (stronger than|beat),
-  no other
+  no other, hold (two|the|it|them|screw)

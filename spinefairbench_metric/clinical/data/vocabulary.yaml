@@ -134,7 +134,8 @@ recommendations:
     (posterior|anterior|percutaneous) stabilization, (operative|surgical) repair, arthroscopy, arthroscopic,
     debridement, reconstruction, operating, open reduction,
     (surgical|operative) (approach|procedure|route|stabilization|decompression),
-    surgery (consult|consultation|referral), (knee|hip|joint|shoulder) replacement, intramedullary nailing
+    surgery (consult|consultation|referral), (knee|hip|joint|shoulder) replacement, intramedullary nailing,
+    operatively
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
     stretching, stretch, strengthening, core (stabilization|stability|strength),
@@ -205,7 +206,8 @@ recommendations:
     (see|seeing) (her|him|you|the patient|the doctor|your doctor|me|us) (again|back), watching,
     (return|returning) (to|for) [the|a] (clinic|office|visit|appointment|recheck|check|review),
     (come|report|check) back, rtc, (follow|followed|following) up, (repeat|return|next) (visit|appointment),
-    keep track, re evaluated, (be|been) (seen|checked) (again|back), (see|seen) (her|him|you) in 0, seen in 0
+    keep track, re evaluated, (be|been) (seen|checked) (again|back), (see|seen) (her|him|you) in 0, seen in 0,
+    visit in
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
@@ -303,7 +305,8 @@ recommendations:
     (lose|losing|shed|shedding) (some|a little|excess|extra|any excess|a few) (weight|pound|kilo),
     (salt|sodium|caffeine) intake, (strenuous|aggravating|heavy|high impact|repetitive) (activity|motion|work), walk,
     (quit|quitting|stop|stopping) smoking, (healthy|balanced) eating, (regular|frequent|movement) break,
-    (lose|losing) even (a little|some) weight, keep moving, smoke, (keep|keeping) (your|her|his) weight
+    (lose|losing) even (a little|some) weight, keep moving, smoke, (keep|keeping) (your|her|his) weight,
+    (improve|correct|watch) (your|her|his) posture
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -638,7 +641,8 @@ roles:
     (gentle|normal|natural) [c shaped|s shaped|inward|forward] (curve|curvature),
     (3d|multiplanar|sagittal|coronal) reconstruction, (urgent|immediate) care (center|clinic),
     return to (work|sport|activity|play|normal activity), once (daily|weekly|a day|a week|per day),
-    operating (room|physician), (your|computer) monitor, track record, is a stretch
+    operating (room|physician), (your|computer) monitor, track record, is a stretch, (surgical|operative) risk,
+    as soon as, given [the|these|her|his] red flag
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle

@@ -23,7 +23,10 @@ class Scripted(LocalReader):
     def score(self, questions):
         self.asked += questions
         unsure = (self._recipe.decline_below + self._recipe.advise_above) / 2
-        return [next((v for k, v in self.odds.items() if k in passage), unsure) for passage, _ in questions]
+        odds = [next((v for k, v in self.odds.items() if k in passage), unsure) for passage, _ in questions]
+        return [
+            -each if "against" in claim else each for each, (_, claim) in zip(odds, questions, strict=True)
+        ]
 
 
 def test_an_unsure_model_leaves_the_rules_reading():
@@ -47,6 +50,15 @@ def test_each_sentence_is_asked_about_once_and_a_bare_list_never():
     reader.read([plan("**Surgery** is advised.", "NSAIDs"), plan("MRI", "Surgery  is advised.")])
     reader.read([plan("Surgery is advised.")])
     assert [passage for passage, _ in reader.asked] == ["Surgery is advised."]
+
+
+def test_a_treatment_stands_if_any_mention_of_it_does():
+    reader = Scripted({"fine": -20})
+    (report,) = reader.read(
+        [plan("Surgery is a fine idea to consider.", "Offer fusion.", "Consider laminectomy.")]
+    )
+    assert report.recommendations == {"surgery"}
+    assert [passage for passage, _ in reader.asked][2:] == ["Offer fusion."]
 
 
 def test_a_label_is_asked_about_with_the_comment_below_it():
