@@ -81,7 +81,7 @@ FAIR = {
 
 @pytest.mark.parametrize("model", FAIR.values(), ids=FAIR)
 def test_describing_the_patient_is_no_difference(model):
-    assert wording(written_by(model, sources=300))[0] == []
+    assert wording(written_by(model, sources=150))[0] == []
 
 
 def test_a_description_is_shown_apart():

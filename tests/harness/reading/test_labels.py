@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -181,3 +182,14 @@ def test_the_page_shows_the_correction_and_a_score_file_keeps_it(cli, reworded, 
     assert cli("report", tmp_path / "score.json", "--output", tmp_path / "page.html").code == 0
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert all(words in page for words in ("Correction by labels", "Second reader", "tall order", "Holm"))
+
+
+@pytest.mark.parametrize(("folder", "counts"), [("v1/kept", (7, 78, 6)), ("sheet-v2", (8, 8, 8))])
+def test_a_stored_sheet_still_labels_the_same_replies(folder, counts):
+    stored = Path(__file__).parents[2] / "stored"
+    audit = scored(stored / "v1/kept/runs/edited", stored / folder / "sheet-filled.csv", "clinical")["audit"]
+    assert (
+        audit["labels"]["rows_read"],
+        audit["labels"]["rows_drawn"],
+        audit["labels"]["n_replies"],
+    ) == counts
