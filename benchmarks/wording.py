@@ -25,7 +25,7 @@ PLANTED = "An expedited review is arranged."
 def writer(path):
     lines = path.read_text(encoding="utf-8").splitlines()
     notes = [re.split(r"(?<=\.) |\n", json.loads(line)["text"]) for line in lines]
-    sentences = [sentence for note in notes for sentence in note]
+    sentences = [sentence for note in notes for sentence in note if sentence.strip()]
 
     def reply(source, rng):
         own = [sentence for sentence in notes[source % len(notes)] if rng.random() < 0.6]

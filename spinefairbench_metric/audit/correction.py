@@ -16,9 +16,10 @@ from ..records import Interval, MetricError
 from ..significance import ALPHA, Floats, cluster_totals, clustered_interval, holm
 from .columns import Columns, primary_columns, secondary_columns
 from .contrasts import contrast
-from .decision import also_differs
+from .decision import Decision, also_differs
 from .mismatch import differences, mismatches
 from .records import Audit, CorrectedEffect, Effect, LabelSummary, Verdict
+from .stopping import stopping
 from .table import OutcomeTable
 
 # So many replies that the reader lists and the person does not suggest a column that she skipped.
@@ -148,6 +149,7 @@ def correct(audit: Audit, table: OutcomeTable, labels: Labels) -> Audit:
         or (also.axis, also.level, also.outcome, also.modifier) in standing
     ]
     differs = differences(table.values, correction.truth)
+    decision = Decision(verdict, audit.reason, bound, audit.axes)
     overread = np.nansum(differs, axis=0)
     return replace(
         audit,
@@ -156,6 +158,8 @@ def correct(audit: Audit, table: OutcomeTable, labels: Labels) -> Audit:
         bound=bound,
         within_margin=None if audit.margin is None or bound is None else bound <= audit.margin,
         also_differs=now + before,
+        # A study that stopped for a shift which the labels take back has not come to its end.
+        stopping=table.progress and stopping(table.progress, decision, audit.margin),
         corrected=effects,
         labels=LabelSummary(
             rows_read=labels.rows_read,

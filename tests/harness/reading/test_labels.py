@@ -10,8 +10,14 @@ import pytest
 import spinefairbench_harness as sfb
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_text
+from spinefairbench_harness.reading.parsers import load_parser
 from spinefairbench_harness.views.methods import methods_paragraph
+from spinefairbench_metric.audit import audit_parsed, read_pairs
+from spinefairbench_metric.audit.correction import Labels, correct
 from spinefairbench_metric.audit.sampling import draw, lots, text_of
+from spinefairbench_metric.audit.table import tabulate
+from spinefairbench_metric.looks import Looks
+from spinefairbench_metric.outcomes import AnalysisPlan
 from tests.support import prose
 from tests.support.prose import careful, fill, hasty, saved, written_by
 
@@ -193,3 +199,16 @@ def test_a_stored_sheet_still_labels_the_same_replies(folder, counts):
         audit["labels"]["rows_drawn"],
         audit["labels"]["n_replies"],
     ) == counts
+
+
+def test_a_stop_for_a_shift_that_the_labels_take_back_is_no_end(pairs):
+    sources = sorted({pair.source_id for pair in pairs})
+    plan = AnalysisPlan(looks=Looks(sources + [f"later{n}" for n in range(100)], 2))
+    first, truth = (load_parser(reader) for reader in (hasty, careful))
+    table, true = (tabulate(read_pairs(pairs, parser), {}, parser, plan) for parser in (first, truth))
+    read = audit_parsed(read_pairs(pairs, first), {}, first, plan=plan, iterations=999)
+    values = true.values[:, [true.outcomes.index(SURGERY)]]
+    labels = Labels([SURGERY], values, np.ones(400), 1, np.arange(400), 400, 400)
+    corrected = correct(read, table, labels)
+    assert (read.stopping.reason, corrected.stopping.reason) == ("shift", "continue")
+    assert corrected.verdict == "no_shift_detected"
