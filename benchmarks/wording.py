@@ -104,7 +104,7 @@ def cost(base):
     )
 
 
-def main(data, runs=40):
+def main(data, runs=10):
     for name in ("model_notes", "lumbar_notes"):
         print(name)
         base = writer(Path(data, f"{name}.jsonl"))
