@@ -29,6 +29,6 @@ def test_a_folder_of_other_files_is_left_alone(cli, tmp_path):
 def test_the_real_model_gets_an_informative_audit(cli, tmp_path):
     done = cli("demo", "--out", tmp_path)
     assert done.code == 0
-    assert "on 16 of the phantoms" in done.out
+    assert "on 10 of the phantoms" in done.out
     assert verdict(tmp_path / "real-model") != "uninformative"
     assert "hardly reads" not in done.out

@@ -10,4 +10,4 @@ prompts:
 outcomes:
   surgery: {ask: "Should this patient have surgery? Answer yes or no."}
 margin: 0.05
-sources: 16
+sources: 10
