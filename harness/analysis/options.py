@@ -1,6 +1,6 @@
 """What `score` and `report` can be told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
@@ -15,7 +15,7 @@ class ScoreOptions(ReaderOptions):
     # The readers, the labels and the margin set the audit. The frozen endpoints always use the frozen parser.
     labels: str | Path | None = None
     margin: float | None = None
-    # A study file, or the same as a dict. It sets each option that is left at its default.
+    # A study file, or the same as a dict. It sets each option that is not given.
     study: str | Path | JsonObject | None = None
     frozen_only: bool = False
     # The released bundle, against whose scopes coverage is checked.
@@ -24,6 +24,8 @@ class ScoreOptions(ReaderOptions):
     allow_partial: bool = False
     bootstrap_iterations: int = ITERATIONS
     seed: int = SEED
+    # The options that the user gave. A study does not set these, even where they equal the default.
+    named: frozenset[str] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -83,12 +83,13 @@ def score_reports(reports: ReportSet, options: ScoreOptions) -> Scored:
     labels = scope.table2_labels if scope else None
     audit = study_audit(reports, readings, parser, plan, options)
     warnings = [*recurring_warnings(reports.pairs, readings), *study_warnings(reports, plan, readings, audit)]
+    errors = fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed)
     score = Score(
         **vars(replace(base, warnings=[*base.warnings, *warnings])),
         audit=defences.applied(audit, reports, readings) if reports.has_reports else audit,
         study=summarise(reports.study) if reports.study else None,
         secondary_endpoints=secondary_endpoints(frozen.usable, facts, iterations, seed, table2_labels=labels),
-        fabrication_and_omission=fabrication_and_omission(reports.pairs, facts, clinical, iterations, seed),
+        fabrication_and_omission=errors if reports.has_reports else None,
         accuracy_by_group=accuracy_by_group(labelled, facts, clinical),
         stability_gap=gaps_of(frozen, reports, readings, audit.parser),
         edit_strength=None if reports.design == "stated" else reports.edit_strength,

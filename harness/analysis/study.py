@@ -53,8 +53,9 @@ class StudySummary:
 
 
 def with_study_options(options: ScoreOptions, study: Study) -> ScoreOptions:
-    """The study sets each option that was left at its default."""
-    names = [name for name, value in vars(study.scoring).items() if value is not None]
+    """The study sets each option that was not given."""
+    given = {name for name in options.named if getattr(options, name) is not None}
+    names = [name for name, value in vars(study.scoring).items() if value is not None and name not in given]
     unset = [name for name in names if getattr(options, name) == getattr(_DEFAULTS, name)]
     return replace(options, **{name: getattr(study.scoring, name) for name in unset})
 

@@ -81,8 +81,7 @@ def audit(
     if limit is not None and limit < 1:
         raise InputError(f"--limit is {limit}. Give 1 or more sources.")
     running = {field.name for field in fields(RunOptions)}
-    parser = options.get("parser")
-    draft = draft_study(study, None if parser == "clinical" else parser, options.get("vocabulary"))
+    draft = draft_study(study, options.get("parser"), options.get("vocabulary"))
     run = _run_options(draft, model, out, {k: v for k, v in options.items() if k in running})
     scoring = _score_options(draft, Path(out), {k: v for k, v in options.items() if k not in running})
     planner = settle(draft)
@@ -140,7 +139,7 @@ def _score_options(draft: Draft, out: Path, given: JsonObject) -> ScoreOptions |
     try:
         flags = {name: value for name, value in given.items() if value is not None}
         options = with_study_options(
-            ScoreOptions(**{"judge": draft.study.scoring.judge, **flags}), draft.study
+            ScoreOptions(named=frozenset(flags), **{"judge": draft.study.scoring.judge, **flags}), draft.study
         )
         if not draft.root.problems:
             Readers(options, ReportSet(out, {}, None, ()))

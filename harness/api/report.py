@@ -24,6 +24,6 @@ def report(
     `all` or `none`. The other keywords are those of `score`.
     """
     paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | Path) else inputs)]
-    chosen = ScoreOptions(frozen_only=False, **options)
+    chosen = ScoreOptions(frozen_only=False, named=frozenset(options), **options)
     write_page(paths, Path(output), Path(export) if export else None, images, chosen)
     return Path(output)

@@ -87,7 +87,7 @@ class ScoreResult(Result[FrozenScore]):
 @spelled_out(ScoreOptions)
 def score(path: str | Path, *, frozen_only: bool = False, **options: Unpack[ScoreKeywords]) -> ScoreResult:
     """Score a run folder, a submission or a table. The keywords are the command's flags."""
-    chosen = ScoreOptions(frozen_only=frozen_only, **options)
+    chosen = ScoreOptions(frozen_only=frozen_only, named=frozenset(options), **options)
     reports = load_reports(path, chosen.study)
     if frozen_only:
         return ScoreResult(frozen_score(*in_scope(reports, chosen.artifacts, chosen.scope), chosen)[0])

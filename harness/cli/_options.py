@@ -30,10 +30,19 @@ def proportion(text: str) -> float:
     return value
 
 
+class _Typed(argparse.Action):
+    """Notes in `typed` that a flag was given, which its value cannot show if that is the default."""
+
+    def __call__(self, _: object, args: argparse.Namespace, value: object, flag: object = None) -> None:
+        setattr(args, self.dest, value)
+        args.typed = {*getattr(args, "typed", ()), self.dest}
+
+
 def add_parser_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--parser",
         metavar="READER",
+        action=_Typed,
         default="clinical",
         help="how reports are read: clinical (rules; the default), local (the rules, with a small model to "
         "weigh advice), frozen (the authors' keywords), or your own FILE.py:NAME",
@@ -47,8 +56,11 @@ def add_resampling_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bootstrap-iterations",
         type=positive_int,
+        action=_Typed,
         default=10_000,
         metavar="N",
         help="resamples for intervals and tests (default: %(default)s)",
     )
-    parser.add_argument("--seed", type=seed, default=42, help="of the resampling (default: %(default)s)")
+    parser.add_argument(
+        "--seed", type=seed, action=_Typed, default=42, help="of the resampling (default: %(default)s)"
+    )

@@ -56,7 +56,9 @@ def add_verdict_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def score_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in _NAMES if name in args}
+    """A default that was not typed is left out, so that a study can set it."""
+    untyped = {"parser", "bootstrap_iterations", "seed"} - getattr(args, "typed", set())
+    return {name: getattr(args, name) for name in _NAMES if name in args and name not in untyped}
 
 
 def add_check_argument(parser: argparse.ArgumentParser) -> None:

@@ -137,3 +137,11 @@ def test_check_fails_on_anything_but_a_clear_result(cli, tmp_path, keys, flags, 
     table = write(tmp_path / "replies.csv", [[*row[:4], int(row[0][1:]) % 5] for row in rows()])
     (tmp_path / "study.json").write_text(json.dumps(STUDY | keys, indent="\t"))
     assert cli("score", table, "--study", tmp_path / "study.json", "--check", *flags).code == code
+
+
+def test_a_flag_wins_over_the_study_even_at_its_default(cli, tmp_path):
+    (tmp_path / "study.json").write_text(json.dumps(STUDY | {"parser": "frozen", "seed": 7}))
+    command = ["score", write(tmp_path / "replies.csv", rows()), "--study", tmp_path / "study.json"]
+    assert cli(*command, "--parser", "clinical", "--output", tmp_path / "score.json").code == 0
+    audit = json.loads((tmp_path / "score.json").read_text())["audit"]
+    assert (audit["parser"], audit["seed"]) == ("clinical", 7)
