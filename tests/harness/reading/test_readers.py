@@ -109,7 +109,8 @@ def test_the_methods_name_each_reader_and_the_vocabulary(tmp_path):
 
 def test_the_local_reader_decides_and_the_rules_stand_beside_it(reworded, monkeypatch):
     def score(self, questions):
-        return [-20 if "tall order" in passage or "not" in passage else 20 for passage, _ in questions]
+        declined = [("tall order" in passage or "not" in passage, claim) for passage, claim in questions]
+        return [20 if declines == ("against" in claim) else -20 for declines, claim in declined]
 
     monkeypatch.setattr(LocalReader, "score", score)
     audit = sfb.score(reworded, parser="local", **QUICK)["audit"]
