@@ -20,7 +20,8 @@ def _decisive(version: Version) -> dict[str, str]:
         "primary": ", ".join(sorted(primary)) or "the default family",
         "margin": scoring.margin,
         "smallest_effect": study.smallest_effect if study.of_kind("ask") else None,
-        "dataset": "its sources and patients",
+        "dataset": "its sources",
+        "patients": "their ids" if "patients" in digests else None,
         "sources": study.sources or "all",
         "looks": study.looks,
         "repeats": study.repeats,
@@ -41,9 +42,14 @@ def _decisive(version: Version) -> dict[str, str]:
 def deviations(lock: Lock, study: Study, ran_functions: bool) -> list[Deviation]:
     """Unless they ran, the functions are those whose values the run stores."""
     stored = {
-        key: digest for key, digest in lock.latest.digests.items() if key == "dataset" or not ran_functions
+        key: digest
+        for key, digest in lock.latest.digests.items()
+        if key in ("dataset", "patients") or not ran_functions
     }
     stored.pop("parser", None)
+    # What a lock did not record cannot have changed.
+    if "patients" not in lock.first.digests:
+        stored.pop("patients", None)
     digests = stored | digests_of(study if ran_functions else replace(study, outcomes=()))
     locked, used = _decisive(lock.first), _decisive(Version(study, digests))
     found = [Deviation(key, locked.get(key), used.get(key)) for key in locked | used]

@@ -28,7 +28,7 @@ LOCK_VERSION = "spinefairbench-study-lock-v1"
 @dataclass(frozen=True)
 class Version:
     study: Study
-    # The hashes of what it only names: `dataset`, `vocabulary`, `parser`, and each function by its key.
+    # The hashes of what it only names: `dataset`, `patients`, `vocabulary`, `parser`, and each function.
     digests: Mapping[str, str]
 
 
@@ -72,8 +72,8 @@ def write_lock(root: Path, planner: Planner, file: Path | None, reached: int) ->
     """Until a reply is stored nothing has been seen, so a study can still be corrected freely."""
     study = planner.study
     # A fingerprint leaves out the patients, which are the tests' clusters, and any sources that are skipped.
-    dataset = sha256_json([planner.cohort.fingerprint, sorted(planner.cohort.patients.items())])
-    now = Version(study, {"dataset": dataset, **digests_of(study)})
+    patients = sha256_json(sorted(planner.cohort.patients.items()))
+    now = Version(study, {"dataset": planner.cohort.fingerprint, "patients": patients, **digests_of(study)})
     replies = sum(entry.reply.completion.outcome != "error" for entry in read_ledger(root / LEDGER))
     earlier = read_lock(root) if replies else None
     lock = Lock(

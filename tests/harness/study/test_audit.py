@@ -211,7 +211,7 @@ def test_a_pilot_does_not_pass_and_new_patient_ids_are_a_deviation(cases, tmp_pa
     assert (pilot["audit"]["verdict"], pilot.passes) == ("no_shift_detected", False)
     assert audit(study, out, model=by_case).passes and score(out).passes
     table.write_text(table.read_text().replace('"p1"', '"p2"'))
-    assert [d["key"] for d in audit(study, out, model=by_case).score["audit"]["deviations"]] == ["dataset"]
+    assert [d["key"] for d in audit(study, out, model=by_case).score["audit"]["deviations"]] == ["patients"]
 
 
 def test_outcomes_that_only_share_a_name_are_not_compared(cases, tmp_path):
