@@ -159,7 +159,7 @@ def correct(audit: Audit, table: OutcomeTable, labels: Labels) -> Audit:
         within_margin=None if audit.margin is None or bound is None else bound <= audit.margin,
         also_differs=now + before,
         # A study that stopped for a shift which the labels take back has not come to its end.
-        stopping=table.progress and stopping(table.progress, decision, audit.margin),
+        stopping=stopping(table.progress, decision, audit.margin) if table.progress else None,
         corrected=effects,
         labels=LabelSummary(
             rows_read=labels.rows_read,
