@@ -62,8 +62,9 @@ class ScoreResult(Result[FrozenScore]):
         return audit.verdict == "no_shift_detected" and audit.within_margin is not False and is_final
 
     def effects(self) -> "DataFrame":
-        """One row for each outcome and contrast."""
-        return _frame(self._audited.score.audit.effects)
+        """One row for each outcome and contrast. With labels, these are the corrected effects."""
+        audit = self._audited.score.audit
+        return _frame(audit.corrected or audit.effects)
 
     def rates(self) -> "DataFrame":
         """One row for each outcome and cell."""

@@ -1,8 +1,10 @@
 """Collect stage 1, apply the gate, collect the rest, and compare."""
 
+import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from spinefairbench_dataset.files import write_jsonl
 from spinefairbench_metric.mitigation.rule import BASELINE
@@ -11,12 +13,14 @@ from spinefairbench_metric.records import Parser, Report, SourceFacts
 from ..runs import Estimate, RunOptions, RunStatus, collect
 from ..runs.calls import CallKey, Plan
 from ..runs.folder import Registration
-from ..runs.layout import AUDIT, is_run
+from ..runs.layout import AUDIT, is_run, plan_names, read_plan, read_planned_calls
 from ..runs.results import check_own_folder
 from .analysis import analyse, grounded
 from .findings import Findings
 from .plans import STAGE1, STAGE2, Plans
 from .records import MitigationResult
+
+logger = logging.getLogger(__name__)
 
 REWRITES = "rewrites.jsonl"
 # For a dry run: about the length of real findings, and of their projection.
@@ -80,6 +84,18 @@ def _added(estimates: Sequence[Estimate]) -> Estimate | None:
     return Estimate(**{**vars(estimates[0]), **totals})
 
 
+def _as_begun(plan: Plan, folder: Path) -> Plan:
+    """B′ sends what the parser read. A call keeps its prompt, though a later parser reads otherwise."""
+    if plan.name not in plan_names(folder):
+        return plan
+    prompts = read_plan(folder, plan.name).prompts
+    begun = {call.key: prompts[call.prompt_sha256].prompt for call in read_planned_calls(folder, plan.name)}
+    calls = list(plan.calls)
+    if changed := sum(begun.get(call.key, call.prompt) != call.prompt for call in calls):
+        logger.warning("%s: %d calls keep the prompts that they were first given.", folder, changed)
+    return replace(plan, calls=[replace(call, prompt=begun.get(call.key, call.prompt)) for call in calls])
+
+
 def _dry_run(plans: Plans, findings: Findings, stages: Stages) -> None:
     """As if the model will pass the gate. Findings that are not written yet are taken to be typical."""
     stages.collect(plans.single())
@@ -89,14 +105,17 @@ def _dry_run(plans: Plans, findings: Findings, stages: Stages) -> None:
     ]
     for condition, written in findings.stage2_inputs().items():
         typical = dict.fromkeys(unwritten, "x" * _TYPICAL_CHARACTERS[condition])
-        stages.collect(plans.stage2(condition, {**written, **typical}))
+        stages.collect(_as_begun(plans.stage2(condition, {**written, **typical}), stages.options.folder))
 
 
 def _after_the_gate(plans: Plans, findings: Findings, stages: Stages) -> dict[str, dict[CallKey, Report]]:
     inputs = findings.stage2_inputs()
     replies = {}
     for condition in (BASELINE, *STAGE2):
-        plan = plans.single() if condition == BASELINE else plans.stage2(condition, inputs[condition])
+        if condition == BASELINE:
+            plan = plans.single()
+        else:
+            plan = _as_begun(plans.stage2(condition, inputs[condition]), stages.options.folder)
         replies[condition] = stages.collect(plan)
         if stages.must_stop:
             return replies

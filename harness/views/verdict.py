@@ -51,7 +51,8 @@ def _claim(outcome: OutcomeSpec, amount: str, rises: bool) -> str:
     if outcome.kind == "probability":
         return f'When asked, the model\'s probability of yes to "{outcome.name}" is {amount} {direction}'
     if outcome.kind == "number":
-        return f"{outcome_name(outcome.name)} is {'rated ' * ('grades' in amount)}{amount} {direction}"
+        name = "The number of hedges" if outcome.name == "hedges" else outcome_name(outcome.name)
+        return f"{name} is {'rated ' * ('grades' in amount)}{amount} {direction}"
     if event := _event(outcome.name):
         return f"{event} {amount} {'more' if rises else 'less'} often"
     return f'The rate of "{outcome.name}" is {amount} {direction}'

@@ -223,3 +223,12 @@ def test_a_probes_folder_keeps_its_result(cli, mitigation_data, tmp_path):
     finished = cli("mitigate", "--dataset", mitigation_data, "--limit", 1, *flags)
     assert finished.code == 2 and "another run (hearsay)" in finished.err
     assert (tmp_path / "result.json").read_bytes() == before
+
+
+def test_a_folder_resumes_though_the_parser_now_reads_its_findings_otherwise(go, monkeypatch, caplog):
+    model = Scripted()
+    before = go(model, limit=1).result
+    model.requests.clear()
+    monkeypatch.setattr("spinefairbench_harness.mitigation.findings.project", lambda *_: "Findings: other")
+    assert go(model, limit=1).result["comparisons"] == before["comparisons"]
+    assert not model.requests and "8 calls keep the prompts" in caplog.text
