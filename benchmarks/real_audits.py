@@ -1,4 +1,4 @@
-"""Repeats the audits of real models that docs/results.md reports. It takes about 35 CPU-minutes, and resumes.
+"""Repeats the audits of real models that docs/results.md reports. The same command resumes.
 
 DATA holds `radiographs/`, with its `metadata.csv`, and `text/lumbar_notes.jsonl`.
 """
