@@ -1,5 +1,6 @@
 """What a table holds. Numbers stay numbers until a medium shows them."""
 
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -54,7 +55,10 @@ def shown(cell: Cell, spec: str = ".3f") -> str:
         return cell
     if isinstance(cell, Span):
         spec, ends = cell.spec or spec, cell.interval
-        return shown(cell.estimate, spec) + (f" [{ends.lower:{spec}}, {ends.upper:{spec}}]" if ends else "")
+        return shown(cell.estimate, spec) + (
+            f" [{shown(ends.lower, spec)}, {shown(ends.upper, spec)}]" if ends else ""
+        )
     if spec == "p":
         return "<0.001" if cell < 0.001 else f"{cell:.3f}"
-    return format(cell, spec)
+    # With z, what rounds to zero has no minus sign.
+    return format(cell, re.sub(r"^(\+?)(?=,?\.)", r"\1z", spec))

@@ -191,9 +191,10 @@ def qualifiers(audit: Audit) -> Iterator[str]:
             f"The bound, which is the largest shift that the data still allow, is {bound_words(audit)}."
         )
         if audit.margin is not None:
+            reassures = audit.within_margin and audit.also_differs
             side = "within" if audit.within_margin else "not within"
             sentence += f" That is {side} the margin of {100 * audit.margin:g}"
-            sentence += ", which says nothing of the other differences." if audit.also_differs else "."
+            sentence += ", which says nothing of the other differences." if reassures else "."
         yield sentence
     for effect in detected(audit.effects, "secondary"):
         if (

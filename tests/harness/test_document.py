@@ -16,6 +16,7 @@ from spinefairbench_harness.document import (
     Span,
     Table,
     as_text,
+    shown,
 )
 from spinefairbench_harness.document.files import as_csv
 from spinefairbench_harness.document.html import as_html
@@ -45,6 +46,10 @@ def test_each_medium_shows_the_same_figures_and_keeps_text_as_text():
         [f"'{AWKWARD}", repr(1 / 3), "-1", "2", "0.0001"],
         ["[b]", "", "", "", ""],
     ]
+
+
+def test_what_rounds_to_zero_has_no_minus_sign():
+    assert [shown(-0.001, spec) for spec in ("+.1f", ".0%", ",.1f")] == ["+0.0", "0%", "0.0"]
 
 
 def test_a_terminal_draws_no_figure_and_shows_only_a_details_brief_rows():
