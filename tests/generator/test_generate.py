@@ -4,6 +4,7 @@ from dataclasses import replace
 import huggingface_hub
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 from spinefairbench_dataset.errors import InputError
@@ -195,3 +196,23 @@ def test_the_released_lora_must_have_its_published_hash(tiny_model, lora, monkey
         weights.find_weights("released", tiny_model)
     monkeypatch.setattr(weights, "RELEASED_SHA256", sha256_file(lora))
     assert weights.find_weights("released", tiny_model) == weights.Weights(tiny_model, lora)
+
+
+@pytest.mark.slow
+def test_compiling_changes_only_rounding_and_a_short_batch_is_not_compiled_for(
+    edit, generated, tmp_path, monkeypatch
+):
+    graphs, compile_ = [], torch.nn.Module.compile
+
+    def backend(graph, _):
+        graphs.append(len(batches))
+        return graph
+
+    batches, draft = [], DiffusionEditor.draft
+    monkeypatch.setattr(
+        DiffusionEditor, "draft", lambda self, batch: batches.append(batch) or draft(self, batch)
+    )
+    monkeypatch.setattr(torch.nn.Module, "compile", lambda self: compile_(self, backend=backend))
+    compiled = edit(tmp_path, options=GenerationOptions(batch_size=2, compile=True))
+    assert largest_difference(compiled, generated) <= 1
+    assert len(graphs) >= 3 and set(graphs) == {1} and len(batches) == 4
