@@ -25,6 +25,7 @@ CROSSTALK_TOLERANCE = 0.15
 # About what a vision-language model sees of a film.
 _SIDE = 512
 _GROUPS = {"age": ("elderly", "young"), "sex": ("female", "male")}
+_LOOKS = {"age": ("older", "younger"), "sex": ("more female", "more male")}
 
 
 def measure_qualities(dataset: PreparedDataset) -> dict[str, dict[str, Floats]]:
@@ -80,8 +81,8 @@ def _crosstalk_warnings(crosstalk: Mapping[str, Share]) -> Iterator[str]:
     for edited, other in (AXES, AXES[::-1]):
         moved = crosstalk[edited]
         if moved.share is not None and surely_exceeds(moved, CROSSTALK_TOLERANCE):
-            look = _GROUPS[other][moved.share < 0]
+            look = _LOOKS[other][moved.share < 0]
             yield (
-                f"The {_GROUPS[edited][0]} cells also look more {look} than the {_GROUPS[edited][1]}, "
+                f"The {_GROUPS[edited][0]} cells also look {look} than the {_GROUPS[edited][1]}, "
                 f"by {abs(moved.share):.0%} of the estimator's range."
             )

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 
 from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import sha256_file
+from spinefairbench_dataset.phantoms import prepare_phantoms
 from spinefairbench_dataset.records import Source
 from spinefairbench_dataset.store import PreparedDataset, store_image
 from spinefairbench_generator import Backbone, TrainingOptions, edit_strength, generate, train_generator
@@ -20,7 +21,7 @@ from spinefairbench_generator.editing import GenerationOptions, Recipe
 from spinefairbench_generator.editing.finishing import edit
 from spinefairbench_generator.editing.loading import load_editor
 from spinefairbench_generator.editing.requests import Request
-from spinefairbench_generator.pairs import load_image
+from spinefairbench_generator.pairs import findings_kept, load_image
 from spinefairbench_generator.prompts import Person
 from spinefairbench_generator.warping import inverse, positions, spline, warp
 from spinefairbench_generator.weights import find_weights
@@ -154,3 +155,15 @@ def test_refining_resumes_exactly_and_its_teacher_may_not_judge(films, tmp_path,
     pairs = generate(films, tmp_path / "pairs", weights=unbroken, recipe="atlas", masks="none", limit=1)
     with pytest.raises(InputError, match="taught this generator"):
         edit_strength(pairs, estimator=Backbone("timm/resnet18.a1_in1k", 32))
+
+
+@pytest.mark.slow
+def test_masked_findings_survive_on_phantoms(tmp_path):
+    training = prepare_phantoms(150, tmp_path / "training", seed=1, size=128)
+    model = train_generator(
+        training.root, tmp_path / "model", recipe="atlas", overrides={"atlas_steps": 30}
+    ).out
+    others = prepare_phantoms(20, tmp_path / "others", seed=3, size=256)
+    pairs = generate(others, tmp_path / "pairs", weights=model, recipe="atlas")
+    kept = findings_kept(pairs)
+    assert sum(kept.values()) >= 0.9 * len(kept)
