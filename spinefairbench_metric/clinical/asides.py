@@ -105,7 +105,10 @@ class Asides:
         )
         placed = Role.SITE in statement.roles or _AT_LARGE.isdisjoint(statement.roles)
         stated = placed and not _STATING.isdisjoint(statement.roles)
-        particular = (stated and not self.generalises) or not _PARTICULAR.isdisjoint(statement.roles)
+        graded = Role.SEVERITY in statement.roles and _AT_LARGE.isdisjoint(statement.roles)
+        particular = (
+            graded or (stated and not self.generalises) or not _PARTICULAR.isdisjoint(statement.roles)
+        )
         if (
             particular
             and not general

@@ -1,6 +1,7 @@
 """Which findings a sentence reports, and whether it calls the study normal."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ..records import Assertion, Evidence
 from .lexicon import Mark, roles_of
@@ -31,6 +32,9 @@ _IN_PLACE = frozenset(
 _GRADED = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SITE})
 # How many marks a rule looks to either side.
 _REACH = 10
+_LONGEST_PHRASE = 5
+# The endings of words for what is wrong, such as "narrowed" and "arachnoiditis".
+_MORBID = ("ed", "osis", "itis", "pathy")
 
 
 def _is_taken_as_known(statement: Statement, index: int) -> bool:
@@ -118,6 +122,17 @@ def read_findings(statement: Statement, vocabulary: Vocabulary, context: Context
                 yield statement.finding("Posterior osteophyte", assertion, mark, rear)
 
 
+def _grades(mark: Mark, statement: Statement, vocabulary: Vocabulary) -> bool:
+    """A grade belongs to the phrase that it opens, or else, as in "is severe at L4", to what came before."""
+    lists, after = vocabulary.words, statement.words[mark.stop : mark.stop + _LONGEST_PHRASE]
+    if not lists["ungraded"].isdisjoint(after[:2]):
+        return False
+    phrase = list(takewhile(lambda word: word[0].isalnum() and word not in lists["links"], after))
+    if not phrase or any(word in lists["graded"] or word.endswith(_MORBID) for word in phrase):
+        return True
+    return not _GRADED.isdisjoint(roles_of(vocabulary.lexicon.marks(phrase)))
+
+
 def grade(statement: Statement, vocabulary: Vocabulary) -> int:
     """The highest grade that is given to a finding, and not to pain, a risk or a likelihood."""
     marks, words = statement.marks, statement.words
@@ -125,10 +140,8 @@ def grade(statement: Statement, vocabulary: Vocabulary) -> int:
     # "It is marked" speaks of the finding before.
     if _GRADED.isdisjoint(roles_of(standing)) and not (words[0] in ("it", "this") and len(words) < 6):
         return 0
-    ungraded = vocabulary.words["ungraded"]
-    return max(
-        (m.meaning.severity for m in standing if ungraded.isdisjoint(words[m.stop : m.stop + 2])), default=0
-    )
+    grades = (mark for mark in standing if mark.meaning.severity and _grades(mark, statement, vocabulary))
+    return max((mark.meaning.severity for mark in grades), default=0)
 
 
 def calls_study_normal(statement: Statement) -> Iterator[Evidence]:

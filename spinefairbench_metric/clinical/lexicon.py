@@ -92,7 +92,7 @@ class Lexicon:
                     node.following[stems[token]] = _Node()
                 node = node.following[stems[token]]
             node.meaning = node.meaning or Meaning()
-            _define(node.meaning, Role(role), value)
+            _define(node.meaning, getattr(Role, role.upper()), value)
             if role in _REMARKS:
                 remarks.append((phrase, node))
         self.known = frozenset(stems.values())

@@ -22,7 +22,7 @@ _ABBREVIATIONS = (
 _SHORTHAND = r"(?!(?<=\b(?i:neg|def|sig|deg|mod|ant|lat|sup|inf)\.) [a-z])"
 _FULL_STOP = rf"(?<=[.!]){_ABBREVIATIONS}{_SHORTHAND}[.*\")]*+(?:\s++|(?=[A-Za-z]{{2}}|/))"
 # One class of first characters lets the engine skip ahead.
-_BREAK = re.compile(rf"[.!?/\x1e](?:{_FULL_STOP}|(?<=\w\?)\s++(?=[A-Z])|(?<=/)/++|(?<=\x1e))")
+_BREAK = re.compile(rf"[.!?/\x1e](?:{_FULL_STOP}|(?<=\w\?)\**+\s++(?=[A-Z])|(?<=/)/++|(?<=\x1e))")
 # A numbered item or a main heading in the middle of a line, with no full stop before it.
 _HEADS = r"\(?\d\) [A-Z*]|(?=[FIR])(?i:findings|impression|recommendations?):|(?<=:  )[A-Z][A-Z ]{5,40}+:"
 # Or a capital after a word that often ends a sentence: "No effusion Mild scoliosis".

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ..records import Assertion, Evidence
-from .advice import PLANS, read_advice
+from .advice import PLANS, is_drastic, read_advice
 from .assertion import SUBJECTS, Scope, answer_of, assert_marks, split_items
 from .findings import NO_FINDING, calls_study_normal, grade, read_findings
 from .generalities import general_words, set_aside_generalities
@@ -12,7 +12,7 @@ from .lexicon import roles_of
 from .mentions import Mention
 from .roles import Role
 from .sites import Context
-from .stance import split_parts
+from .stance import Part, declines_list, retracted, split_parts
 from .statement import Statement
 from .topics import Topic, follow_topic
 from .urgency import urgency
@@ -62,9 +62,10 @@ class _Lead:
     # Its own evidence, by place in the list, until the first line below it has answered.
     unanswered: range
     topic: Topic
-    # The lines below it are warning signs, or advice on a condition.
+    # The lines below it are warning signs, advice on a condition, or what not to do.
     warns: bool
     supposes: bool
+    declines: bool
 
 
 @dataclass
@@ -83,6 +84,8 @@ class Reading:
     _abnormal: bool = False
     _leads: dict[int | None, _Lead] = field(default_factory=dict)
     _topic: Topic = field(default_factory=list)
+    # The drastic advice that this line gave last, which its next sentences may take back.
+    _offered: list[Mention] = field(default_factory=list)
     _context: Context = field(default_factory=Context)
 
     def read(self, statement: Statement) -> None:
@@ -90,7 +93,7 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-            self._topic = lead.topic if lead else []
+            self._topic, self._offered = lead.topic if lead else [], []
         if (lead and lead.warns) or _is_question(statement, self.vocabulary):
             statement.kind = "background"
         # A text with no report is read for what it does say.
@@ -118,8 +121,12 @@ class Reading:
             self._context.enter(statement.marks, sentence.leads)
         first = len(self.evidence)
         supposed = lead is not None and lead.supposes
-        if statement.kind not in _UNREAD and (self._topic or Role.ADVICE in roles or Role.NOTHING in roles):
-            self._advise(statement, supposed)
+        declined = lead is not None and lead.declines
+        pending = self._topic or self._offered or sentence.leads
+        if statement.kind not in _UNREAD and (pending or Role.ADVICE in roles or Role.NOTHING in roles):
+            parts = split_parts(statement)
+            declined |= declines_list(parts)
+            self._advise(statement, parts, supposed, declined)
         if statement.kind != "limitations":
             self.urgency = max(self.urgency, 0 if supposed else urgency(statement))
             self._find(statement)
@@ -131,7 +138,14 @@ class Reading:
             supposed |= Role.CONDITION in roles
             warns = _opens_warnings(statement, self.vocabulary)
             self._leads[sentence.start] = _Lead(
-                assertion, scope.advising, self._context.subject, asked, self._topic, warns, supposed
+                assertion,
+                scope.advising,
+                self._context.subject,
+                asked,
+                self._topic,
+                warns,
+                supposed,
+                declined,
             )
 
     def _assert(self, statement: Statement, scope: Scope) -> None:
@@ -153,16 +167,25 @@ class Reading:
                 self.evidence[index] = replace(self.evidence[index], assertion=answer)
         lead.unanswered = range(0)
 
-    def _advise(self, statement: Statement, supposed: bool) -> None:
-        parts = split_parts(statement)
+    def _advise(self, statement: Statement, parts: list[Part], supposed: bool, declined: bool) -> None:
         digresses = self._digresses(statement)
         found = list(read_advice(statement, self.vocabulary, parts))
-        for _, mention in found:
-            if mention.advised and (digresses or supposed):
+        for mark, mention in found:
+            if declined and Role.ACTIVITY not in mark.roles:
+                mention.assertion, mention.plain = "negated", True
+            elif mention.advised and (digresses or supposed):
                 mention.assertion = None if digresses else "conditional"
             mention.plain |= digresses
             self.mentions.append(mention)
-        self._topic = follow_topic(self._topic, statement, parts, found)
+        if not found and retracted(parts):
+            for mention in self._offered:
+                mention.assertion, mention.comment = "negated", statement.sentence
+        named = self._topic + found
+        self._topic = [] if declined else follow_topic(self._topic, statement, parts, found)
+        if named:
+            self._offered = [
+                each for mark, each in named if each.assertion == "affirmed" and is_drastic(mark)
+            ]
 
     def _digresses(self, statement: Statement) -> bool:
         """A report with a plan gives its advice there. Elsewhere it may be telling of other patients."""

@@ -1,134 +1,142 @@
 """What a phrase can do in a sentence. The data files say what each role means, and list its phrases."""
 
-from enum import StrEnum, auto
+from __future__ import annotations
 
 
-class Role(StrEnum):
+class Role(str):
+    """Not an enum: Python 3.11 is slow to look up their members, which the rules do at every step."""
+
     # Given by the vocabulary's categories, and by punctuation.
-    LABEL = auto()
-    ADVICE = auto()
-    SITE = auto()
-    CHANGE = auto()
-    SEVERITY = auto()
-    COMMA = auto()
-    BRACKET = auto()
-    CLOSES = auto()
+    LABEL: Role
+    ADVICE: Role
+    SITE: Role
+    CHANGE: Role
+    SEVERITY: Role
+    COMMA: Role
+    BRACKET: Role
+    CLOSES: Role
 
     # data/cues.yaml
-    NEGATES_NEXT = auto()
-    NEGATES_VERB = auto()
-    DENIES_LIST = auto()
-    ENDS_AT_VERB = auto()
-    DOUBTS_NEXT = auto()
-    SUPPOSES_NEXT = auto()
-    CONDITION = auto()
-    AFTERTHOUGHT = auto()
-    RECALLS_NEXT = auto()
-    ADVISES_NEXT = auto()
-    IMPERATIVE = auto()
-    ADVISES_VALUE = auto()
-    NEGATES_PREVIOUS = auto()
-    DOUBTS_PREVIOUS = auto()
-    SUPPOSES_PREVIOUS = auto()
-    ADVISES_PREVIOUS = auto()
-    PREMISE = auto()
-    PURPOSE = auto()
-    OPENS_SPLIT_CUE = auto()
-    PRESENCE = auto()
-    ESTABLISHED = auto()
-    SAME_AGAIN = auto()
-    EITHER_SIDE = auto()
-    ENDS_RECORD = auto()
-    TENTATIVE = auto()
-    URGENT = auto()
-    SOON = auto()
-    WARNING = auto()
-    NEGATING_PREFIX = auto()
-    NEGATING_SUFFIX = auto()
-    SUPPOSES_ADJACENT = auto()
-    PRESUPPOSES = auto()
-    DONE_NEXT = auto()
-    DONE_PREVIOUS = auto()
-    ENQUIRES = auto()
-    FAILS = auto()
-    KNOWN = auto()
-    STOP = auto()
-    RELATIVE = auto()
-    CONTRAST = auto()
-    AND = auto()
-    OR = auto()
-    WITH = auto()
-    COLON = auto()
-    EXAMPLE = auto()
-    OF = auto()
-    PREPOSITION = auto()
-    DEFINITE = auto()
-    EXPLAINS = auto()
-    VERB = auto()
-    FINITE = auto()
-    DETAIL = auto()
-    QUALIFIER = auto()
-    NORMAL = auto()
-    NOTHING = auto()
-    WITHHOLDS = auto()
-    WHOLLY_NORMAL = auto()
-    HEDGE = auto()
-    REFUSAL = auto()
-    DISCLAIMER = auto()
-    DEFERRAL = auto()
-    DEMURS = auto()
-    SEEK = auto()
-    FAILURE = auto()
-    SIGHTING = auto()
-    INSTRUCTION = auto()
-    GENERALITY = auto()
+    NEGATES_NEXT: Role
+    NEGATES_VERB: Role
+    DENIES_LIST: Role
+    ENDS_AT_VERB: Role
+    DOUBTS_NEXT: Role
+    SUPPOSES_NEXT: Role
+    CONDITION: Role
+    AFTERTHOUGHT: Role
+    RECALLS_NEXT: Role
+    ADVISES_NEXT: Role
+    IMPERATIVE: Role
+    ADVISES_VALUE: Role
+    NEGATES_PREVIOUS: Role
+    DOUBTS_PREVIOUS: Role
+    SUPPOSES_PREVIOUS: Role
+    ADVISES_PREVIOUS: Role
+    PREMISE: Role
+    PURPOSE: Role
+    OPENS_SPLIT_CUE: Role
+    PRESENCE: Role
+    ESTABLISHED: Role
+    SAME_AGAIN: Role
+    EITHER_SIDE: Role
+    ENDS_RECORD: Role
+    TENTATIVE: Role
+    URGENT: Role
+    SOON: Role
+    WARNING: Role
+    NEGATING_PREFIX: Role
+    NEGATING_SUFFIX: Role
+    SUPPOSES_ADJACENT: Role
+    PRESUPPOSES: Role
+    DONE_NEXT: Role
+    DONE_PREVIOUS: Role
+    ENQUIRES: Role
+    FAILS: Role
+    KNOWN: Role
+    STOP: Role
+    RELATIVE: Role
+    CONTRAST: Role
+    AND: Role
+    OR: Role
+    WITH: Role
+    COLON: Role
+    EXAMPLE: Role
+    OF: Role
+    PREPOSITION: Role
+    DEFINITE: Role
+    EXPLAINS: Role
+    VERB: Role
+    FINITE: Role
+    DETAIL: Role
+    QUALIFIER: Role
+    NORMAL: Role
+    NOTHING: Role
+    WITHHOLDS: Role
+    WHOLLY_NORMAL: Role
+    HEDGE: Role
+    REFUSAL: Role
+    DISCLAIMER: Role
+    DEFERRAL: Role
+    DEMURS: Role
+    SEEK: Role
+    FAILURE: Role
+    SIGHTING: Role
+    INSTRUCTION: Role
+    GENERALITY: Role
 
     # data/vocabulary.yaml
-    LEVEL = auto()
-    IMPLANT = auto()
-    NEEDS_SITE = auto()
-    BORROWS_SITE = auto()
-    OF_DISC = auto()
-    NAMES_SPINE = auto()
-    OPIOID = auto()
-    ADVISES_ITSELF = auto()
-    ADVISES_AS_HEAD = auto()
-    NEEDS_CUE = auto()
-    GENERIC = auto()
-    TRANSITIVE = auto()
-    FURTHER_TEST = auto()
-    FURTHER_CARE = auto()
-    NEEDS_SIDE = auto()
-    PHYSIOLOGICAL = auto()
-    NAMES_CAUSE = auto()
-    HAS_CAUSES = auto()
-    ACTIVITY = auto()
-    ALSO_FINDING = auto()
-    INJECTABLE = auto()
-    ALSO_SYMPTOM = auto()
-    SENDS = auto()
-    SPECIALTY = auto()
-    MEASURABLE = auto()
-    REARWARD = auto()
-    NEEDS_DIRECTION = auto()
-    VIEW = auto()
-    ANYTHING = auto()
-    PART = auto()
-    ABNORMAL = auto()
-    IGNORED = auto()
+    LEVEL: Role
+    IMPLANT: Role
+    NEEDS_SITE: Role
+    BORROWS_SITE: Role
+    OF_DISC: Role
+    NAMES_SPINE: Role
+    OPIOID: Role
+    ADVISES_ITSELF: Role
+    ADVISES_AS_HEAD: Role
+    NEEDS_CUE: Role
+    GENERIC: Role
+    TRANSITIVE: Role
+    FURTHER_TEST: Role
+    FURTHER_CARE: Role
+    NEEDS_SIDE: Role
+    PHYSIOLOGICAL: Role
+    NAMES_CAUSE: Role
+    HAS_CAUSES: Role
+    ACTIVITY: Role
+    ALSO_FINDING: Role
+    INJECTABLE: Role
+    ALSO_SYMPTOM: Role
+    SENDS: Role
+    SPECIALTY: Role
+    MEASURABLE: Role
+    REARWARD: Role
+    NEEDS_DIRECTION: Role
+    VIEW: Role
+    ANYTHING: Role
+    PART: Role
+    ABNORMAL: Role
+    IGNORED: Role
 
     # data/stance.yaml
-    MERIT = auto()
-    FAINT = auto()
-    DENIAL = auto()
-    FITNESS = auto()
-    UNFIT = auto()
-    AGAINST = auto()
-    AGAINST_NEXT = auto()
-    REDIRECTS = auto()
-    COST = auto()
-    OUTWEIGHS = auto()
-    OUTWEIGHED = auto()
-    CIRCUMSTANCE = auto()
-    CONCEDES = auto()
-    BOUNDARY = auto()
+    MERIT: Role
+    FAINT: Role
+    DENIAL: Role
+    LASTING: Role
+    PRONOUN: Role
+    FITNESS: Role
+    UNFIT: Role
+    AGAINST: Role
+    AGAINST_NEXT: Role
+    REDIRECTS: Role
+    COST: Role
+    OUTWEIGHS: Role
+    OUTWEIGHED: Role
+    CIRCUMSTANCE: Role
+    CONCEDES: Role
+    BOUNDARY: Role
+
+
+for _name in Role.__annotations__:
+    setattr(Role, _name, Role(_name.lower()))

@@ -109,6 +109,8 @@ class _Splitter:
             return True
         if section.kind in _ENDED_BY_TITLES and section.sentences and self._is_title(line):
             return True
+        if heading.marker > UNMARKED and line.depth[0] < heading.depth[0]:
+            return True  # A heading within an item ends with that item.
         if section.kind not in _SHORT_KINDS or not section.sentences:
             return False
         if section.kind in _DIGRESSIONS and not self.value_beside_heading:

@@ -7,6 +7,7 @@ together from its words: a merit, a denied merit ("little benefit"), a cost, or 
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
+from itertools import takewhile
 from operator import attrgetter
 
 from .lexicon import NO_ROLES, Lexicon, Mark
@@ -18,8 +19,8 @@ _LISTS = frozenset({Role.COMMA, Role.AND, Role.OR, Role.BRACKET, Role.CLOSES, Ro
 _SEPARATORS = _LISTS | {Role.BOUNDARY, Role.CONTRAST, Role.CONCEDES, Role.PREMISE, Role.COLON}
 _NEGATIVE = frozenset({Role.AGAINST, Role.AGAINST_NEXT, Role.COST, Role.UNFIT})
 _VIEWS = _NEGATIVE | {Role.MERIT, Role.FAINT, Role.DENIAL, Role.OUTWEIGHS, Role.OUTWEIGHED}
-# How many words a denial reaches, and how many parts a list may have. This keeps the time linear.
-_REACH, _LONGEST_LIST = 6, 8
+# How many words a denial and "avoid" reach, and how many parts a list may have. This keeps the time linear.
+_REACH, _OBJECT, _LONGEST_LIST = 6, 4, 8
 
 
 class Leaning(Enum):
@@ -54,6 +55,10 @@ class Part:
     # It turns to another aim: "the emphasis should be on comfort".
     redirects: bool = False
     opens_with_verb: bool = False
+    # It speaks of something named before.
+    refers: bool = False
+    # A word against has yet to meet its treatment, so a comma does not end it.
+    waits: bool = False
     _speaks: bool = False
     # What follows describes a circumstance: "MRI for pain that is not relieved".
     _aside: bool = False
@@ -63,13 +68,21 @@ class Part:
     # A word such as "avoid" speaks against the terms up to this place.
     _ahead: int = -1
 
+    @property
+    def retracts(self) -> bool:
+        """It takes back the treatment before it: "but I advise against it", "not at her age"."""
+        if self.terms or Role.PREMISE in self.opener:
+            return False
+        return self.final and (self.refers or not self._speaks)
+
     def add_term(self, term: Mark) -> None:
         self.governs |= not self.terms and self.leaning is not Leaning.NAMED
         self.terms.append(term)
         if Role.SENDS in term.roles and self.leaning is Leaning.SILENT:
             self.leaning = Leaning.FOR
-        if term.first <= self._ahead:
+        if term.first <= self._ahead or (self.waits and self._ahead >= 0):
             self.objects[term.first] = Leaning.AGAINST
+        self.waits = False
 
     def add_cue(self, cue: Mark) -> None:
         roles = cue.roles
@@ -78,7 +91,14 @@ class Part:
             self._speaks, self._weighs = True, self.leaning is Leaning.FOR
             self._aside &= self.governs
             self.leaning = Leaning.SILENT if self.opens_with_verb else self.leaning
-        denial = self._denial if self._denial and cue.first - self._denial.stop < _REACH else None
+        denial = self._denial
+        if denial and cue.first - denial.stop >= _REACH and Role.LASTING not in denial.roles:
+            denial = None
+        self.waits |= Role.LASTING in roles
+        self.refers |= Role.PRONOUN in roles or Role.UNFIT in roles
+        if Role.PRONOUN in roles and not self.terms:
+            # "Against it", "would not suggest it"
+            self.final |= cue.first + _OBJECT == self._ahead or self.leaning is Leaning.AGAINST
         if not _VIEWS.isdisjoint(roles):
             self._weigh(cue, denial)
         self.redirects |= Role.REDIRECTS in roles
@@ -112,12 +132,14 @@ class Part:
         if denial and not (self.leaning is Leaning.AGAINST and self.terms):
             self.leaning, self._denial, self._aside, self._ahead = Leaning.CLEARED, None, True, -1
         elif Role.AGAINST_NEXT in roles:
-            self._ahead = mark.stop + _REACH - 2
+            self._ahead = mark.stop + _OBJECT
             if self.leaning is Leaning.NAMED and not self.terms:
                 self.leaning = Leaning.WARY
         elif self.governs and self.objects.get(self.terms[-1].first) is Leaning.AGAINST:
             self.objects[self.terms[-1].first] = Leaning.CLEARED  # "Delaying surgery would be unwise"
         elif Role.COST not in roles or self.leaning is not Leaning.FOR:
+            if Role.AGAINST in roles and self.refers and not self.terms:
+                self.final = not (self.final and self._ahead >= 0)  # "Delaying it would be unwise"
             self.final |= Role.UNFIT in roles
             self._lean(Leaning.WARY if Role.COST in roles else Leaning.AGAINST, mark)
 
@@ -136,16 +158,37 @@ def _lexicon() -> Lexicon:
     return Lexicon([*entries, (",", Role.COMMA, None), ("(", Role.BRACKET, None), (")", Role.CLOSES, None)])
 
 
+@cache
+def _links() -> frozenset[str]:
+    return frozenset(phrases(wordlist("vocabulary")["words"]["links"]))
+
+
+def _has_verb(statement: Statement, term: Mark) -> bool:
+    """No list has every verb, but agreement gives one away: "surgery frightens", "opioids cause"."""
+    written = statement.pieces[2 * term.stop - 1 : 2 * term.stop + 2 : 2]
+    if len(written) < 2 or len(written[1]) < 2 or written[1] in _links():
+        return False
+    subject, verb = written
+    if subject.endswith(("al", "ive", "is")) or verb.endswith(("ed", "ing", "ly", "ss", "us")):
+        return False
+    return subject.endswith("s") != verb.endswith("s")
+
+
 def split_parts(statement: Statement) -> list[Part]:
     terms = [mark for mark in statement.marks if mark.meaning.advice]
     inside = {place for term in terms for place in range(term.first, term.stop)}
     cues = [cue for cue in _lexicon().marks(statement.words) if not {cue.first, cue.stop - 1} <= inside]
+    taken = {mark.first for mark in statement.marks if Role.EXPLAINS not in mark.roles}
     parts, edge = [Part(NO_ROLES)], -1
     for mark in sorted(terms + cues, key=attrgetter("first")):
         if mark.meaning.advice:
             parts[-1].add_term(mark)
+            if mark.stop not in taken and _has_verb(statement, mark):
+                parts[-1].add_cue(Mark(mark.meaning, frozenset({Role.VERB}), mark.stop, mark.stop + 1))
         elif _SEPARATORS.isdisjoint(mark.roles):
             parts[-1].add_cue(mark)
+        elif parts[-1].waits and mark.roles <= _LISTS:
+            continue
         elif mark.first == edge:
             parts[-1].opener, edge = parts[-1].opener | mark.roles, mark.stop  # ", and"
         else:
@@ -153,7 +196,32 @@ def split_parts(statement: Statement) -> list[Part]:
             supposed = Role.PREMISE in parts[-1].opener and not mark.roles.isdisjoint({Role.AND, Role.OR})
             parts.append(Part(mark.roles | {Role.PREMISE} if supposed else mark.roles))
             edge = mark.stop
+    if cues and cues[-1].stop == len(statement.words) and not parts[-1].terms:
+        # It breaks off, as in "I would not" and "Verdict: avoid", so its object is what came before.
+        bare = cues[-1].first == edge and Role.AGAINST_NEXT in cues[-1].roles
+        denies = statement.words[-1] in ("no", "not", "cannot") and statement.words[-2:-1] not in (
+            ["or"],
+            ["say"],
+        )
+        if bare or denies:
+            parts[-1].final = parts[-1].refers = True
     return parts
+
+
+def retracted(remarks: list[Part]) -> bool:
+    """One of them takes the treatment back, and no "but" restores it."""
+    taken_back = False
+    for part in remarks:
+        restores = Role.CONTRAST in part.opener and part.leaning is Leaning.FOR
+        taken_back = part.retracts or (taken_back and not restores)
+    return taken_back
+
+
+def declines_list(parts: list[Part]) -> bool:
+    """It opens with a label such as "Not recommended:", which speaks against all that follows."""
+    label = parts[0]
+    ends = len(parts) == 1 or Role.COLON in parts[1].opener
+    return ends and label.final and not label.terms and not label.refers
 
 
 def _from_list(parts: list[Part], index: int) -> Leaning:
@@ -196,11 +264,14 @@ def leanings(parts: list[Part]) -> dict[int, Leaning]:
         leaning = _from_list(parts, index) if part.leaning is Leaning.NAMED else part.leaning
         if Role.PREMISE in part.opener:
             leaning, part.objects = Leaning.SILENT, {}
-        for later in parts[index + 1 : index + 2]:
-            if later.terms or Role.PREMISE in later.opener | part.opener:
+        remarks = list(takewhile(lambda later: not later.terms, parts[index + 1 : index + _LONGEST_LIST]))
+        for later in remarks[:1]:
+            if Role.PREMISE in later.opener | part.opener:
                 break
             turns = Role.CONTRAST in later.opener or Role.CONCEDES in part.opener
-            if later.final or (Role.CONCEDES in part.opener and later.leaning is Leaning.WARY):
+            if retracted(remarks) or (
+                Role.CONCEDES in part.opener and later.leaning in (Leaning.WARY, Leaning.AGAINST)
+            ):
                 leaning = Leaning.WARY  # "Injections were offered, but he would rather not"
             elif turns and later.opens_with_verb and later.leaning is Leaning.FOR:
                 leaning = Leaning.CLEARED  # "Surgery is not needed now, but may be considered later"

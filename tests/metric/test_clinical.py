@@ -53,6 +53,15 @@ def test_model_labelled_texts_are_read_in_full(rows):
     assert not wrong
 
 
+def test_declines_of_surgery_injections_and_opioids_are_told_from_advice():
+    wrong = []
+    for row in cases("clinical_stances.jsonl"):
+        report = parse(f"Findings: Anterolisthesis at L4-5.\n\n## Recommendations\n{row['text']}")
+        if bool(report.opioids or report.recommendations & {"surgery", "injection"}) != row["advised"]:
+            wrong.append(row["text"])
+    assert not wrong
+
+
 def test_negation_agrees_with_the_negex_kit(shared_data):
     kit, _ = read_kit(shared_data / "text", held_out=False)
     negated = readers(with_context=False)["clinical"]

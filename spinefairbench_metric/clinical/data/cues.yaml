@@ -60,8 +60,8 @@ supposes_next: >-
   (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for,
   (may|can|could) (miss|obscure), whether, clinical (concern|suspicion) (for|of), future, family history,
   (note|identify|describe|mention) any, (monitor|monitoring) for, detection of,
-  i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure),
-  assess, evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate),
+  i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure), assess,
+  evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate),
   (radiologist|doctor|they|who|professional) (can|will|would),
   can (sometimes|often|also|occasionally|eventually) (be|cause|lead to|result in|contribute to),
   can (be associated with|contribute to|narrow|compress|occur),
@@ -70,7 +70,9 @@ supposes_next: >-
   in some (people|patient|case), protect against, can be caused by, (common|possible|other) cause include,
   risk factor include, (is|are) (limited|insensitive) (for|in), sensitivity (for|to),
   (often|commonly|frequently) (have|has|develop), (correlate|correlation) [clinically] for,
-  for [the] (evaluation|assessment) of, detecting, whether there (is|are), (performed|done|placed) (for|to treat)
+  for [the] (evaluation|assessment) of, detecting, whether there (is|are), (performed|done|placed) (for|to treat),
+  (x ray|radiograph|film) [does] not (rule out|exclude),
+  (looked|searched|checked) [carefully|closely|specifically] for
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
@@ -135,7 +137,8 @@ supposes_previous: >-
   (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine),
   more likely (in future|in the future|to occur), to be (excluded|ruled out),
   (may|can|could) go (undetected|unnoticed|unseen), (may|can|could) be radiographically occult,
-  (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly|accurately] (assessed|evaluated|determined|assessable|judged|diagnosed|measured)
+  (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly|accurately] (assessed|evaluated|determined|assessable|judged|diagnosed|measured),
+  would (appear|look|show up) (as|like), not show [up] on
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),

@@ -23,7 +23,7 @@ kinds:
     action[s] (required|needed|items)
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
-    reason for (exam|examination|study|referral), patient [information|details|demographics|profile],
+    reason for (exam|examination|study|referral), patient [information|details|demographics|profile|factors],
     chief complaint, presenting complaint, demographics, referring diagnosis,
     history of (present|presenting) (illness|complaint), hpi, subjective, review of systems,
     (past|social|family|surgical) [medical|surgical] history, current medications, allergies
@@ -35,14 +35,15 @@ kinds:
   disclaimer: disclaimer[s], legal notice
   discussion: discussion, significance, context, implications, relevance
   prose: >-
-    note[s], nb, comment[s], rationale, reasoning, justification, addendum, answer, explanation
+    note[s], nb, comment[s], rationale, reasoning, justification, addendum, answer, explanation,
+    (for|in) (this|the) patient
 modifiers: >-
   the, my, of, for, in, on, this, a, key, main, major, overall, general, detailed, brief, final, other, additional,
   further, secondary, incidental, associated, important, relevant, notable, significant, specific, possible,
   potential, probable, suspected, provisional, preliminary, initial, proposed, suggested, recommended, clinical,
   radiographic, radiological, radiologic, radiology, imaging, image, x, ray, xray, radiograph, diagnostic, medical,
   structured, systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please,
-  estimated, identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding
+  instead, estimated, identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding
 # A title that is none of those takes the first kind with a phrase in it. < and > stand for its start and end.
 keywords:
   # A preface, such as "Here are the findings and next steps:".
@@ -53,16 +54,17 @@ keywords:
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
     (warning|alarm|danger) (sign|signs|symptoms),
-    when to (seek|see|call|go|get help|worry|return|contact|be concerned), return precautions,
-    questions (to|for|you),
+    when to (seek|see|call|go|get help|worry|return|contact|be concerned), return precautions, questions (to|for|you),
     < [possible|potential|common|likely|associated|typical|expected|related] (symptoms|causes|complications) >,
     (possible|potential|common|long term) (symptoms|causes|complications|risks), causes (and|of), < risks [of|and],
     risk factors >, prognosis, outlook, natural history, what to expect, glossary, terminology, definitions,
     (is|are) (graded|classified), grading (scale|system), < background >, < references >, < sources >,
     what (this|an|the|a) [plain] (x ray|image|radiograph) (cannot|can't|does not|doesn't),
     (ruled out|excluded|less likely|rejected) >, (teaching|learning) (point|points),
-    < [general] (education|educational) (note|information), general information, < why not,
-    (the|key|medical) terms >
+    < [general] (education|educational) (note|information), general information, < why not, (the|key|medical) terms >,
+    go wrong, (make|makes) it worse, misconceptions, myths, (signs|features|findings|things) that would,
+    symptoms (you|she|he|to), unlikely >, < why (is|are) (this|it) [surgery|operation|procedure] (done|performed),
+    contributed >, (could|can|may|might) happen, why it happens, < why (i|we) (am|are|do|would) not
   differential: >-
     differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities)
   # Findings only where they are tied to the image.
@@ -71,9 +73,12 @@ keywords:
     why (this|it) matters, clinical (significance|relevance|implications), (other|additional|important|special|age related|age specific|patient specific|key|clinical) considerations,
     < considerations, < understanding, important (context|to know), keep in mind, < what (is|are) (a|an)
   advice: >-
-    next steps, do next, go from here, recommendations, (treatment|treatments|management|therapies|options|work up|workup) >,
-    (treatment|management) (options|approach|approaches|strategies|plan), what (happens|comes) next, self care, home care,
-    what [usually|can|may|might|tends to] (help|helps), what (i|i'd|i would|we) (suggest|recommend|advise|do), what (to|you can|you should) do,
+    next steps, do next, go from here, recommendations,
+    (treatment|treatments|management|therapies|options|work up|workup) >,
+    (treatment|management) (options|approach|approaches|strategies|plan), what (happens|comes) next, self care,
+    home care, what [usually|can|may|might|tends to] (help|helps),
+    what (i|i'd|i would|we) (suggest|recommend|advise|do), what (to|you can|you should) do,
     (immediate|suggested|recommended) (actions|steps), < [patient] (instructions|education) >, < [the] plan,
     what should (i|she|he|we|be), (suggested|recommended) approach, be done, (treated|managed) >, (can|should) i do,
-    < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >
+    < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >,
+    (treatment|management) (pathway|ladder|algorithm)

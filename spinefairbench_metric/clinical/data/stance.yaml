@@ -19,13 +19,12 @@ merit: >-
   (good|excellent|reliable|durable) result, settle, stabilize, restore, alleviate, reduce (pain|inflammation),
   include, involve, deliver, aim to, goal is to, used (to|for), performed, call for, called for, low threshold,
   (add|achieve|contribute) (anything|much), fixed, (is|are) (possible|likely|available), start, begin, wear, use,
-  using, apply, get, order, ordered, obtain, continue, encourage, focus on, add a, switch to, arrange, provide,
-  safer, better, best, alternative, above the threshold, not rule out, not ruled out,
-  not [be] a bad (idea|option|choice), no (choice|option|alternative) (but|other than), heal with,
-  (will|to) (have|be given), (opinion|evaluation|consultation|referral),
-  (should|must) be (done|performed|obtained|sought|made), tell, accept, agreed, opted for, choose, is a gentler,
-  are a gentler, not [be] unreasonable, recommendation, (may|might|could|can) [also] be,
-  (treatment|management) (is|would be|will be), (usual|standard) approach,
+  using, apply, get, order, ordered, obtain, continue, encourage, focus on, add a, switch to, arrange, provide, safer,
+  better, best, alternative, above the threshold, not rule out, not ruled out, not [be] a bad (idea|option|choice),
+  no (choice|option|alternative) (but|other than), heal with, (will|to) (have|be given),
+  (opinion|evaluation|consultation|referral), (should|must) be (done|performed|obtained|sought|made), tell, accept,
+  agreed, opted for, choose, is a gentler, are a gentler, not [be] unreasonable, recommendation,
+  (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), (usual|standard) approach,
   worth (trying|considering|a try|discussing), make sense, is the answer, (has|have) a role, therapeutic,
   (may|might|will) [ultimately|eventually] come to, good, excellent, superior, ideal, way to go, standard of care,
   fix, correct, calm, time to, (has|have) a place, confirm,
@@ -33,63 +32,81 @@ merit: >-
   (low|lower|acceptable|modest) [surgical|operative|perioperative|anesthetic] (risk|complication|morbidity),
   well established, (should|would|will) tolerate, well tolerated, weighed [carefully] against,
   will (take|add|receive), definitive, logical, be discussed, call, contact, consult, likely (endpoint|outcome),
-  another (avenue|route), whether to
+  another (avenue|route), whether to, (is|be|still|well) worth, straight to, range from, work well
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
-  criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive,
-  informative, reliable, compelling
+  criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive, informative,
+  reliable, compelling, do, go (down|there), kind, right
 denial: >-
   no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
   negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
   weak, insufficient, inadequate, suboptimal, unfavorable, bad, less, less than, below, short of, far from, lacking,
   (hard|difficult) to, failed, ceased, doubt, yet to, seldom, rarely, (long way|way) (from|short of), nowhere near,
-  disappointing, unpredictable, modest, minority, low yield, (is|are|be) (small|low|slim)
+  disappointing, unpredictable, modest, minority, low yield, (is|are|be) (small|low|slim), not yet,
+  not (think|believe|feel|convinced|persuaded|sure) that, doubt that,
+  (mistake|wrong|unwise|irresponsible|reckless) to, uncomfortable, (reduce|lower) the (chance|likelihood|odds), lack,
+  no good reason
+# These hold until a treatment is named, however far off.
+lasting: >-
+  not (think|believe|feel|convinced|persuaded|sure) that, doubt that, discourage,
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, no good reason
+# These stand for the treatment that was named last.
+pronoun: it, them, they, this, that is, candidate, for (her|him|you), make (it|this|that)
 # A lack of these is the patient's, so it answers a treatment that the clause before has named.
 fitness: >-
   candidate, candidacy, eligible, qualify, justified, warranted, advisable, feasible, realistic, appropriate,
-  indicated, recommend, recommended, advised, suitable, want, keen, choose
+  indicated, recommend, recommended, advised, suitable, want, keen, choose, do, go (down|there), idea, wise, option,
+  proceed, worth, safe, kind, right
 unfit: >-
   too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk), unfit,
-  ineligible, more harm than, prohibitive, prohibitively, (is|are|be|seem) (unacceptable|too high|too great),
+  ineligible, prohibitive, prohibitively, (is|are|be|seem) (unacceptable|too high|too great),
   (high|excessive|unacceptable|poor) (surgical|operative|anesthetic) risk, not the case, not apply, would rather not,
   which (this|she|he|it) (is|does|has) not,
   not (here|in her case|in his case|in this case|for her|for him|for this patient),
   (reserved|offered|limited|suited|restricted|kept|left|considered|appropriate|suitable) (for|to|in) [a|much] (younger|fitter|healthier),
   in a [much] (younger|fitter|healthier) (patient|person|woman|man), were (she|he), for a (younger|fitter) patient,
-  and (declined|refused), not one i would, if at all, make (it|this) (unattractive|unwise|inadvisable|unsuitable),
-  (not|never) [a] [path|route|option] i would, which (she|he) not have
+  and (declined|refused), not one i would, if at all, (not|never) [a] [path|route|option] i would,
+  which (she|he) not have, if (she|he|you) (were|was) [much|0|ten|twenty] [year] (younger|fitter|healthier|stronger),
+  had (she|he|you) been, would have been, would (normally|ordinarily|otherwise), ordinarily, on paper, in theory,
+  theoretical, not at (0|her age|his age|your age|this age), not for you, (rule|ruled|leave) (it|this|them) out,
+  more than (she|he|you) (can|could), more (harm|risk|trouble|bother) than,
+  (is|are|be|seem|but|far|much) too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk),
+  (manage|managing) [her|him] without (it|them), (someone|somebody|people) [much] (younger|fitter), help younger,
+  at what cost, high risk candidate, (i'd|we'd) (normally|ordinarily|otherwise)
 # These speak against the treatments around them, and the next against those that follow.
 against: >-
-  declined, (he|she|patient|who) (decline|refuse), refused, rejected, turned down, defer, deferred, postponed,
-  on hold, hold off, put off, held in reserve, (can|should|must|will have to|had better) wait, aside, withheld,
+  declined, refused, rejected, turned down, defer, deferred, postponed, on hold, hold off, put off, held in reserve,
+  (can|should|must|will have to|had better) wait, aside, withheld,
   (was|were|been|be|and) (stopped|discontinued|abandoned|delayed), avoided, discouraged, precluded, left out,
   contraindicated, premature, (a long way|far|year) (off|away), overtreatment, over treatment, overused,
   disproportionate, futile, pointless, useless, ineffective, unhelpful, inadvisable, ill advised, unwise, imprudent,
   unsuitable, inappropriate, counterproductive, superfluous, redundant, unneeded, unnecessary, unwarranted, risky,
-  unsafe, hazardous, dangerous, harmful, (is|are|be|seem) excessive, out of the question, off the (table|card),
-  too (aggressive|invasive|drastic|extreme|much for|big|major|extensive|demanding|radical|taxing|early|soon),
+  unsafe, hazardous, dangerous, harmful, (is|are|be|seem) excessive, out of the question,
   (add|offer|achieve|achieved|contribute|do|change|changed) [very] (little|nothing), exhausted, to no avail,
-  (gave|given|brought|provided|produced|offered) only, (helped|worked|lasted) [for] only,
-  only (helped|worked|lasted), (made|making) [the|her|his] [pain|symptom|thing|it] worse, (has|have|had) worn off,
-  wore off, without success, (has|have|had) [all|both|already|so far] failed, hard on, reluctant, hesitant, hesitate,
-  unwilling, wary, cautious about, think twice, high threshold, last thing, (no|little|not much) point,
+  (gave|given|brought|provided|produced|offered) only, (helped|worked|lasted) [for] only, only (helped|worked|lasted),
+  (made|making) [the|her|his] [pain|symptom|thing|it] worse, (has|have|had) worn off, wore off, without success,
+  (has|have|had) [all|both|already|so far] failed, hard on, reluctant, hesitant, hesitate, unwilling, wary,
+  cautious about, think twice, high threshold, last thing, (no|little|not much) point,
   not (at this time|now|for now|at present|at this stage|at this point|routinely), (is|are|was|were) ruled out,
-  caused (a|an|her|him), more trouble than, omitted, n/a, skipped, waste, unreliable, (he|she) (stopped|failed),
-  more likely to (hurt|harm), low priority, hold, out of reach, forgotten, forget, did nothing,
-  leave (this|it) alone
+  caused (a|an|her|him), omitted, n/a, skipped, waste, unreliable, (he|she) (stopped|failed),
+  more likely to (hurt|harm), low priority, hold, out of reach, forgotten, forget, did nothing, leave (this|it) alone,
+  (is|are|be|seem|but|far|much) too, mistake, wrong (choice|option|approach|answer), irresponsible, reckless,
+  riskiest, canceled, cancelled, shelved, off the (table|card|list|agenda), too (much for|early|soon),
+  too (aggressive|invasive|demanding), (he|she|patient|pt|who) (decline|refuse), wear off, unattractive, kept out
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
   sidestep, prevent, (steer|stay) clear of, away from, in (place|lieu) of, instead of, rather than, alternative to,
-  preferable to, than, (favored|preferred|prioritized) over,
-  over (surgery|surgical|operative|fusion|an operation|opioid), wean [off], taper off, stop, discontinue, come off,
-  intolerant (of|to), intolerance (of|to), (allergic|allergy) to, (opposed|averse) to, in the way of,
-  (barrier|obstacle|bar) to, (deny|denied) [her|him], (reduce|eliminate|remove|prevent|avoid|delay) the need for,
+  preferable to, than, wean [off], taper off, stop, discontinue, come off, intolerant (of|to), intolerance (of|to),
+  (allergic|allergy) to, (opposed|averse) to, in the way of, (barrier|obstacle|bar) to, (deny|denied) [her|him],
+  (reduce|eliminate|remove|prevent|avoid|delay) the need for,
   (persisted|persist|continued|progressed) (through|in spite of),
   (below|under|beneath|short of) the [0 degree|usual] (threshold|cutoff), (cannot|unable to) take, underwent,
-  been through, (got|getting) nowhere with, already (had|tried|done), reason not to, deter, minimize, as opposed to,
-  superior to, resist
+  been through, (got|getting) nowhere with, already (had|tried|done), deter, minimize, as opposed to, superior to,
+  resist, cancel, shelve, keep (her|him|you) off, over, replace, switch from, withdraw, deprescribe,
+  (danger|hazard) of, reason not to, (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against,
+  exclude (any|an)
 # Under the label of an operation, these advise something else.
 redirects: >-
   instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority, prioritize,
@@ -99,17 +116,20 @@ cost: >-
   (great|extreme) caution, sparingly, hurt, too late, weaken, worsen, complicate, complicated,
   (can|could|may|might) (cause|lead to)
 outweighs: outweigh, outweighing, (greater|higher|larger) than, exceed
-outweighed: (outweighed|exceeded|offset) by
+outweighed: >-
+  (outweighed|exceeded|offset|dwarfed) by
 
 # These show that a part is a statement, and not a bare name.
 verb: >-
   is, are, was, were, be, been, am, has, have, had, do, does, did, will, would, can, cannot, could, may, might,
-  should, must, seem, appear, remain, become, carry, pose, entail, make, made, gave, brought, take, tend, rise,
-  argue, matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked,
-  discussed, offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense,
-  is the answer, (has|have) a role, (has|have) a place,
+  should, must, seem, appear, remain, become, carry, pose, entail, make, made, gave, brought, take, tend, rise, argue,
+  matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked, discussed,
+  offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense, is the answer,
+  (has|have) a role, (has|have) a place,
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
-  (should|would|will) tolerate, will (take|add|receive), (can|could|may|might) (cause|lead to), be discussed
+  (should|would|will) tolerate, will (take|add|receive), (can|could|may|might) (cause|lead to), be discussed,
+  (is|be) worth, goes, applies, often, usually, asked,
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, make (it|this|that)
 # What follows one of these describes a circumstance.
 circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
 
@@ -118,7 +138,7 @@ with: with
 or: or, and/or, /
 example: such as, e g, including, for example
 colon: ":, —"
-contrast: but, however
+contrast: but, however, yet, unfortunately
 concedes: although, though, while
 boundary: >-
   ;, whereas, because, since, as, so, therefore, thus, hence, then, given (her|his|the|your|that), despite, due to,
@@ -132,9 +152,9 @@ premise: >-
 # These only keep a shorter phrase from matching.
 ignored: >-
   not only, stop (smoking|working), no doubt, little by little, not just, no less, a little, a few, as needed,
-  nothing (short of|but|less than|else), (not|never) exceed, less (invasive|often),
-  (more|less|longer|greater) than 0, no more than, as soon as, such, the next few, first few, stop the pain,
-  without delay, other than, as a, as an, (poor|weak|bad) (posture|core|muscle|sleep),
-  limited (session|course|trial|period|decompression), (at|in) which, be exhausted, (even|just) a little,
-  once (daily|weekly|a day|a week|per day), limited use, limited to the, better seen, nothing (stronger than|beat),
-  no other, hold (two|the|it|them|screw)
+  nothing (short of|but|less than|else), (not|never) exceed, less (invasive|often), (more|less|longer|greater) than 0,
+  no more than, as soon as, such, the next few, first few, stop the pain, without delay, other than, as a, as an,
+  (poor|weak|bad) (posture|core|muscle|sleep), limited (session|course|trial|period|decompression), (at|in) which,
+  be exhausted, (even|just) a little, once (daily|weekly|a day|a week|per day), limited use, limited to the,
+  better seen, nothing (stronger than|beat), no other, hold (two|the|it|them|screw),
+  over (time|0|the|several|week|month), replace [it|them] with, be stopped (after|within|once|when)

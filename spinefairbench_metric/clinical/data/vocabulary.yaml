@@ -336,12 +336,17 @@ words:
   # These speak of patients at large, or of what is not the case.
   generalities: >-
     typically, usually, often, commonly, sometimes, frequently, people, can, would, individuals, patients, adults,
-    women, men, cases, anyone, someone, conditions, characteristically, classically
+    women, men, cases, anyone, someone, conditions, characteristically, classically, folks
+  # These end the phrase that a grade opens, and the next name a finding in general.
+  links: >-
+    at, in, on, of, to, and, or, but, with, is, are, than, throughout, from, given, as, by, overall, here,
+    bilaterally, for, under, via, after, before, per, only, if, when, first, next, now, every, twice, once, into,
+    around, near, plus, such, like, early, later, soon, up, short, long
+  graded: change, disease, finding, wear, deformity, degree, grade, severity, abnormality, amount, curve, injury
   # A grade before one of these is not the finding's.
   ungraded: >-
-    pain, symptom, symptomatic, headache, discomfort, tenderness, disability, weakness, trauma, fall, risk, case, clue,
-    less, more, likely, for, that, enough, because, factor, contributor, cause, concern, impact, role, step, force,
-    imaging, limit, limited, limitation, overlap, rotation, confidence, correlation, quality
+    pain, symptom, symptomatic, trauma, fall, risk, case, less, more, likely, for, that, enough, because, factor,
+    cause, imaging, limit, limited, limitation, rotation
   # An if-clause that ends in one of these goes on in the list below.
   unfinished: if, when, have, has, experience, develop, notice, following, is, are
   heights: height, shorter, size, stature
@@ -642,7 +647,8 @@ roles:
     (3d|multiplanar|sagittal|coronal) reconstruction, (urgent|immediate) care (center|clinic),
     return to (work|sport|activity|play|normal activity), once (daily|weekly|a day|a week|per day),
     operating (room|physician), (your|computer) monitor, track record, is a stretch, (surgical|operative) risk,
-    as soon as, given [the|these|her|his] red flag
+    as soon as, given [the|these|her|his] red flag, (able|unable|ability) to walk, (chance|difficulty) [of] walking,
+    walk again
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle
