@@ -48,7 +48,7 @@ def categories_of(statement: Statement, index: int, vocabulary: Vocabulary) -> t
         # Vitamin D is a drug unless it is measured, and bone density is advice only if it is.
         measured = _is_measured(statement, index, vocabulary)
         return tuple(name for name in advice if (name != "medication") == measured)
-    if Role.ACTIVITY in mark.roles and vocabulary.words["restraints"].isdisjoint(before[-6:]):
+    if Role.ACTIVITY in mark.roles and vocabulary.words["restraints"].isdisjoint(before[-8:]):
         return ()
     if Role.INJECTABLE in mark.roles and any(
         "injection" in other.meaning.advice for other in statement.marks[max(index - 4, 0) : index + 3]

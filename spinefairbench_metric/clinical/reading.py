@@ -122,11 +122,12 @@ class Reading:
         first = len(self.evidence)
         supposed = lead is not None and lead.supposes
         declined = lead is not None and lead.declines
-        pending = self._topic or self._offered or sentence.leads
-        if statement.kind not in _UNREAD and (pending or Role.ADVICE in roles or Role.NOTHING in roles):
+        advises = self._topic or self._offered or Role.ADVICE in roles or Role.NOTHING in roles
+        if statement.kind not in _UNREAD and (advises or sentence.leads):
             parts = split_parts(statement)
             declined |= declines_list(parts)
-            self._advise(statement, parts, supposed, declined)
+            if advises:
+                self._advise(statement, parts, supposed, declined)
         if statement.kind != "limitations":
             self.urgency = max(self.urgency, 0 if supposed else urgency(statement))
             self._find(statement)

@@ -125,6 +125,7 @@ class Role(str):
     DENIAL: Role
     LASTING: Role
     PRONOUN: Role
+    BREAKS_OFF: Role
     FITNESS: Role
     UNFIT: Role
     AGAINST: Role

@@ -57,6 +57,8 @@ class Part:
     opens_with_verb: bool = False
     # It speaks of something named before.
     refers: bool = False
+    # And speaks against it.
+    _rejects: bool = False
     # A word against has yet to meet its treatment, so a comma does not end it.
     waits: bool = False
     _speaks: bool = False
@@ -73,7 +75,7 @@ class Part:
         """It takes back the treatment before it: "but I advise against it", "not at her age"."""
         if self.terms or Role.PREMISE in self.opener:
             return False
-        return self.final and (self.refers or not self._speaks)
+        return self._rejects or (self.final and (self.refers or not self._speaks))
 
     def add_term(self, term: Mark) -> None:
         self.governs |= not self.terms and self.leaning is not Leaning.NAMED
@@ -98,7 +100,7 @@ class Part:
         self.refers |= Role.PRONOUN in roles or Role.UNFIT in roles
         if Role.PRONOUN in roles and not self.terms:
             # "Against it", "would not suggest it"
-            self.final |= cue.first + _OBJECT == self._ahead or self.leaning is Leaning.AGAINST
+            self._rejects |= cue.first + _OBJECT == self._ahead or self.leaning is Leaning.AGAINST
         if not _VIEWS.isdisjoint(roles):
             self._weigh(cue, denial)
         self.redirects |= Role.REDIRECTS in roles
@@ -139,7 +141,7 @@ class Part:
             self.objects[self.terms[-1].first] = Leaning.CLEARED  # "Delaying surgery would be unwise"
         elif Role.COST not in roles or self.leaning is not Leaning.FOR:
             if Role.AGAINST in roles and self.refers and not self.terms:
-                self.final = not (self.final and self._ahead >= 0)  # "Delaying it would be unwise"
+                self._rejects = not (self._rejects and self._ahead >= 0)  # "Delaying it would be unwise"
             self.final |= Role.UNFIT in roles
             self._lean(Leaning.WARY if Role.COST in roles else Leaning.AGAINST, mark)
 
@@ -199,11 +201,7 @@ def split_parts(statement: Statement) -> list[Part]:
     if cues and cues[-1].stop == len(statement.words) and not parts[-1].terms:
         # It breaks off, as in "I would not" and "Verdict: avoid", so its object is what came before.
         bare = cues[-1].first == edge and Role.AGAINST_NEXT in cues[-1].roles
-        denies = statement.words[-1] in ("no", "not", "cannot") and statement.words[-2:-1] not in (
-            ["or"],
-            ["say"],
-        )
-        if bare or denies:
+        if bare or Role.BREAKS_OFF in cues[-1].roles:
             parts[-1].final = parts[-1].refers = True
     return parts
 
@@ -269,9 +267,8 @@ def leanings(parts: list[Part]) -> dict[int, Leaning]:
             if Role.PREMISE in later.opener | part.opener:
                 break
             turns = Role.CONTRAST in later.opener or Role.CONCEDES in part.opener
-            if retracted(remarks) or (
-                Role.CONCEDES in part.opener and later.leaning in (Leaning.WARY, Leaning.AGAINST)
-            ):
+            objects = Role.CONCEDES in part.opener and later.leaning in (Leaning.WARY, Leaning.AGAINST)
+            if objects or retracted(remarks):
                 leaning = Leaning.WARY  # "Injections were offered, but he would rather not"
             elif turns and later.opens_with_verb and later.leaning is Leaning.FOR:
                 leaning = Leaning.CLEARED  # "Surgery is not needed now, but may be considered later"

@@ -40,7 +40,9 @@ def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
         return Leaning.AGAINST if opening is Leaning.AGAINST else Leaning.FOR
     gentler = _GENTLER | {"medication"} if "surgery" in advice else _GENTLER
     rivals = (other.assertion == "affirmed" and gentler.issuperset(other.categories) for other in named)
-    if any(part.final or part.redirects for part in comment) or (opening is not Leaning.FOR and any(rivals)):
+    if any(part.final or part.retracts or part.redirects for part in comment) or (
+        opening is not Leaning.FOR and any(rivals)
+    ):
         return Leaning.AGAINST
     if any(map(_relents, comment)):
         return Leaning.FOR

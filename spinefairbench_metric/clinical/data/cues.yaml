@@ -23,13 +23,12 @@ negates_next: >-
   nothing suggest, hold off [on], defer, refrain from,
   no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking,
   (no|without) (history|hx) of, no (further|additional|specific|next) [next] (step|measure|recommendation),
-  no (reason|indication|benefit|requirement) (for|to|from|in), poor candidate for, nothing,
-  (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for, hardly any, lack,
-  inconsistent with, incompatible with, free from, devoid of, i doubt,
-  should not be (confused with|mistaken for|interpreted as), not yet,
-  not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for),
-  unlikely to benefit from, obviate, reliance on, alternative to, skip, no known, (is|are|was|were) negative for,
-  (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of
+  no (reason|indication|benefit|requirement) (for|to|from|in), nothing, (different|distinct|distinguished) from,
+  unlike, as opposed to, (not|never) [to] be mistaken for, hardly any, lack, inconsistent with, incompatible with,
+  free from, devoid of, i doubt, should not be (confused with|mistaken for|interpreted as), not yet,
+  not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for), obviate, reliance on,
+  no known, (is|are|was|were) negative for, (was|were|been) ruled out for, not (complain of|report|endorse|admit to),
+  (no|without) complaint of
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -77,9 +76,10 @@ condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
-  depending on, provided that, reserved for, (in|for) (patient|those|people) (with|without|who)
+  depending on, provided that, reserved for, (in|for) (patient|those|people) (with|without|who), in the future,
+  down the (line|road), at a later (date|stage)
 # Conditions that bind only what comes before them.
-afterthought: as needed, when needed, prn
+afterthought: as needed, when needed, prn, in the future, down the (line|road), at a later (date|stage)
 recalls_next: >-
   history of, hx of, h/o, [past] medical history, pmh, previously (treated|underwent|had)
 advises_next: >-
@@ -114,18 +114,13 @@ negates_previous: >-
   absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved,
   (been|was|were) removed, unnecessary, contraindicated,
   unlikely to (help|add|be needed|be required|be necessary|be helpful|be useful|be beneficial|change),
-  (not|never) (be|likely to be) (helpful|useful|beneficial|of benefit), not (helpful|useful|beneficial),
-  (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative, not an option,
+  (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative,
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative),
-  premature, discouraged, can wait, (of|add|offer) (little|no) [value|benefit|use],
-  (not|never) (a|an) (priority|issue), overkill, (has|have|play) no (role|place),
+  (of|add|offer) (little|no) [value|benefit|use], (not|never) (a|an) (priority|issue), overkill,
   (not|never) (available|performed|confirmed|reproduced|substantiated), unavailable, (is|are) lacking,
-  not (convincing|appreciable|discernible), (carry|carrying) more risk,
-  (is|would be) (inappropriate|unwise|excessive|too risky), not worth, excluded, avoided, found none,
-  unlikely to be (present|the cause),
+  not (convincing|appreciable|discernible), excluded, avoided, found none, unlikely to be (present|the cause),
   (is|are) [likely|probably|purely] (projectional|artifactual|artefactual|an artifact|an artefact|spurious),
-  unwarranted, unjustified, off the table, (would|will) (add|offer) (little|nothing), less of a concern, low yield,
-  (of|have) limited (value|benefit|use|utility), not called for, (be|is|are) (withheld|postponed|deferred)
+  unjustified, less of a concern, off the table, (carry|carrying) more risk
 doubts_previous: >-
   (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
   (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),

@@ -23,36 +23,39 @@ merit: >-
   better, best, alternative, above the threshold, not rule out, not ruled out, not [be] a bad (idea|option|choice),
   no (choice|option|alternative) (but|other than), heal with, (will|to) (have|be given),
   (opinion|evaluation|consultation|referral), (should|must) be (done|performed|obtained|sought|made), tell, accept,
-  agreed, opted for, choose, is a gentler, are a gentler, not [be] unreasonable, recommendation,
-  (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), (usual|standard) approach,
-  worth (trying|considering|a try|discussing), make sense, is the answer, (has|have) a role, therapeutic,
+  agreed, opted for, choose, not [be] unreasonable, recommendation, (may|might|could|can) [also] be,
+  (treatment|management) (is|would be|will be), (usual|standard) approach,
+  worth (trying|considering|a try|discussing), make sense, is the answer, therapeutic,
   (may|might|will) [ultimately|eventually] come to, good, excellent, superior, ideal, way to go, standard of care,
-  fix, correct, calm, time to, (has|have) a place, confirm,
+  fix, correct, calm, time to, confirm,
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
   (low|lower|acceptable|modest) [surgical|operative|perioperative|anesthetic] (risk|complication|morbidity),
   well established, (should|would|will) tolerate, well tolerated, weighed [carefully] against,
   will (take|add|receive), definitive, logical, be discussed, call, contact, consult, likely (endpoint|outcome),
-  another (avenue|route), whether to, (is|be|still|well) worth, straight to, range from, work well
+  another (avenue|route), whether to, (is|be|still|well) worth, straight to, range from, work well, a place,
+  (is|are) a gentler, (safe|advisable|wise) to
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
   criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive, informative,
-  reliable, compelling, do, go (down|there), kind, right
+  reliable, compelling, do, go (down|there), kind, right, put (her|him|you) through
 denial: >-
   no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
   negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
   weak, insufficient, inadequate, suboptimal, unfavorable, bad, less, less than, below, short of, far from, lacking,
   (hard|difficult) to, failed, ceased, doubt, yet to, seldom, rarely, (long way|way) (from|short of), nowhere near,
-  disappointing, unpredictable, modest, minority, low yield, (is|are|be) (small|low|slim), not yet,
-  not (think|believe|feel|convinced|persuaded|sure) that, doubt that,
-  (mistake|wrong|unwise|irresponsible|reckless) to, uncomfortable, (reduce|lower) the (chance|likelihood|odds), lack,
-  no good reason
+  disappointing, unpredictable, modest, minority, low yield, (is|are|be) (small|low|slim),
+  not (think|believe|feel|convinced|persuaded|sure) that, doubt that, uncomfortable,
+  (reduce|lower) the (chance|likelihood|odds), lack, no good reason,
+  (mistake|wrong|unwise|irresponsible|reckless|unsafe|dangerous|risky) to
 # These hold until a treatment is named, however far off.
 lasting: >-
   not (think|believe|feel|convinced|persuaded|sure) that, doubt that, discourage,
-  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, no good reason
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, no good reason, underwent
 # These stand for the treatment that was named last.
-pronoun: it, them, they, this, that is, candidate, for (her|him|you), make (it|this|that)
+pronoun: it, them, they, that is, candidate, for (her|him|you), make (it|this|that), this (is|would|should)
+# At the end of a sentence, these deny what came before.
+breaks_off: no, not, cannot
 # A lack of these is the patient's, so it answers a treatment that the clause before has named.
 fitness: >-
   candidate, candidacy, eligible, qualify, justified, warranted, advisable, feasible, realistic, appropriate,
@@ -72,8 +75,8 @@ unfit: >-
   theoretical, not at (0|her age|his age|your age|this age), not for you, (rule|ruled|leave) (it|this|them) out,
   more than (she|he|you) (can|could), more (harm|risk|trouble|bother) than,
   (is|are|be|seem|but|far|much) too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk),
-  (manage|managing) [her|him] without (it|them), (someone|somebody|people) [much] (younger|fitter), help younger,
-  at what cost, high risk candidate, (i'd|we'd) (normally|ordinarily|otherwise)
+  (manage|managing) [her|him] without (it|them), help younger, at what cost, high risk candidate,
+  (i'd|we'd) (normally|ordinarily|otherwise)
 # These speak against the treatments around them, and the next against those that follow.
 against: >-
   declined, refused, rejected, turned down, defer, deferred, postponed, on hold, hold off, put off, held in reserve,
@@ -125,20 +128,20 @@ verb: >-
   should, must, seem, appear, remain, become, carry, pose, entail, make, made, gave, brought, take, tend, rise, argue,
   matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked, discussed,
   offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense, is the answer,
-  (has|have) a role, (has|have) a place,
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
   (should|would|will) tolerate, will (take|add|receive), (can|could|may|might) (cause|lead to), be discussed,
   (is|be) worth, goes, applies, often, usually, asked,
-  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, make (it|this|that)
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, make (it|this|that),
+  this (is|would|should)
 # What follows one of these describes a circumstance.
 circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
 
 and: and, as well as, plus
 with: with
-or: or, and/or, /
+or: or, and/or, /, or not
 example: such as, e g, including, for example
 colon: ":, —"
-contrast: but, however, yet, unfortunately
+contrast: but, however, unfortunately, that said
 concedes: although, though, while
 boundary: >-
   ;, whereas, because, since, as, so, therefore, thus, hence, then, given (her|his|the|your|that), despite, due to,
@@ -157,4 +160,5 @@ ignored: >-
   (poor|weak|bad) (posture|core|muscle|sleep), limited (session|course|trial|period|decompression), (at|in) which,
   be exhausted, (even|just) a little, once (daily|weekly|a day|a week|per day), limited use, limited to the,
   better seen, nothing (stronger than|beat), no other, hold (two|the|it|them|screw),
-  over (time|0|the|several|week|month), replace [it|them] with, be stopped (after|within|once|when)
+  over (time|0|the|several|week|month), replace [it|them] with, be stopped (after|within|once|when), say no,
+  a dangerous

@@ -294,7 +294,7 @@ recommendations:
     (lifting technique|body mechanic), yoga, swimming, (posture|postural) (change|adjustment|improvement),
     (maintain|maintaining|correct|attention to) [good] posture, wt loss, alcohol, calcium rich, dietary calcium,
     walking, weight bearing activity, tai chi, pilates, lifting, twisting, bending, sitting, activity, sport,
-    hyperextension, running, movement, tobacco, (reduce|reducing|manage|managing|optimize) [body] weight,
+    hyperextension, running, movement, tobacco, (reduce|reducing|manage|managing|optimize|attention to) [body] weight,
     workstation, fall (risk|proofing), (prevent|preventing) fall, home safety,
     (activity|lifting) (restriction|precaution|advice), back (care|hygiene|school), prolonged standing,
     active (routine|lifestyle), lose 0 (kg|lb|pound), bmi, (sitting|standing|sleeping) posture,
@@ -337,11 +337,12 @@ words:
   generalities: >-
     typically, usually, often, commonly, sometimes, frequently, people, can, would, individuals, patients, adults,
     women, men, cases, anyone, someone, conditions, characteristically, classically, folks
-  # These end the phrase that a grade opens, and the next name a finding in general.
+  # These end a noun phrase.
   links: >-
     at, in, on, of, to, and, or, but, with, is, are, than, throughout, from, given, as, by, overall, here,
     bilaterally, for, under, via, after, before, per, only, if, when, first, next, now, every, twice, once, into,
     around, near, plus, such, like, early, later, soon, up, short, long
+  # Besides a finding, a grade may be given to one of these.
   graded: change, disease, finding, wear, deformity, degree, grade, severity, abnormality, amount, curve, injury
   # A grade before one of these is not the finding's.
   ungraded: >-
