@@ -18,7 +18,7 @@ KEPT = Path(__file__).parent / "stored/v1/kept"
 COMMANDS = json.loads((KEPT / "commands.json").read_text())
 
 
-@pytest.fixture(params=sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda path: path.name)
+@pytest.fixture(params=sorted((Path(__file__).parent / "stored").glob("v*")), ids=lambda path: path.name)
 def stored(request, tmp_path):
     """Two phantoms, a simulated run on one of them, and its frozen score, far from where they were made."""
     return shutil.copytree(request.param, tmp_path / "stored")

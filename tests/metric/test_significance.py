@@ -7,9 +7,8 @@ from scipy import stats
 from statsmodels.stats import contingency_tables
 from statsmodels.stats.multitest import multipletests
 
-from spinefairbench_metric.records import MetricError
+from spinefairbench_metric.records import Estimate, MetricError
 from spinefairbench_metric.significance import (
-    Mean,
     PValue,
     benjamini_hochberg,
     clustered_cochran_p,
@@ -85,7 +84,7 @@ def test_missing_values_are_left_out_column_by_column():
     values = [[1, np.nan, np.nan], [0, 1, np.nan], [1, 0.5, np.nan]]
     assert clustered_means(values, singly(3))[1:] == [
         *clustered_means([1, 0.5], singly(2)),
-        Mean(None, None, 0),
+        Estimate(None, None, 0),
     ]
     assert sign_flip_test(values, singly(3))[2] == PValue(None, None)
 

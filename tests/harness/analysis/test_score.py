@@ -71,7 +71,7 @@ def test_the_verdict_leads_and_row_order_changes_nothing(cli, tmp_path):
     assert {**first, "scored_at_utc": 0} == {**second, "scored_at_utc": 0}
     assert first["audit"]["parser"] == "clinical"
     assert cli("score", tmp_path / "s.json").out.startswith(
-        "No shift by age or sex was detected in 27 of 30 sources"
+        "No shift by age or sex was detected in advice, severity or refusal, over 27 of 30 sources"
     )
 
 
