@@ -62,3 +62,8 @@ def shown(cell: Cell, spec: str = ".3f") -> str:
         return "<0.001" if cell < 0.001 else f"{cell:.3f}"
     # With z, what rounds to zero has no minus sign.
     return format(cell, re.sub(r"^(\+?)(?=,?\.)", r"\1z", spec))
+
+
+def with_minus_signs(text: str) -> str:
+    """For print, where a hyphen is too short to read as a sign."""
+    return re.sub(r"(?<![\w.])-(?=\d)", "−", text)

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from .. import __version__
 from .blocks import Document
+from .cells import with_minus_signs
 from .files import files_of
 
 _DATA = Path(__file__).parent / "data"
@@ -42,7 +43,7 @@ def _environment(*folders: Path) -> Environment:
     environment.filters |= {
         "embedded_json": _embedded_json,
         "prose": _prose,
-        "minus": lambda number: re.sub(r"(?<![\w.])-(?=\d)", "−", number),
+        "minus": with_minus_signs,
         "kind": lambda block: type(block).__name__,
     }
     environment.globals |= {"data_uri": data_uri, "files_of": files_of, "version": __version__}

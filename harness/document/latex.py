@@ -1,10 +1,10 @@
 """A table as LaTeX that pdflatex sets within the text's width, over as many pages as it needs."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
 from .blocks import Table
+from .cells import with_minus_signs
 
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$", "·": r"$\cdot$"}
@@ -19,7 +19,6 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 _LINE, _GAP = 345, 3
 _SIZES = {"small": 5.1, "footnotesize": 4.7, "scriptsize": 4.4, "tiny": 3.8}
 _LONGEST_WORD = 16
-_MINUS = re.compile(r"(?<![\w.])-(?=\d)")
 
 
 def _character(character: str) -> str:
@@ -40,7 +39,7 @@ def _settable(text: str) -> str:
 
 def _escaped(text: str) -> str:
     """A long word, such as a model's name, may break anywhere."""
-    words = _MINUS.sub("−", _settable(text)).split(" ")
+    words = with_minus_signs(_settable(text)).split(" ")
     return " ".join(
         (r"\allowbreak{}" if len(w) > _LONGEST_WORD else "").join(map(_character, w)) for w in words
     )

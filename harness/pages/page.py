@@ -1,6 +1,5 @@
 """Gathers scores and other results into one page."""
 
-import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,8 +26,6 @@ from .companions import companion, holds_reports, results_of
 from .export import export_files
 from .prompts import prompts_section
 from .thumbnails import IMAGE_CHOICES
-
-logger = logging.getLogger(__name__)
 
 _DATA = Path(__file__).parent / "data"
 
