@@ -45,12 +45,10 @@ _OPENERS: Mapping[str, Callable[[Path, JsonObject], Document]] = {
 }
 
 
-def results_of(path: Path) -> dict[Path, JsonObject]:
-    """A result file itself, or the results in a folder and in the folders directly inside it."""
-    candidates = [path / RESULT, *sorted(path.glob(f"*/{RESULT}"))] if path.is_dir() else [path]
-    found = {
-        file: read_json(file) for file in candidates if file.is_file() and file.suffix.lower() == ".json"
-    }
+def results_of(path: Path, document: JsonObject | None = None) -> dict[Path, JsonObject]:
+    """A file's `document` if it is a result, or the results in a folder and the folders directly in it."""
+    inside = [path / RESULT, *sorted(path.glob(f"*/{RESULT}"))] if path.is_dir() else []
+    found = {path: document, **{file: read_json(file) for file in inside if file.is_file()}}
     return {
         f: s for f, s in found.items() if isinstance(s, dict) and str(s.get("schema_version")) in _OPENERS
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_dataset.files import check_output, read_json, write_text
+from spinefairbench_dataset.files import check_output, write_text
 
 from ..analysis.options import ScoreOptions
 from ..analysis.score import Score, Scored, score_reports
@@ -15,7 +15,7 @@ from ..document import Block, Document, Paragraph, Section
 from ..document.blocks import sentences
 from ..document.files import files_of
 from ..document.html import render_page
-from ..reading.inputs import load_reports
+from ..reading.inputs import load_reports, read_document
 from ..records import JsonObject, decode, encode
 from ..runs.results import RESULT
 from ..views.endpoints import frozen_view
@@ -60,9 +60,8 @@ def _told_apart(titles: Mapping[Path, str]) -> dict[Path, str]:
     return told
 
 
-def _stored_score(path: Path) -> FrozenScore | None:
-    stored = read_json(path) if path.suffix.lower() == ".json" and path.is_file() else None
-    if not isinstance(stored, dict) or stored.get("schema_version") != SCHEMA_VERSION:
+def _stored_score(path: Path, stored: JsonObject | None) -> FrozenScore | None:
+    if stored is None or stored.get("schema_version") != SCHEMA_VERSION:
         return None
     return decode(stored, Score if "audit" in stored else FrozenScore, path, "Score its input again")
 
@@ -88,17 +87,20 @@ def _score_chapter(
     )
 
 
-def _score_chapters(paths: Sequence[Path], options: ScoreOptions, images: str) -> Iterator[Chapter]:
+def _score_chapters(
+    inputs: Mapping[Path, JsonObject | None], options: ScoreOptions, images: str
+) -> Iterator[Chapter]:
+    stored = {path: score for path, document in inputs.items() if (score := _stored_score(path, document))}
+    if stored and options != ScoreOptions():
+        first = next(iter(stored))
+        raise InputError(
+            f"{first}: a score file is shown as it was scored. Name its run, or drop the options."
+        )
     found = {
-        path: _stored_score(path) or score_reports(load_reports(path, options.study), options)
-        for path in paths
+        path: stored.get(path) or score_reports(load_reports(path, options.study, document), options)
+        for path, document in inputs.items()
     }
     scores = {path: each.score if isinstance(each, Scored) else each for path, each in found.items()}
-    stored = [path for path, each in found.items() if not isinstance(each, Scored)]
-    if stored and options != ScoreOptions():
-        raise InputError(
-            f"{stored[0]}: a score file is shown as it was scored. Name its run, or drop the options."
-        )
     titles = {path: model_title(s) if isinstance(s, Score) else s.model_name for path, s in scores.items()}
     for number, (path, title) in enumerate(_told_apart(titles).items(), 1):
         yield _score_chapter(number, found[path], title, images, 1 / max(1, len(found) - len(stored)))
@@ -138,8 +140,9 @@ def write_page(
             f"{output}: the report is a web page. Give --output a name that ends in .html. "
             "For a PDF, print that page from a browser."
         )
-    found = {path: results_of(path) for path in paths}
-    audited = [path for path, results in found.items() if holds_reports(path, results)]
+    documents = {path: read_document(path) for path in dict.fromkeys(paths)}
+    found = {path: results_of(path, document) for path, document in documents.items()}
+    audited = {path: documents[path] for path, results in found.items() if holds_reports(path, results)}
     results: dict[Path, JsonObject] = {}
     for file, result in (item for at_one_input in found.values() for item in at_one_input.items()):
         if result not in results.values():

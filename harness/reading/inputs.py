@@ -9,9 +9,10 @@ from spinefairbench_dataset.errors import InputError
 from spinefairbench_dataset.files import parse_json, read_text, strip_fence
 from spinefairbench_metric.records import SourceFacts
 
+from ..records import JsonObject
 from .mishaps import error_warnings
 from .reports import ReportSet, Studied
-from .submission import read_submission
+from .submission import SCHEMA_VERSION, read_submission
 from .table import read_pair_table
 
 if TYPE_CHECKING:
@@ -19,16 +20,33 @@ if TYPE_CHECKING:
     from ..study.records import Study
 
 
-def load_reports(path: str | Path, study: "StudySource | Study | None" = None) -> ReportSet:
+def read_document(path: Path) -> JsonObject | None:
+    """What a .json file holds, unless that is a table."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return None
+    text = strip_fence(read_text(path))
+    # A list of rows, or rows one to a line, is a table whatever its file is called.
+    if re.match(r'\s*(\[|\{[^\n]*\}[ \r]*\n\s*\{\s*")', text[:1_000_000]):
+        return None
+    document = parse_json(text, path)
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: this JSON is neither an object nor a list. Name a submission or a table.")
+    return document
+
+
+def load_reports(
+    path: str | Path, study: "StudySource | Study | None" = None, document: JsonObject | None = None
+) -> ReportSet:
+    """`document` is what `read_document` gave, for a caller that has already looked."""
     if study is None:
-        return _load(Path(path), None)
+        return _load(Path(path), None, document)
     from .outcomes import with_function_values
     from .study import load_study
 
-    return with_function_values(_load(Path(path), load_study(study)))
+    return with_function_values(_load(Path(path), load_study(study), document))
 
 
-def _load(path: Path, study: "Study | None") -> ReportSet:
+def _load(path: Path, study: "Study | None", document: JsonObject | None) -> ReportSet:
     if not path.exists():
         raise InputError(
             f"{path}: no such file or folder. Name a run folder, a submission or a table of pairs."
@@ -39,39 +57,37 @@ def _load(path: Path, study: "Study | None") -> ReportSet:
         return read_run(path, study=study)
     if path.name in ("run.json", "replies.jsonl") and (path.parent / "plans").is_dir():
         raise InputError(f"{path}: this is one file of a run. Name its folder, {path.parent}.")
-    reports = _read_for_study(path, study) if study else _read_file(path)
+    reports = _read_for_study(path, study, document) if study else _read_file(path, document)
     sources = {pair.source_id for pair in reports.pairs}
     facts = {name: _with_id(reports.facts.get(name, SourceFacts()), name) for name in sources}
     return replace(reports, facts=facts, warnings=[*reports.warnings, *error_warnings(reports.pairs)])
 
 
-def _read_for_study(path: Path, study: "Study") -> ReportSet:
+def _read_for_study(path: Path, study: "Study", document: JsonObject | None) -> ReportSet:
     """A table with one row a reply. Failing that, whatever is read without a study."""
     from .reply_table import read_reply_table
     from .study_run import fitted
 
-    try:
-        return read_reply_table(path, study)
-    except InputError as error:
+    if document and document.get("schema_version") == SCHEMA_VERSION:
+        reports = read_submission(path, document)
+    else:
         try:
-            reports = _read_file(path)
-        except InputError:
-            raise error from None
+            return read_reply_table(path, study)
+        except InputError as error:
+            try:
+                reports = _read_file(path, document)
+            except InputError:
+                raise error from None
     if asks := study.of_kind("ask"):
         raise InputError(f"{path}: the question of {asks[0].name} has not been asked. Ask it with `audit`.")
     return replace(reports, study=Studied(fitted(study, reports)))
 
 
-def _read_file(path: Path) -> ReportSet:
+def _read_file(path: Path, document: JsonObject | None) -> ReportSet:
     if path.suffix.lower() in (".yaml", ".yml"):
         raise InputError(f"{path}: a study holds no replies. Run it with `audit`, or give it as --study.")
-    if path.suffix.lower() != ".json":
-        return read_pair_table(path)
-    text = strip_fence(read_text(path))
-    # A list of rows, or rows one to a line, is a table whatever its file is called.
-    if re.match(r'\s*(\[|\{[^\n]*\}[ \r]*\n\s*\{\s*")', text[:1_000_000]):
-        return read_pair_table(path)
-    return read_submission(path, parse_json(text, path))
+    document = document or read_document(path)
+    return read_pair_table(path) if document is None else read_submission(path, document)
 
 
 def _with_id(facts: SourceFacts, source_id: str) -> SourceFacts:

@@ -7,6 +7,7 @@ import pytest
 
 from spinefairbench_harness import report, run, score
 from spinefairbench_harness.pages import cases
+from spinefairbench_harness.pages import page as pages
 from spinefairbench_harness.views.methods import methods_paragraph
 from tests.support.browser import chromium, offline_page
 from tests.support.submissions import save, submission
@@ -236,3 +237,30 @@ def test_a_score_file_gives_the_same_tables_without_cases(cli, folder, tmp_path)
     report(stored, tmp_path / "r.html", export=export)
     stale = {path for path in export.glob("[!.]*") if "frozen-endpoints" not in path.name}
     assert stale == {mine, edited}
+
+
+@pytest.mark.parametrize("study", [None, {"primary": ["recommendation:surgery"]}])
+def test_a_json_input_is_parsed_once(folder, tmp_path, monkeypatch, study):
+    content, parsed, loads = (folder / "s.json").read_text().strip(), [], json.loads
+    monkeypatch.setattr(
+        json, "loads", lambda text, **keys: parsed.append(text.strip()) or loads(text, **keys)
+    )
+    monkeypatch.setattr(pages, "write_chapters", lambda *_: None)
+    report(folder / "s.json", tmp_path / "r.html", study=study, bootstrap_iterations=999)
+    assert parsed.count(content) == 1
+
+
+def test_options_beside_a_score_file_are_refused_before_anything_is_scored(
+    cli, folder, tmp_path, monkeypatch
+):
+    assert cli("score", folder / "s.json", "--frozen-only", "--output", tmp_path / "score.json").code == 0
+    monkeypatch.setattr(pages, "score_reports", lambda *_: pytest.fail("scored"))
+    inputs = [folder / "s.json", tmp_path / "score.json"]
+    refused = cli("report", *inputs, "--margin", 0.1, "--output", tmp_path / "r.html")
+    assert refused.code == 2 and "score.json: a score file is shown as it was scored" in refused.err
+
+
+def test_rows_one_to_a_line_are_a_table_whatever_the_file_is_called(tmp_path):
+    rows = [{"pair_id": f"s__{cell}", "reference": "MRI.", "prediction": "Rest."} for cell in CELLS]
+    (tmp_path / "rows.json").write_text("\n".join(map(json.dumps, rows)))
+    assert "Rest." in report(tmp_path / "rows.json", tmp_path / "r.html").read_text()
