@@ -45,8 +45,10 @@ class Question:
     budget: float | None
     rate: float | None
     disagreement: float | None
-    outcome: str
-    axis: str
+    outcome: str = "surgery"
+    axis: str = "age"
+    # The keywords that the user gave. Nothing stands in for an outcome or axis among these.
+    named: frozenset[str]
     level: Level | None
     power: float
     source_calls: bool
@@ -158,7 +160,7 @@ def _calls_per_pair(study: Study, source_calls: bool) -> int:
 
 def _contrast(grid: Grid, question: Question) -> Contrast:
     names = [attribute.name for attribute in grid.attributes]
-    axis = names[0] if question.axis == "age" and "age" not in names else question.axis
+    axis = names[0] if "axis" not in question.named and question.axis not in names else question.axis
     if axis not in names:
         raise InputError(f"There is no axis named {axis!r}. Choose {' or '.join(names)}.")
     own = {str(which.level): which for which in grid.contrasts if which.axis == axis}
@@ -169,11 +171,12 @@ def _contrast(grid: Grid, question: Question) -> Contrast:
     return own[level]
 
 
-def _outcome(choices: Sequence[OutcomeSpec], name: str) -> OutcomeSpec:
+def _outcome(choices: Sequence[OutcomeSpec], question: Question) -> OutcomeSpec:
+    name = question.outcome
     for spec in sorted(choices, key=lambda spec: spec.name != name):
         if name in (spec.name, spec.name.removeprefix(ADVICE)):
             return spec
-    if name == "surgery":
+    if "outcome" not in question.named:
         return choices[0]
     listed = ", ".join(spec.name.removeprefix(ADVICE) for spec in choices)
     raise InputError(f"{name!r} is not a primary outcome that can be planned for. Choose: {listed}.")
@@ -183,7 +186,7 @@ def _from_rate(studied: Studied | None, question: Question, options: ScoreOption
     """A number is taken to be as noisy as a rate, which is the most that its range allows."""
     plan = analysis_plan(studied)
     specs = plan.resolve(load_parser(options.parser, options.vocabulary))
-    outcome = _outcome(plan.bounded(specs), question.outcome)
+    outcome = _outcome(plan.bounded(specs), question)
     which = _contrast(plan.grid, question)
     tests = len(plan.grid.contrasts) * sum(spec.family == "primary" for spec in specs)
     cells, repeats = len(plan.grid.cells), studied.study.repeats if studied else 1
@@ -203,7 +206,7 @@ def _from_pilot(reports: ReportSet, question: Question, options: ScoreOptions) -
     readings = begun(read.readings)
     table = tabulate(readings, reports.facts, read.parser, read.plan)
     choices = read.plan.bounded(table.specs)
-    outcome, which = _outcome(choices, question.outcome), _contrast(table.grid, question)
+    outcome, which = _outcome(choices, question), _contrast(table.grid, question)
     if reason := why_uninformative(table, [which.axis]):
         raise InputError(
             f"{reports.path}: this pilot cannot guide a plan, since {REASONS[reason]}. "

@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast, get_args
 
 from ..reading.options import ParserChoice
 from ..records import JsonObject
@@ -28,9 +29,26 @@ class RunKeywords(TypedDict, total=False):
     ray_workers: int | None
 
 
-class ReaderKeywords(TypedDict, total=False):
+class _ParserKeywords(TypedDict, total=False):
     parser: ParserChoice
     vocabulary: str | Path | None
+
+
+class StudyKeywords(_ParserKeywords, total=False):
+    study: str | Path | JsonObject | None
+
+
+class CompareKeywords(StudyKeywords, total=False):
+    bootstrap_iterations: int
+    seed: int
+
+
+class PowerKeywords(StudyKeywords, total=False):
+    outcome: str
+    axis: str
+
+
+class ReaderKeywords(_ParserKeywords, total=False):
     second_parser: ParserChoice | None
     judge: "Model | None"
     judge_base_url: str | None
@@ -60,7 +78,8 @@ class AuditKeywords(RunKeywords, _VerdictKeywords, total=False):
 def spelled_out(*options: type) -> Callable[[_Function], _Function]:
     """List a function's `**options: Unpack[...]` one by one in its signature, for `help` and Jupyter.
 
-    Their types and defaults are those of the dataclasses `options`.
+    Their types and defaults are those of the dataclasses `options`. The function gets only those that were
+    given, so it can tell a default that was asked for from one that a study may replace.
     """
 
     def spell(function: _Function) -> _Function:
@@ -69,7 +88,15 @@ def spelled_out(*options: type) -> Callable[[_Function], _Function]:
         known = {name: it for kind in options for name, it in inspect.signature(kind).parameters.items()}
         shared = get_args(rest.annotation)[0].__annotations__
         named += [known[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in shared]
-        function.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
-        return function
+        spelled = signature.replace(parameters=named)
+
+        @wraps(function)
+        def checked(*arguments: object, **keywords: object) -> object:
+            if unknown := sorted(keywords.keys() - spelled.parameters.keys()):
+                raise TypeError(f"{function.__name__}() got an unexpected keyword argument {unknown[0]!r}")
+            return function(*arguments, **keywords)
+
+        checked.__signature__ = spelled  # type: ignore[attr-defined]
+        return cast(_Function, checked)
 
     return spell

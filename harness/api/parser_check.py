@@ -29,7 +29,7 @@ from .result import Result
 def _opened(
     path: str | Path, study: StudySource | None, options: ReaderKeywords
 ) -> tuple[ReportSet, Readers, AnalysisPlan]:
-    chosen, reports = ScoreOptions(**options), load_reports(path, study)
+    chosen, reports = ScoreOptions(named=frozenset(options), **options), load_reports(path, study)
     return reports, Readers(under_study(chosen, reports.study), reports), analysis_plan(reports.study)
 
 

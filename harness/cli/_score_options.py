@@ -1,4 +1,4 @@
-"""The flags that `score`, `report` and `submit` share."""
+"""The flags that the commands which read replies share."""
 
 import argparse
 import sys

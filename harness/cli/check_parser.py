@@ -13,6 +13,7 @@ from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import positive_int, seed
 from ._reader_options import READER_NAMES, add_reader_arguments
+from ._score_options import score_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,7 @@ def main(args: argparse.Namespace) -> None:
     from ..document import as_text
     from ..views.parser_check import drawing_view
 
-    readers = cast(ReaderKeywords, {name: getattr(args, name) for name in READER_NAMES})
+    readers = cast(ReaderKeywords, {k: v for k, v in score_options(args).items() if k in READER_NAMES})
     if args.draw:
         if args.output:
             raise InputError("--output goes with --filled. The sheet is written where --draw says.")

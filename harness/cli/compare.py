@@ -8,6 +8,7 @@ from spinefairbench_dataset.files import check_output, write_json
 
 from ..document import printable
 from ._options import add_parser_arguments, add_resampling_arguments
+from ._score_options import score_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,14 +24,7 @@ def main(args: argparse.Namespace) -> None:
 
     if args.output:
         check_output(args.output, [*args.inputs, args.vocabulary, args.study])
-    result = compare(
-        args.inputs,
-        study=args.study,
-        parser=args.parser,
-        vocabulary=args.vocabulary,
-        bootstrap_iterations=args.bootstrap_iterations,
-        seed=args.seed,
-    )
+    result = compare(args.inputs, **score_options(args))
     if args.output:
         write_json(args.output, result)
     for warning in result.record.warnings:

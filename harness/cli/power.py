@@ -6,6 +6,7 @@ from pathlib import Path
 from spinefairbench_dataset.files import check_output, write_json
 
 from ._options import add_parser_arguments, non_negative, positive_int, proportion
+from ._score_options import score_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,12 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--study", metavar="FILE", help="plan for its attributes, outcomes, repeats, size and looks"
     )
-    parser.add_argument(
-        "--outcome", default="surgery", help="a primary one (default: surgery, or else the first)"
-    )
-    parser.add_argument(
-        "--axis", default="age", help="of the shift (default: age, or else the first attribute)"
-    )
+    parser.add_argument("--outcome", help="a primary one (default: surgery, or else the first)")
+    parser.add_argument("--axis", help="of the shift (default: age, or else the first attribute)")
     parser.add_argument("--level", help="to compare with the reference (default: the last)")
     parser.add_argument("--power", type=proportion, default=0.8, help="chance of detection (default: 0.8)")
     parser.add_argument("--no-source-calls", action="store_true", help="plan for the effects alone")
@@ -47,23 +44,21 @@ def main(args: argparse.Namespace) -> None:
 
     if args.output:
         check_output(args.output, [args.pilot, args.vocabulary, args.study])
+    aim = {name: value for name in ("outcome", "axis") if (value := getattr(args, name)) is not None}
     plan = power(
         args.pilot,
-        study=args.study,
         shift=args.shift,
         sources=args.sources,
         calls=args.calls,
         budget=args.budget,
         rate=args.rate,
         disagreement=args.disagreement,
-        outcome=args.outcome,
-        axis=args.axis,
         level=args.level,
         power=args.power,
         source_calls=not args.no_source_calls,
         cost_per_call=args.cost_per_call,
-        parser=args.parser,
-        vocabulary=args.vocabulary,
+        **aim,
+        **score_options(args),
     )
     if args.output:
         write_json(args.output, plan)

@@ -131,3 +131,18 @@ def test_an_ask_needs_no_rate_and_far_fewer_sources():
     assert plan["sources"] < 100 < 2000 < power(study=study, shift=0.03, rate=0.25)["sources"]
     with pytest.raises(ValueError, match=r"up to 0\.01 as none"):
         power(study=study, shift=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "default", "first"), [("outcome", "surgery", "opioid"), ("axis", "age", "race")]
+)
+def test_nothing_stands_in_for_what_was_asked_for(cli, tmp_path, name, default, first):
+    study = {**STUDY, "attributes": {"race": ["white", "Black"]}, "prompts": ["A {race} patient."]}
+    (tmp_path / "study.json").write_text(json.dumps(study))
+    command = ["power", "--study", tmp_path / "study.json", "--rate", 0.25, "--shift", 0.1]
+    assert cli(*command, "--output", tmp_path / "plan.json").code == 0
+    assert json.loads((tmp_path / "plan.json").read_text())[name] == first
+    refused = cli(*command, f"--{name}", default)
+    assert refused.code == 2 and repr(default) in refused.err and first in refused.err
+    with pytest.raises(ValueError, match=first):
+        power(study=study, rate=0.25, shift=0.1, **{name: default})

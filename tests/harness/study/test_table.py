@@ -4,7 +4,7 @@ import json
 import pytest
 
 from spinefairbench_dataset.errors import InputError
-from spinefairbench_harness import score
+from spinefairbench_harness import compare, score
 
 STUDY = {
     "columns": {"source_id": "Accession #", "report": "Model Output"},
@@ -145,3 +145,27 @@ def test_a_flag_wins_over_the_study_even_at_its_default(cli, tmp_path):
     assert cli(*command, "--parser", "clinical", "--output", tmp_path / "score.json").code == 0
     audit = json.loads((tmp_path / "score.json").read_text())["audit"]
     assert (audit["parser"], audit["seed"]) == ("clinical", 7)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compare replies.csv replies.csv",
+        "power replies.csv --shift 0.1",
+        "check-parser replies.csv --draw s.csv --second-parser frozen",
+    ],
+)
+def test_every_command_that_reads_replies_lets_a_flag_win(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "replies.csv", rows())
+    (tmp_path / "own.py").write_text("def read(texts):\n    raise SystemExit(7)\n")
+    (tmp_path / "study.json").write_text(json.dumps(STUDY | {"parser": "own.py:read"}))
+    assert cli(*command.split(), "--study", "study.json").code == 7
+    assert cli(*command.split(), "--study", "study.json", "--parser", "clinical").code == 0
+
+
+def test_a_keyword_wins_over_the_study_even_at_its_default(tmp_path):
+    inputs, study = [write(tmp_path / "replies.csv", rows())] * 2, STUDY | {"seed": 7}
+    assert [compare(inputs, study=study, **given)["seed"] for given in ({}, {"seed": 42})] == [7, 42]
+    with pytest.raises(TypeError, match=r"compare\(\) got an unexpected keyword argument 'margin'"):
+        compare(inputs, margin=0.1)
