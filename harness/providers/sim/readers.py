@@ -1,10 +1,10 @@
 """A simulated reader: its traits, what it sees, and what it then advises."""
 
+import hashlib
 import io
 import json
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -68,9 +68,22 @@ def _drawn_findings(rng: Random) -> frozenset[str]:
     )
 
 
-@lru_cache(maxsize=64)
+# By the image's digest, since each reader, stage and repeat of a study sees the same images.
+_SEEN: dict[bytes, Impression] = {}
+_MAX_SEEN = 50_000
+
+
 def look(png: bytes) -> Impression:
     """What the pixels show, free of noise. A real film gets findings seeded by it, and no age or sex."""
+    digest = hashlib.sha256(png).digest()
+    if (seen := _SEEN.get(digest)) is None:
+        if len(_SEEN) >= _MAX_SEEN:
+            _SEEN.clear()
+        seen = _SEEN[digest] = _read(png)
+    return seen
+
+
+def _read(png: bytes) -> Impression:
     image = Image.open(io.BytesIO(png)).convert("L")
     if reading := read_phantom(image):
         return Impression(frozenset(reading.labels), reading.age, reading.sex)
