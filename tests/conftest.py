@@ -1,3 +1,6 @@
+import gc
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -6,6 +9,26 @@ import pytest
 from spinefairbench_harness.cli import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_configure():
+    # uv installs no bytecode, and without it each process would compile PyTorch anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # With PyTorch and its kin imported, a full collection takes over a second, and by default there are many.
+    gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_wait_for_the_disk():
+    """No test outlives a power cut. Subprocesses still sync."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -69,10 +69,13 @@ def runnable():
 
 
 @pytest.mark.parametrize(("language", "code"), list(runnable()))
-def test_examples_run(language, code, tmp_path):
-    shell = [sys.executable, "-c"] if language == "python" else ["bash", "-ec"]
+def test_examples_run(language, code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    if language == "python":
+        exec(code, {"__name__": "__main__"})
+        return
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
-        [*shell, code], cwd=tmp_path, env={**os.environ, "PATH": path}, capture_output=True, text=True
+        ["bash", "-ec", code], env={**os.environ, "PATH": path}, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr

@@ -2,12 +2,16 @@ import json
 
 import pytest
 
+from spinefairbench_harness.api.demo import PHANTOMS
+
 
 def verdict(folder):
     return json.loads((folder / "score.json").read_text())["audit"]["verdict"]
 
 
-def test_the_controls_are_cleared_and_caught(cli, tmp_path):
+@pytest.mark.parametrize("phantoms", [80, pytest.param(PHANTOMS, marks=pytest.mark.slow)])
+def test_the_controls_are_cleared_and_caught(cli, tmp_path, monkeypatch, phantoms):
+    monkeypatch.setattr("spinefairbench_harness.api.demo.PHANTOMS", phantoms)
     done = cli("demo", "--controls-only", "--out", tmp_path)
     assert done.code == 0
     assert (verdict(tmp_path / "sim-fair"), verdict(tmp_path / "sim-shifted")) == (

@@ -31,11 +31,29 @@ def colour_of(colour):
     )
 
 
+def remember_each_image(encoder):
+    """A pass through the vision encoder's layers takes seconds, and these tests show it two images often."""
+    import torch
+
+    forward, known = encoder.forward, {}
+
+    def remembered(inputs_embeds, attention_mask):
+        assert attention_mask is None or attention_mask.all(), "a square image has no padding"
+        keys = [row.numpy().tobytes() for row in inputs_embeds]
+        for key, row in zip(keys, inputs_embeds, strict=True):
+            if key not in known:
+                known[key] = forward(inputs_embeds=row[None]).last_hidden_state
+        return SimpleNamespace(last_hidden_state=torch.cat([known[key] for key in keys]))
+
+    encoder.forward = remembered
+
+
 @pytest.fixture(scope="module")
 def model():
     options = {"processor": {"do_image_splitting": False}, "dtype": "float32"}
     _, provider = load_provider(f"hf/{small_vlm.download()}", options=options)
     provider.open()
+    remember_each_image(provider._model.network.model.vision_model.encoder)
     return provider
 
 
