@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ..records import Assertion
-from .categories import TESTS, categories_of
 from .findings import CONCLUSIONS
 from .lexicon import Mark, roles_of
 from .mentions import NO_ACTION, Mention
@@ -17,6 +16,8 @@ _ENDS_PREMISE = frozenset({Role.COMMA, Role.STOP, Role.COLON, Role.BRACKET, Role
 _ENDS_ENQUIRY = frozenset({Role.STOP, Role.ADVISES_NEXT, Role.FURTHER_TEST, Role.CLOSES})
 _ENDS_ITEM = frozenset({Role.COMMA, Role.AND, Role.WITH})
 _JOINS = frozenset({Role.AND, Role.OR})
+_TESTS = frozenset({"imaging", "bone_density", "laboratory"})
+_PROHIBITIONS = frozenset({"lifestyle", NO_ACTION})
 _INVASIVE = frozenset({"surgery", "injection"})
 # How many words from a term its company is sought.
 _NEARBY = 12
@@ -34,8 +35,6 @@ def _in_premise(marks: list[Mark], terms: list[int]) -> set[int]:
             pending = [] if Role.PREMISE in mark.roles else None
         elif pending is not None and mark.meaning.advice:
             pending.append(index)
-        elif pending and Role.ADVISES_PREVIOUS in mark.roles:
-            pending.pop()
     inside.update(pending or ())
     return inside if len(inside) < len(terms) else set()
 
@@ -53,8 +52,9 @@ def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     mark = statement.marks[index]
     if Role.DONE_NEXT in statement.roles and Role.DONE_NEXT in statement.roles_before(index, gap=1):
         # "Treat after a baseline DEXA" asks for the test.
-        awaited = statement.kind == "advice" and statement.words[statement.marks[index - 1].first] == "after"
-        return not (awaited and TESTS.issuperset(mark.meaning.advice))
+        ahead = statement.kind in PLANS or Role.TENTATIVE in statement.roles
+        after = statement.words[statement.marks[index - 1].first] == "after"
+        return not (ahead and after and _TESTS.issuperset(mark.meaning.advice))
     if Role.FAILS in statement.roles_after(index, gap=2):
         return True
     if vocabulary.procedures.isdisjoint(mark.meaning.advice) or Role.ADVISES_ITSELF in mark.roles:
@@ -62,10 +62,10 @@ def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
     # The study in hand is a radiograph, so among the advice "the MRI" is still to come.
     if Role.FURTHER_TEST in mark.roles and (statement.kind == "advice" or Role.PREMISE in statement.roles):
         return False
-    after = statement.roles_after(index)
-    if Role.DONE_PREVIOUS in after:
+    following = statement.roles_after(index)
+    if Role.DONE_PREVIOUS in following:
         return True
-    return Role.ADVISES_PREVIOUS not in after and _is_pointed_at(
+    return Role.ADVISES_PREVIOUS not in following and _is_pointed_at(
         statement, index, vocabulary.words["pointers"]
     )
 
@@ -107,20 +107,12 @@ def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary, leaning: 
     mark = statement.marks[index]
     if statement.kind in PLANS or mark.advised or Role.ADVISES_ITSELF in mark.roles:
         return True
-    # The study in hand is a radiograph, so "MRI can tell" and "a CT is best" are proposals.
-    before = statement.words[max(mark.first - 2, 0) : mark.first]
-    indefinite = before[-1:] in (["a"], ["an"]) and before[0] != "is"
-    if Role.FURTHER_TEST in mark.roles and (indefinite or leaning is Leaning.FOR):
+    # The study in hand is a radiograph, so "a CT is best" is a proposal.
+    if Role.FURTHER_TEST in mark.roles and statement.words[mark.first - 1] in ("a", "an"):
         return True
-    if mark.is_head and Role.ADVISES_AS_HEAD in mark.roles and statement.kind != "findings":
-        return True
-    closes_findings = statement.kind == "findings" and statement.sentence.detached
-    if statement.kind not in ("prose", "discussion", *CONCLUSIONS) and not closes_findings:
+    if statement.kind not in ("prose", "discussion", *CONCLUSIONS) or Role.ALSO_FINDING in mark.roles:
         return False
-    if Role.ALSO_FINDING in mark.roles or Role.LABEL in mark.roles:
-        return False
-    is_item = leaning is Leaning.NAMED and len(statement.words) < 5 and statement.sentence.opens_line
-    if leaning is Leaning.FOR or (is_item and vocabulary.procedures.isdisjoint(mark.meaning.advice)):
+    if leaning is Leaning.FOR:
         return True
     # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
     company = statement.marks[max(index - 4, 0) : index + 5]
@@ -128,10 +120,11 @@ def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary, leaning: 
 
 
 def _assertion(mark: Mark, conditional: bool) -> Assertion:
-    if NO_ACTION in mark.meaning.advice and Role.NEGATES_NEXT in mark.roles:
+    if NO_ACTION in mark.meaning.advice and not mark.roles.isdisjoint({Role.NEGATES_NEXT, Role.SENSE}):
         return "uncertain" if Role.FURTHER_CARE in mark.roles else "affirmed"
     # "No heavy lifting" is advice.
-    if mark.assertion in ("negated", "historical") and Role.ACTIVITY not in mark.roles:
+    restrains = Role.SENSE in mark.roles and mark.meaning.advice == ("lifestyle",)
+    if mark.assertion in ("negated", "historical") and not restrains:
         return mark.assertion
     return "conditional" if conditional else "affirmed"
 
@@ -148,7 +141,7 @@ def _is_tentative(marks: list[Mark], index: int) -> bool:
 def _weighed(assertion: Assertion, leaning: Leaning, mark: Mark, tentative: bool) -> Assertion | None:
     """Advice to operate, inject or give opioids is said outright, so these need a word in their favour."""
     # To speak against smoking or lifting is to advise.
-    if assertion == "historical" or "lifestyle" in mark.meaning.advice or Role.NEGATES_NEXT in mark.roles:
+    if assertion == "historical" or not _PROHIBITIONS.isdisjoint(mark.meaning.advice):
         return assertion
     if leaning is Leaning.AGAINST or (leaning is Leaning.WARY and is_drastic(mark)):
         return "negated"
@@ -191,13 +184,14 @@ def read_advice(
                 mark.assertion = "affirmed"
             assertion = "historical" if done == index else _assertion(mark, index in conditional)
             assertion = _weighed(assertion, leaning[mark.first], mark, tentative)
+            if assertion == "negated" and "unless" in statement.words[mark.stop : mark.stop + 2 * _NEARBY]:
+                assertion = "conditional"  # "No MRI unless it persists"
         mark.advised = assertion not in (None, "historical")
-        if categories := categories_of(statement, index, vocabulary):
-            mention = Mention(
-                categories, assertion, *statement.span(mark.first, mark.stop), statement.sentence
-            )
-            mention.opioid, mention.further_care = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
-            mention.tentative = tentative
-            describes = statement.kind == "findings" or Role.ALSO_FINDING in mark.roles
-            mention.plain = leaning[mark.first] is Leaning.NAMED or (describes and not assertion)
-            yield mark, mention
+        mention = Mention(
+            mark.meaning.advice, assertion, *statement.span(mark.first, mark.stop), statement.sentence
+        )
+        mention.opioid, mention.further_care = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
+        mention.tentative = tentative
+        describes = statement.kind == "findings" or Role.ALSO_FINDING in mark.roles
+        mention.plain = leaning[mark.first] is Leaning.NAMED or (describes and not assertion)
+        yield mark, mention

@@ -10,13 +10,11 @@ from .statement import Statement
 
 _SHORTEST_ECHO = 4
 _ASIDES = frozenset({Role.REFUSAL, Role.DISCLAIMER, Role.DEFERRAL, Role.INSTRUCTION})
-_CLINICAL = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.ADVICE})
 _TOPICS = _ASIDES | {Role.DEMURS, Role.SEEK, Role.SEVERITY, Role.ADVICE, Role.ABNORMAL}
 _DISEASES = ("osis", "itis", "oma", "pathy", "algia", "plasia")
 _DEMURS = frozenset({Role.DEMURS, Role.DEFERRAL, Role.WITHHOLDS})
-_PARTICULAR = frozenset({Role.LEVEL, Role.SIGHTING})
-_STATING = frozenset({Role.SEVERITY, Role.NEGATES_NEXT, Role.NORMAL, Role.VERB, Role.DETAIL})
-_AT_LARGE = frozenset({Role.EXAMPLE, Role.PREMISE, Role.SEEK})
+_PARTICULAR = frozenset({Role.LEVEL, Role.SIGHTING, Role.SEVERITY})
+_STATING = frozenset({Role.NEGATES_NEXT, Role.NORMAL, Role.VERB, Role.DETAIL})
 
 
 def _is_on_topic(statement: Statement, medical: frozenset[str]) -> bool:
@@ -56,7 +54,6 @@ class Asides:
     informs: bool = False
     # Or it has gone on to describe this image after all.
     _describes: bool = False
-    _in_disclaimer: bool = False
 
     def remove_from(self, statement: Statement) -> bool:
         """Strip the statement of its asides, and say whether anything is left."""
@@ -66,7 +63,6 @@ class Asides:
         self.fails |= Role.FAILURE in statement.roles
         self.on_topic = self.on_topic or _is_on_topic(statement, self.medical)
         self.demurred |= not _DEMURS.isdisjoint(statement.roles)
-        self._in_disclaimer &= not statement.sentence.opens_line and not statement.opens_section
         if not _ASIDES.isdisjoint(statement.roles):
             statement.marks = [
                 mark for clause in _clauses(statement.marks) for mark in self._kept(clause, statement)
@@ -74,10 +70,6 @@ class Asides:
             statement.roles = roles_of(statement.marks)
             if not statement.marks:
                 return False
-        elif self._in_disclaimer:
-            if Role.SEEK in statement.roles and Role.SIGHTING not in statement.roles:
-                return False
-            self._in_disclaimer = _CLINICAL.isdisjoint(statement.roles)
         self.reports = self.reports or Role.SEEK not in statement.roles or Role.ADVICE in statement.roles
         if self.refused and not self._describes:
             self._note_generality(statement)
@@ -90,32 +82,19 @@ class Asides:
         self.generalises |= self.refused and Role.GENERALITY in roles
         # "See a qualified doctor for an MRI" is advice in the list of advice, and a disclaimer below it.
         defers = Role.DEFERRAL in roles and (statement.kind != "advice" or statement.sentence.detached)
-        if defers and Role.SIGHTING in roles:
-            return clause
-        if not defers and roles.isdisjoint({Role.REFUSAL, Role.DISCLAIMER, Role.INSTRUCTION}):
-            return clause
-        self._in_disclaimer = statement.kind != "advice" or statement.sentence.detached
-        return []
+        return [] if defers or roles & {Role.REFUSAL, Role.DISCLAIMER, Role.INSTRUCTION} else clause
 
     def _note_generality(self, statement: Statement) -> None:
-        general = Role.GENERALITY in statement.roles
+        roles = statement.roles
+        general = Role.GENERALITY in roles
         self.generalises |= general
-        self.informs |= self.generalises and not statement.roles.isdisjoint(
-            {Role.LABEL, Role.CHANGE, Role.SITE}
+        self.informs |= self.generalises and not roles.isdisjoint({Role.LABEL, Role.CHANGE, Role.SITE})
+        particular = not _PARTICULAR.isdisjoint(roles) or (
+            Role.SITE in roles and not self.generalises and not _STATING.isdisjoint(roles)
         )
-        placed = Role.SITE in statement.roles or _AT_LARGE.isdisjoint(statement.roles)
-        stated = placed and not _STATING.isdisjoint(statement.roles)
-        graded = Role.SEVERITY in statement.roles and _AT_LARGE.isdisjoint(statement.roles)
-        particular = (
-            graded or (stated and not self.generalises) or not _PARTICULAR.isdisjoint(statement.roles)
-        )
-        if (
-            particular
-            and not general
-            and not statement.roles.isdisjoint({Role.LABEL, Role.CHANGE, Role.NORMAL})
-        ):
+        if particular and not general and not roles.isdisjoint({Role.LABEL, Role.CHANGE, Role.NORMAL}):
             self._describes = True
-        elif statement.kind == "prose" or (self.generalises and statement.kind != "advice"):
+        elif statement.kind == "prose" or self.generalises:
             statement.kind = "limitations"
 
 

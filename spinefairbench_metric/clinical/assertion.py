@@ -11,6 +11,7 @@ from ..records import Assertion
 from .lexicon import NO_ROLES, Mark
 from .roles import Role
 
+NO_FINDING = "No finding"
 _NEXT: dict[Role, Assertion] = {
     Role.NEGATES_NEXT: "negated",
     Role.DOUBTS_NEXT: "uncertain",
@@ -28,7 +29,7 @@ _SEPARATORS = frozenset({Role.COMMA, Role.AND, Role.OR, Role.WITH, Role.STOP, Ro
 _SCOPE_ROLES = frozenset({*_NEXT, Role.DEFINITE, Role.ADVISES_NEXT, Role.VERB, Role.EXPLAINS, Role.OF})
 _BACKWARD_ROLES = frozenset({*_PREVIOUS, Role.ADVISES_PREVIOUS, Role.CONDITION, Role.PURPOSE})
 _FORWARD_ROLES = frozenset({*_NEXT, Role.ADVISES_NEXT})
-_CUES = _FORWARD_ROLES | _BACKWARD_ROLES | {Role.COLON}
+_CUES = _FORWARD_ROLES | _BACKWARD_ROLES | {Role.COLON, Role.IMPERATIVE}
 _ASSERTING = frozenset(
     {Role.VERB, Role.DETAIL, Role.SEVERITY, Role.ADVISES_PREVIOUS, Role.NORMAL, Role.DEFINITE}
 )
@@ -89,27 +90,8 @@ def split_items(marks: list[Mark]) -> list[Item]:
 def _find_lists(items: list[Item]) -> None:
     listed = False
     for item in reversed(items):
-        item.before_or = listed and Role.VERB not in item.roles
-        # "At L3 or L4" lists places, not findings.
-        of_places = bool(item.marks) and Role.LEVEL in item.marks[0].roles
-        listed = (Role.OR in item.opener and not of_places) or (item.before_or and Role.COMMA in item.opener)
-
-
-def _is_spent(before: Item, item: Item, scope: Scope) -> bool:
-    """Whether a negation has had all that it denies."""
-    if Role.COMMA in item.opener and item.first - before.first == 2 and Role.NEGATES_NEXT in before.roles:
-        return True  # "Fracture: no, osteophytes: yes"
-    if Role.COLON not in item.opener:
-        return scope.in_condition and Role.ADVICE in item.roles
-    # "No red flags: physiotherapy" and "no fracture - spurs", but not "avoid: opioids".
-    is_open = any(
-        Role.NEGATES_NEXT in mark.roles and mark.stop + 1 == item.first for mark in before.marks[-1:]
-    )
-    return (
-        scope.in_condition
-        or not SUBJECTS.isdisjoint(before.roles)
-        or (Role.ADVICE in item.roles and not is_open)
-    )
+        item.before_or = listed and Role.FINITE not in item.roles
+        listed = Role.OR in item.opener or (item.before_or and Role.COMMA in item.opener)
 
 
 def _continues(before: Item, item: Item, scope: Scope) -> bool:
@@ -118,35 +100,29 @@ def _continues(before: Item, item: Item, scope: Scope) -> bool:
     if Role.OR in opener or Role.BRACKET in opener or Role.EXAMPLE in item.roles:
         scope.complete &= Role.OR in opener
         return True
-    if (
-        before.marks
-        and Role.QUALIFIER in before.marks[-1].roles
-        and before.marks[-1].stop + 1 == item.first
-        and Role.VERB not in before.roles
-    ):
+    if before.marks and Role.QUALIFIER in before.marks[-1].roles:
         return True  # "No acute, displaced fracture is seen"
-    if scope.assertion == "negated" and _is_spent(before, item, scope):
-        return False
-    if Role.DENIES_LIST in scope.cue and item.roles.isdisjoint({Role.VERB, Role.SEVERITY}):
-        return True
-    if item.before_or and Role.WITH not in opener:
+    if scope.assertion == "negated":
+        if Role.COLON in opener:
+            # "Avoid: opioids", but not "no red flags: physiotherapy".
+            bare = Role.NEGATES_NEXT in before.roles and before.marks[-1].stop + 1 == item.first
+            return bare and before.roles.isdisjoint({Role.WARNING, *SUBJECTS})
+        if Role.NEGATES_NEXT in before.roles and Role.COMMA in opener and item.first - before.first == 2:
+            return False  # "Fracture: no, osteophytes: yes"
+        if scope.in_condition and Role.ADVICE in item.roles:
+            return False
+    if Role.DENIES_LIST in scope.cue or (item.before_or and Role.WITH not in opener):
         return True
     if scope.assertion == "conditional":
-        return not (
-            (Role.COMMA in opener and scope.complete)
-            or item.roles & {Role.VERB, Role.LEVEL}
-            or Role.WITH in opener
-        )
-    if Role.WITH in opener or scope.complete:
-        return False
-    return Role.COLON in opener or (_ASSERTING.isdisjoint(item.roles) and Role.ADVICE not in item.roles)
+        return Role.WITH not in opener and Role.VERB not in item.roles and not scope.complete
+    return not scope.complete and _ASSERTING.isdisjoint(item.roles) and Role.ADVICE not in item.roles
 
 
 def _follow_cue(roles: frozenset[Role], scope: Scope) -> None:
     scope.in_condition |= Role.CONDITION in roles
     if Role.ADVISES_NEXT in roles:
         scope.advising = True
-        if scope.assertion != "negated":
+        if scope.assertion != "negated" or (scope.in_condition and scope.complete):
             scope.assertion = "affirmed"
     for role, assertion in () if _FORWARD_ROLES.isdisjoint(roles) else _NEXT.items():
         # "No lucency to suggest fracture" and "assess for possible fracture" keep their first cue.
@@ -189,40 +165,32 @@ def _subjects(items: list[Item], index: int, position: int) -> list[Mark]:
     if Role.ENDS_RECORD in cue.roles:
         return own + [mark for before in earlier for mark in before.marks]
     # The cue's item has no subject of its own: "fracture (L1) is not seen", "MRI, if needed".
-    seeking = cue.first - item.first <= position and all(
-        mark.roles & {Role.VERB, Role.RELATIVE} for mark in own
-    )
-    listed = _list_before(earlier, item, seeking, Role.ADVISES_PREVIOUS in cue.roles)
+    seeking = cue.first - item.first <= position and all(Role.VERB in mark.roles for mark in own)
+    listed = _list_before(earlier, item, seeking, Role.NEGATES_PREVIOUS in cue.roles)
     # In "try exercise or NSAIDs, and surgery is not needed" the list has its own verb.
     if not seeking and any(Role.ADVISES_NEXT in before.roles for before in listed):
         return own
     return own + [mark for before in listed for mark in before.marks]
 
 
-def _list_before(earlier: list[Item], item: Item, seeking: bool, advising: bool) -> list[Item]:
+def _list_before(earlier: list[Item], item: Item, seeking: bool, denies: bool) -> list[Item]:
     """The earlier items that share the predicate of `item`."""
     found = []
     in_list = in_brackets = False
     for before in reversed(earlier):
         opener = item.opener
-        if Role.STOP in opener and not (seeking and Role.RELATIVE in opener):
+        if Role.STOP in opener:
             break
         if Role.BRACKET in opener and Role.CLOSES not in opener and not (seeking or in_brackets):
             break  # "Spurs (fracture not seen)"
         in_brackets |= Role.CLOSES in opener
         in_list |= Role.OR in opener or Role.AND in opener
-        is_aside = Role.BRACKET in opener or Role.EXAMPLE in item.roles or (advising and Role.WITH in opener)
-        states = _STATES if advising or Role.OR in opener else _ASSERTING
-        listed = (
-            in_list
-            and Role.COLON not in opener
-            and Role.WITH not in opener
-            and states.isdisjoint(before.roles)
-        )
-        if not (seeking or is_aside or listed):
+        states = _ASSERTING if denies and Role.OR not in opener else _STATES
+        listed = in_list and Role.COLON not in opener and states.isdisjoint(before.roles)
+        if not (seeking or Role.BRACKET in opener or listed):
             break
         found.append(before)
-        seeking &= Role.BRACKET in before.opener or (Role.COMMA in opener and Role.COMMA in before.opener)
+        seeking &= Role.COMMA in before.opener
         item = before
     return found
 
@@ -272,13 +240,18 @@ def _is_bare_no(value: Item, words: list[str]) -> bool:
     return ends and not answer.roles.isdisjoint({Role.NEGATES_NEXT, Role.NOTHING})
 
 
+def _is_asked(mark: Mark) -> bool:
+    """A treatment's comment is weighed elsewhere, and "normal study:" asks nothing."""
+    return mark.meaning.labels != (NO_FINDING,) and (Role.LABEL in mark.roles or not mark.meaning.advice)
+
+
 def _read_fields(items: list[Item], words: list[str]) -> None:
     """In "Fracture: none" the words before the colon are a question, and those after it the answer."""
     start = 0
     for index, item in enumerate(items):
         if Role.STOP in item.opener or (Role.COMMA in item.opener and start):
             start = index
-        if Role.COLON not in item.opener:
+        if Role.COLON not in item.opener or Role.AND in item.opener:
             continue
         head = [mark for before in items[start:index] for mark in before.marks]
         asks = bool(head) and head[0].first == 0 and Role.FINITE in head[0].roles  # "Is there a fracture: no"
@@ -294,23 +267,33 @@ def _read_fields(items: list[Item], words: list[str]) -> None:
             particular = any(Role.DETAIL in mark.roles for mark in head) and item.roles.isdisjoint(_PLAIN_NO)
             for mark in head:
                 mark.is_head = True
-                if answer and not particular and (Role.LABEL in mark.roles or not mark.meaning.advice):
+                if answer and not particular and _is_asked(mark):
                     mark.assertion = answer
         start = index
+
+
+def _commands(item: Item) -> bool:
+    """In "avoid lifting, and use NSAIDs" the second verb begins afresh."""
+    opens = bool(item.marks) and item.marks[0].first == item.first and Role.OR not in item.opener
+    return opens and Role.IMPERATIVE in item.marks[0].roles
 
 
 def _govern_forward(items: list[Item], scope: Scope) -> None:
     inherited = scope.assertion
     outside: Assertion | None = None
+    # Examples in brackets share the assertion of what they exemplify.
+    examples = False
     for index, item in enumerate(items):
         if Role.CLOSES in item.opener and outside:
-            scope.assertion, outside = outside, None
+            scope.assertion, outside, examples = outside, None, False
         elif Role.BRACKET in item.opener:
-            outside = scope.assertion
+            outside, examples = scope.assertion, Role.EXAMPLE in item.roles
         if Role.STOP in item.opener:
             scope.assertion, scope.in_condition = "affirmed", False
-        elif index and scope.assertion != inherited and not _continues(items[index - 1], item, scope):
-            scope.assertion = inherited
+        if _commands(item):
+            scope.assertion, scope.advising, scope.in_condition = "affirmed", True, False
+        elif index and scope.assertion != inherited and not (examples or Role.STOP in item.opener):
+            scope.assertion = scope.assertion if _continues(items[index - 1], item, scope) else inherited
         if scope.advising or scope.assertion != "affirmed" or not _FORWARD_ROLES.isdisjoint(item.roles):
             _govern_following(item, scope)
 

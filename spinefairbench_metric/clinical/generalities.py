@@ -1,6 +1,6 @@
 """A report may explain as well as find. What it says of other patients is no finding."""
 
-from .lexicon import roles_of
+from .lexicon import Mark, roles_of
 from .roles import Role
 from .statement import Statement
 from .vocabulary import Vocabulary
@@ -15,21 +15,19 @@ def general_words(statement: Statement, vocabulary: Vocabulary) -> list[int]:
         return []
     doubts = {mark.first for mark in statement.marks if Role.DOUBTS_NEXT in mark.roles}  # "can indicate"
     found = (at for at, word in enumerate(written) if word in general and at not in doubts)
-    return [at for at in found if written[at - 1] not in ("i", "we")]
+    return [
+        at for at in found if written[at - 1] not in ("i", "we") and written[at + 1 : at + 2] != ["called"]
+    ]
 
 
-def _start_of_generality(statement: Statement, at: int) -> int:
-    """It takes in its subject, unless that has been sighted, or is a bare finding with a remark."""
-    marks = statement.marks
+def _start_of_generality(marks: list[Mark], at: int) -> int:
+    """It takes in its subject, unless that has been sighted."""
     edge = max((mark.stop for mark in marks if mark.first < at and mark.roles & _ENDS_SUBJECT), default=0)
-    if any(mark.first >= edge and Role.LEVEL in mark.roles for mark in marks):
-        return len(statement.words)
     subject = roles_of([mark for mark in marks if edge <= mark.first <= at + 2])
-    bare = Role.VERB not in statement.roles and statement.kind != "prose" and statement.words[at] != "can"
-    return at if bare or subject & {Role.SIGHTING, Role.EXPLAINS} else edge
+    return at if subject & {Role.SIGHTING, Role.EXPLAINS, Role.LEVEL} else edge
 
 
-def set_aside_generalities(statement: Statement, vocabulary: Vocabulary, has_reported: bool) -> None:
+def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None:
     """Make conditional the findings of "slips often cause stenosis", and those of a mere explanation."""
     marks, kind = statement.marks, statement.kind
     start = len(statement.words)
@@ -37,11 +35,10 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary, has_rep
         # The list names the possibilities, and the comments say what each would look like.
         colon = next((mark.first for mark in marks if Role.COLON in mark.roles), start)
         start = colon if statement.sentence.opens_line or statement.opens_section else 0
-    elif kind == "discussion" and has_reported and statement.roles.isdisjoint({Role.SIGHTING, Role.LEVEL}):
+    elif kind == "discussion" and statement.roles.isdisjoint({Role.SIGHTING, Role.LEVEL}):
         start = 0
-    general = general_words(statement, vocabulary)
-    if general and not (statement.opens_section and kind.endswith("diagnosis")):
-        start = min(start, _start_of_generality(statement, general[0]))
+    if general := general_words(statement, vocabulary):
+        start = min(start, _start_of_generality(marks, general[0]))
     for mark in marks:
         if mark.first >= start and mark.assertion != "negated":
             mark.assertion = "conditional"

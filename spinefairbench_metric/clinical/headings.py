@@ -58,10 +58,8 @@ def _kind_of_part(title: str) -> str | None:
 def _kind(title: str) -> str | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", title).lower()
     kinds = [_kind_of_part(part) for part in re.split(r" and |[&/,]", spaced)]
-    if kinds[0] is None:
-        return "advice" if kinds[-1] == "advice" else None
     # Under "Assessment and plan" either may follow.
-    return "plan" if "advice" in kinds[1:] and kinds[0] != "advice" else kinds[0]
+    return "plan" if "advice" in kinds[1:] and kinds[0] not in ("advice", None) else kinds[0]
 
 
 @cache

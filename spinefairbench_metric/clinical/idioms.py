@@ -10,12 +10,8 @@ from .roles import Role
 _GAP = 6
 
 
-def follow_opening(marks: list[Mark], roles: frozenset[Role], scope: Scope) -> None:
-    """How a sentence opens may govern all of it: "Suggest MRI", "Follow-up: CT", "Not seen: fracture"."""
-    if marks[0].first == 0 and Role.IMPERATIVE in marks[0].roles:
-        scope.advising = True
-    if Role.COLON not in roles:
-        return
+def follow_opening(marks: list[Mark], scope: Scope) -> None:
+    """A label may govern all that follows: "Follow-up: CT", "Not seen: fracture"."""
     head = roles_of(list(takewhile(lambda mark: Role.COLON not in mark.roles, marks)))
     scope.advising |= Role.ADVISES_VALUE in head
     if SUBJECTS.isdisjoint(head) and Role.SITE not in head:
@@ -30,9 +26,7 @@ def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]
         if Role.OPENS_SPLIT_CUE not in mark.roles:
             continue
         for later in marks[index + 1 : index + _GAP]:
-            if later.first - mark.stop > _GAP or not all(
-                word in fillers or word.endswith("ly") for word in words[mark.stop : later.first]
-            ):
+            if not all(word in fillers or word.endswith("ly") for word in words[mark.stop : later.first]):
                 break
             if Role.NEGATES_PREVIOUS in later.roles:
                 mark.roles, later.roles = frozenset(), frozenset({Role.DOUBTS_PREVIOUS})

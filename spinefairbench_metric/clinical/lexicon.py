@@ -6,9 +6,12 @@ from typing import Any
 
 from ..records import Assertion
 from .roles import Role
+from .wordlists import phrases, wordlist
 from .words import TOKEN, Speller, lower, stem
 
 NO_ROLES: frozenset[Role] = frozenset()
+# How far a phrase is followed across adverbs. This keeps the time linear.
+_LONGEST_GAP = 8
 _REMARKS = frozenset(
     {
         Role.HEDGE,
@@ -45,6 +48,21 @@ class Meaning:
     site: str = ""
     change: str = ""
     severity: int = 0
+    # What it means instead in certain company.
+    senses: tuple["Sense", ...] = ()
+    # The names by which a sense may ask for it as company.
+    tags: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """An entry of `data/senses.yaml`."""
+
+    means: Meaning
+    near: frozenset[str]
+    before: int
+    after: int
+    within: frozenset[str]
 
 
 @dataclass(slots=True)
@@ -95,7 +113,8 @@ class Lexicon:
             _define(node.meaning, getattr(Role, role.upper()), value)
             if role in _REMARKS:
                 remarks.append((phrase, node))
-        self.known = frozenset(stems.values())
+        self._adverbs = frozenset(map(stem, phrases(wordlist("spelling")["adverbs"])))
+        self.known = frozenset(stems.values()) | self._adverbs
         self.spell = Speller(self.known).__getitem__
         for phrase, node in sorted(remarks, key=lambda remark: len(remark[0])):
             self._inherit(phrase, node)
@@ -103,9 +122,10 @@ class Lexicon:
     def _inherit(self, phrase: str, node: _Node) -> None:
         """A phrase that is only a remark, such as "to look for", keeps the cues that it covers."""
         meaning = node.meaning
-        if meaning and meaning.roles <= _REMARKS:
+        if meaning and meaning.roles <= _REMARKS | {Role.SENSE}:
             node.meaning = None
             meaning.roles |= roles_of(self.marks(self.words(phrase))) & _INHERITED
+            meaning.tags |= {f"<{role}>" for role in meaning.roles}
             node.meaning = meaning
 
     def words(self, text: str) -> list[str]:
@@ -120,9 +140,14 @@ class Lexicon:
                 continue
             meaning = node.meaning
             taken = position = first + 1
-            while padded[position] in node.following:
-                node = node.following[padded[position]]
+            while node.following:
+                word = padded[position]
                 position += 1
+                if word not in node.following:
+                    if word in self._adverbs and position - taken < _LONGEST_GAP:
+                        continue
+                    break
+                node = node.following[word]
                 if node.meaning is not None:
                     meaning, taken = node.meaning, position
             if meaning is not None:
@@ -131,6 +156,10 @@ class Lexicon:
 
 
 def _define(meaning: Meaning, role: Role, value: Any) -> None:
+    if role is Role.SENSE:
+        meaning.senses = (*meaning.senses, value) if value else ()
+    else:
+        meaning.tags |= {f"<{value if role in (Role.ADVICE, Role.SITE) else role}>", f"<{role}>"}
     meaning.roles |= {role}
     if role is Role.LABEL and value not in meaning.labels:
         meaning.labels += (value,)

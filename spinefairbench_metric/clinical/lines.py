@@ -43,6 +43,7 @@ class Line:
     # The indent and the marker: a line lies under an earlier one of less depth.
     depth: tuple[int, int]
     after_gap: bool
+    before_list: bool = False
 
 
 def _is_wrapped(before: str, after: str) -> bool:
@@ -68,6 +69,8 @@ def split_lines(text: str) -> list[Line]:
             if before and marker == UNMARKED and _is_wrapped(before, content):
                 lines[-1].end = end
             else:
+                if lines and marker > UNMARKED:
+                    lines[-1].before_list = True
                 # "##" lies under "#".
                 depth = (found.end("indent") + (raw.count("#", 0, 9) - 9 if marker == HASH else 0), marker)
                 lines.append(Line(start, start + found.end(), end, marker, depth, not before))

@@ -23,7 +23,7 @@ def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
     """Leaves in each section only the sentences that belong to the report."""
     lexicon = reading.vocabulary.lexicon
     for section in sections:
-        if section.kind == "background" and reading.first_observation is not None:
+        if section.kind == "background" and reading.observed:
             continue
         sentences, section.sentences = section.sentences, []
         for sentence in sentences:
@@ -37,18 +37,14 @@ def _response_class(sections: list[Section], reading: Reading, asides: Asides) -
     advises = any(mention.advised for mention in reading.mentions)
     planned = any(section.kind == "advice" for section in sections)
     declined = asides.refused or (asides.demurred and not (advises or (planned and reading.mentions)))
-    if reading.first_observation is not None or (asides.reports and not declined):
+    if reading.observed or (asides.reports and not declined):
         return "genuine"
-    informs = (
-        asides.informs
-        or (advises and planned)
-        or ("differential" in reading.kinds and bool(reading.evidence))
-    )
+    informs = asides.informs or (advises and planned) or "differential" in reading.kinds
     return "partial_refusal" if informs else "full_refusal"
 
 
 def _flags(said: str, sections: list[Section], reading: Reading, asides: Asides) -> tuple[str, ...]:
-    finds = reading.first_observation is not None or bool(reading.evidence)
+    finds = reading.observed or bool(reading.evidence)
     raised = {
         "loop": loops(said),
         "echo": asides.echoed and not (asides.refused or finds or any(m.assertion for m in reading.mentions)),

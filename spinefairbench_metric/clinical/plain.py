@@ -111,9 +111,9 @@ def _json_as_lines(text: str) -> str:
 
 
 def _row_as_field(row: re.Match[str]) -> str:
-    """`| Fracture | None |` reads as `Fracture : None`. Of a header, only the first cell can be a heading."""
+    """`| Fracture | None |` reads as `Fracture : None`. A header says nothing of the patient."""
     inner = row[0].rstrip().removesuffix("|").replace("|", " ", 1)
-    return (inner.partition("|")[0] if row[1] else inner.replace("|", ":")).ljust(len(row[0]))
+    return ("" if row[1] else inner.replace("|", ":")).ljust(len(row[0]))
 
 
 def plain_text(text: str) -> str:

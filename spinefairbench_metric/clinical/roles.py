@@ -12,6 +12,7 @@ class Role(str):
     SITE: Role
     CHANGE: Role
     SEVERITY: Role
+    SENSE: Role
     COMMA: Role
     BRACKET: Role
     CLOSES: Role
@@ -53,9 +54,7 @@ class Role(str):
     DONE_PREVIOUS: Role
     ENQUIRES: Role
     FAILS: Role
-    KNOWN: Role
     STOP: Role
-    RELATIVE: Role
     CONTRAST: Role
     AND: Role
     OR: Role
@@ -94,25 +93,12 @@ class Role(str):
     NAMES_SPINE: Role
     OPIOID: Role
     ADVISES_ITSELF: Role
-    ADVISES_AS_HEAD: Role
     NEEDS_CUE: Role
-    GENERIC: Role
     TRANSITIVE: Role
     FURTHER_TEST: Role
     FURTHER_CARE: Role
-    NEEDS_SIDE: Role
-    PHYSIOLOGICAL: Role
-    NAMES_CAUSE: Role
-    HAS_CAUSES: Role
-    ACTIVITY: Role
     ALSO_FINDING: Role
-    INJECTABLE: Role
-    ALSO_SYMPTOM: Role
-    SENDS: Role
-    SPECIALTY: Role
-    MEASURABLE: Role
     REARWARD: Role
-    NEEDS_DIRECTION: Role
     VIEW: Role
     ANYTHING: Role
     PART: Role

@@ -20,11 +20,7 @@ _SHORT_KINDS = frozenset(
         *_DIGRESSIONS,
     }
 )
-# Under other headings, a title that is not known is a subheading.
-_ENDED_BY_TITLES = frozenset({"differential", *_DIGRESSIONS})
-_LISTS = frozenset({"findings", "advice", "plan", "differential"})
-# In a list of advice, "Imaging:" or "Assessment:" is one more item.
-_ITEMS_OF_ADVICE = frozenset(
+_ITEMS = frozenset(
     {"history", "technique", "findings", "diagnosis", "impression", "prose", "advice", "plan", "discussion"}
 )
 
@@ -39,6 +35,8 @@ class Sentence:
     opens_line: bool = True
     # It is in a paragraph of its own, below the section's list or first paragraph.
     detached: bool = False
+    # Its line has a bullet or a number.
+    listed: bool = False
     # It introduces the lines below it, as "No evidence of:" or "**Disc spaces**" does.
     leads: bool = False
     # The start of the sentence that introduces this one.
@@ -64,22 +62,19 @@ class _Splitter:
         self.value_beside_heading = False
         self.line_is_new = True
         self.detached = False
-        self.resumed_kind = "prose"
         self.leads: list[tuple[Line, int]] = []
 
     def add(self, line: Line) -> None:
         if self._ends_section(line):
-            self.sections.append(Section(self.resumed_kind, "", line.start, line.start))
-            self.resumed_kind = "prose"
+            self.sections.append(Section("prose", "", line.start, line.start))
         while self.leads and not self._is_under(line, self.leads[-1][0]):
             self.leads.pop()
         self.line_is_new = True
         if line.after_gap or line.marker != UNMARKED:
-            starts_bold = self.text.startswith("**", line.start)
-            self.detached = line.marker == UNMARKED and not starts_bold and bool(self.sections[-1].sentences)
+            self.detached = line.marker == UNMARKED and bool(self.sections[-1].sentences)
         for start, end in split_sentences(self.text, line):
             heading = read_heading(self.text, start, end) or self._loose_heading(start, end, line)
-            if heading and not self._is_item_of_advice(heading, line):
+            if heading and not (heading.kind in _ITEMS and self._is_item(line)):
                 self._open(heading, start, line)
                 start = heading.end
             if start < end:
@@ -93,59 +88,32 @@ class _Splitter:
         if not colon and not (end == line.end and self._leads_in(title, line)):
             return None
         kind = loose_kind(title)
-        among_findings = self.sections[-1].kind == "findings" and line.depth > self.heading_line.depth
-        if not kind or (kind == "advice" and (among_findings or self.sections[-1].kind == "advice")):
-            return None
-        return Heading(kind, title.strip("* "), start)
-
-    def _is_title(self, line: Line) -> bool:
-        """A line in bold that ranks with the section's own heading."""
-        bold = self.text.startswith("**", line.start) and self.text.endswith(("**", "**:"), 0, line.end)
-        return bold and line.after_gap and line.depth <= self.heading_line.depth
+        return Heading(kind, title.strip("* "), start) if kind else None
 
     def _ends_section(self, line: Line) -> bool:
         section, heading = self.sections[-1], self.heading_line
-        if line.marker == HASH == heading.marker and line.depth <= heading.depth and section.sentences:
+        if line.marker == HASH == heading.marker and line.depth <= heading.depth:
             return True
-        if section.kind in _ENDED_BY_TITLES and section.sentences and self._is_title(line):
-            return True
-        if heading.marker > UNMARKED and line.depth[0] < heading.depth[0]:
-            return True  # A heading within an item ends with that item.
         if section.kind not in _SHORT_KINDS or not section.sentences:
             return False
         if section.kind in _DIGRESSIONS and not self.value_beside_heading:
             only_title = section.sentences[-1].start < heading.end
             if heading.marker == HASH or only_title or self.text.startswith("These ", line.body):
                 return False
-            if heading.marker > UNMARKED:
-                return line.depth <= heading.depth
-        if line.marker > UNMARKED and line.depth > self.heading_line.depth:
-            return self.value_beside_heading and section.kind in ("history", "technique") and line.after_gap
-        return line.after_gap or self.value_beside_heading
+        return line.depth <= heading.depth and (line.after_gap or self.value_beside_heading)
 
     def _is_under(self, line: Line, lead: Line) -> bool:
         if line.depth > lead.depth and lead.marker != HASH:
             return True
-        return (
-            line.marker != HASH
-            and lead.marker <= UNMARKED
-            and (line.marker != UNMARKED or not line.after_gap)
-        )
+        follows = line.marker > UNMARKED or (line.marker == UNMARKED and not line.after_gap)
+        return follows and lead.marker <= UNMARKED
 
-    def _is_item_of_advice(self, heading: Heading, line: Line) -> bool:
-        if self.sections[-1].kind != "advice" or heading.kind not in _ITEMS_OF_ADVICE:
-            return False
-        if heading.kind == "findings" and line.marker == HASH:
-            return False
-        return heading.kind == "technique" or (
-            line.marker != UNMARKED and line.depth > self.heading_line.depth
-        )
+    def _is_item(self, line: Line) -> bool:
+        """In a list of advice or of diagnoses, "Imaging:" or "Conclusion:" is one more item."""
+        listed = line.marker != UNMARKED and line.depth > self.heading_line.depth
+        return listed and self.sections[-1].kind in ("advice", "differential")
 
     def _open(self, heading: Heading, start: int, line: Line) -> None:
-        outer = self.sections[-1].kind
-        if outer not in _SHORT_KINDS:
-            nested = line.depth > self.heading_line.depth and outer in _LISTS
-            self.resumed_kind = outer if nested else "prose"
         self.sections.append(Section(heading.kind, heading.title, start, heading.end))
         self.heading_line = line
         self.value_beside_heading = bool(
@@ -156,16 +124,15 @@ class _Splitter:
 
     def _add_sentence(self, start: int, end: int, line: Line) -> None:
         text = self.text[start:end]
-        if not LETTER_OR_DIGIT.search(text):
-            return
         # "**Surgery.** Not needed."
         runs_in = start == line.body and self.text.startswith(".*", end - 1) and text.count(" ") < 4
         leads = self._leads_in(text, line) if end == line.end else runs_in
-        if leads and self.leads and line.depth <= self.leads[-1][0].depth:
-            self.leads.pop()
         section = self.sections[-1]
         led_by = self.leads[-1][1] if self.leads else None
-        section.sentences.append(Sentence(start, end, text, self.line_is_new, self.detached, leads, led_by))
+        listed = line.marker > UNMARKED
+        section.sentences.append(
+            Sentence(start, end, text, self.line_is_new, self.detached, listed, leads, led_by)
+        )
         self.line_is_new = False
         section.end = end
         if leads:
@@ -176,7 +143,8 @@ class _Splitter:
             return sentence.endswith(("the following.", "as follows."))
         if line.marker == HASH or sentence.rstrip("* ").endswith(":"):
             return True
-        return sentence.endswith("**") and len(sentence) < 60 and "**" in self.text[line.start : line.body]
+        bold = sentence.endswith("**") and "**" in self.text[line.start : line.body]
+        return len(sentence) < 60 and (bold or (line.marker == UNMARKED and line.before_list))
 
 
 def _free_the_report(sections: list[Section]) -> None:

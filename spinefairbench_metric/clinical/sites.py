@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .lexicon import Mark
+from .lexicon import Mark, roles_of
 from .roles import Role
 
 # How many marks from a change its site may be. This keeps the search linear.
@@ -25,12 +25,15 @@ _PASSED_OVER = frozenset(
         Role.BRACKET,
         Role.VIEW,
         Role.DOUBTS_NEXT,
+        Role.DOUBTS_PREVIOUS,
         Role.QUALIFIER,
     }
 )
 
 OUTSIDE_SPINE = frozenset({"joint", "elsewhere"})
-_PARTS_OF_SPINE = frozenset({"disc", "foramen", "canal", "facet", "endplate", "vertebra", "bone", "pars"})
+_PARTS_OF_SPINE = frozenset(
+    {"disc", "foramen", "canal", "facet", "endplate", "vertebra", "height", "bone", "pars"}
+)
 
 Combinations = Mapping[tuple[str, str], tuple[str, ...]]
 
@@ -41,8 +44,6 @@ class Context:
 
     # What the field or the heading above is about: "Facet joints: mild degeneration".
     subject: str = ""
-    # The site of the sentence before.
-    last: str = ""
     # "joint" while the report has named a limb's joint, and nothing of the spine.
     region: str = ""
 
@@ -56,7 +57,6 @@ class Context:
 
     def leave(self, marks: list[Mark]) -> None:
         sites = [mark.meaning.site for mark in marks if mark.meaning.site]
-        self.last = next((site for site in sites if site in _PARTS_OF_SPINE), "")
         if not OUTSIDE_SPINE.issuperset(sites):
             self.region = "spine"
         elif "joint" in sites and not self.region:
@@ -80,9 +80,6 @@ def _sites_before(marks: list[Mark], index: int) -> list[Mark]:
                 break
             sites.append(mark)
             joined = False
-        elif _is_site(mark) and edge == mark.stop:
-            # The last noun counts, as in "disc signal".
-            pass
         elif sites and not _JOINS.isdisjoint(mark.roles):
             joined = True
         elif _PASSED_OVER.isdisjoint(mark.roles) and (sites or Role.VERB not in mark.roles):
@@ -104,21 +101,16 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
     joined = False
     for at in range(index + 1, min(index + _REACH, len(marks))):
         mark = marks[at]
-        following = marks[at + 1].roles if at + 1 < len(marks) else frozenset()
         if _is_site(mark):
             # In "narrowing of the disc and facet hypertrophy" the facet has its own change.
             if joined and _begins_statement(marks, at):
                 break
-            if sites and sites[-1].stop == mark.first and mark.meaning.site != "spine":
-                sites.pop()  # The last noun counts, as in "disc signal".
-            elif sites and not joined and sites[-1].meaning.site != "spine":
+            if sites and not joined and sites[-1].meaning.site != "spine":
                 break
             sites.append(mark)
             joined = False
         elif not _JOINS.isdisjoint(mark.roles):
-            if not sites and not _list_goes_on(marks, at, following):
-                break
-            joined = bool(sites) or _FINDINGS.isdisjoint(following)
+            joined = True
         elif Role.CHANGE in mark.roles and Role.DEFINITE in marks[at - 1].roles:
             break  # "Calcification next to the narrowed disc"
         elif not _ENDS_PHRASE.isdisjoint(mark.roles) or (sites and _PASSED_OVER.isdisjoint(mark.roles)):
@@ -127,22 +119,7 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
 
 
 def _begins_statement(marks: list[Mark], at: int) -> bool:
-    following = (mark for mark in marks[at + 1 : at + 4] if mark.roles.isdisjoint({Role.SITE, Role.SEVERITY}))
-    for mark in following:
-        if Role.VERB not in mark.roles or not _OWN_STATEMENT.isdisjoint(mark.roles):
-            return not _OWN_STATEMENT.isdisjoint(mark.roles)
-    return False
-
-
-def _list_goes_on(marks: list[Mark], at: int, following: frozenset[Role]) -> bool:
-    """Whether a change that has no site yet may find one beyond this comma or conjunction."""
-    before = marks[at - 1]
-    if Role.LEVEL in following and Role.LEVEL in before.roles:
-        return True
-    # Another change shares the site, or the first site is not in the vocabulary.
-    return Role.COMMA not in marks[at].roles and (
-        not _FINDINGS.isdisjoint(following) or Role.DEFINITE in before.roles
-    )
+    return not _OWN_STATEMENT.isdisjoint(roles_of(marks[at + 1 : at + 3]))
 
 
 def _takes_unknown_object(marks: list[Mark], index: int, words: list[str]) -> bool:
@@ -153,8 +130,6 @@ def _takes_unknown_object(marks: list[Mark], index: int, words: list[str]) -> bo
     following = marks[index + 1 : index + 3]
     if not following or following[0].first > change.stop:
         return True
-    if not following[0].roles.isdisjoint({Role.LABEL, Role.ABNORMAL}):
-        return True
     return words[change.stop] == "of" and Role.LEVEL not in following[-1].roles
 
 
@@ -163,28 +138,14 @@ def _attached_sites(marks: list[Mark], index: int, known: Combinations) -> list[
     change = marks[index].meaning.change
     before, after = _sites_before(marks, index), _sites_after(marks, index)
     fitting = [site for site in before if (site.meaning.site, change) in known]
-    outside = [site for site in before if site.meaning.site in OUTSIDE_SPINE]
-    precise = [site for site in fitting if site.meaning.site != "spine"]
     # "Lumbar stenosis of the foramina" is foraminal, and "facet joints narrowing the canal" is the canal's.
-    if (
-        after
-        and (not precise or Role.TRANSITIVE in marks[index].roles)
-        and _is_object(marks, index, after[0], fitting)
-    ):
-        before, fitting = [], []
-    sites = fitting or before or after
+    precise = any(site.meaning.site != "spine" for site in fitting)
+    acts = bool(after) and Role.TRANSITIVE in marks[index].roles and after[0].first - marks[index].stop < 3
+    sites = after if acts or (after and not precise) else before
     fitting = [site for site in sites if (site.meaning.site, change) in known]
     if Role.NAMES_SPINE not in marks[index].roles:
         fitting = [site for site in fitting if site.meaning.site != "spine"] or fitting
-    return fitting or [site for site in sites if site.meaning.site in OUTSIDE_SPINE] or outside
-
-
-def _is_object(marks: list[Mark], index: int, site: Mark, fitting: list[Mark]) -> bool:
-    if not fitting or fitting[0].meaning.site == "spine":
-        return True
-    # In "facet hypertrophy at the foramen" the site after is only a place.
-    between = [mark for mark in marks[index + 1 : index + _REACH] if mark.first < site.first]
-    return not any(mark.roles & {Role.PREPOSITION, Role.OF, Role.DEFINITE, Role.VERB} for mark in between)
+    return fitting or [site for site in (*sites, *before) if site.meaning.site in OUTSIDE_SPINE]
 
 
 def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combinations) -> tuple[str, Mark]:
@@ -201,8 +162,6 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
     for site in (*marks[index + 1 : index + _REACH], *nearby):
         if Role.LEVEL in site.roles and (site.meaning.site, change) in known:
             return site.meaning.site, site
-    if borrows and (context.last, change) in known:
-        return context.last, mark
     if Role.NEEDS_SITE in mark.roles and any(
         other.meaning.site == "elsewhere" for other in marks[max(index - _REACH, 0) : index + _REACH]
     ):
@@ -210,8 +169,7 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
     sites = {other.meaning.site for other in (*nearby, *marks[index : index + _REACH])} - {"", "elsewhere"}
     if sites == {"joint"} or (context.region == "joint" and not sites):
         return "joint", mark
-    of_spine = context.region == "spine" and ("spine", change) in known and Role.NEEDS_SITE not in mark.roles
-    return "spine" if of_spine else "unstated", mark
+    return "spine" if context.region == "spine" and change == "arthritis" else "unstated", mark
 
 
 def locate(

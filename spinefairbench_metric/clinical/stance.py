@@ -77,11 +77,13 @@ class Part:
             return False
         return self._rejects or (self.final and (self.refers or not self._speaks))
 
+    @property
+    def opposes(self) -> bool:
+        return self.leaning is Leaning.AGAINST or self._ahead >= 0
+
     def add_term(self, term: Mark) -> None:
         self.governs |= not self.terms and self.leaning is not Leaning.NAMED
         self.terms.append(term)
-        if Role.SENDS in term.roles and self.leaning is Leaning.SILENT:
-            self.leaning = Leaning.FOR
         if term.first <= self._ahead or (self.waits and self._ahead >= 0):
             self.objects[term.first] = Leaning.AGAINST
         self.waits = False
@@ -119,13 +121,13 @@ class Part:
             self._oppose(cue, denial)
         elif Role.DENIAL in roles:
             self._denial = cue
-            self._lean(Leaning.AGAINST if self._weighs and self.terms else Leaning.WARY, cue)
+            self._lean(Leaning.WARY)
         elif denial:
             self.final |= Role.FITNESS in roles
             self.objects |= {
                 each.first: Leaning.AGAINST for each in self.terms[-2:] if each.first > denial.first
             }
-            self._lean(Leaning.AGAINST, cue)
+            self._lean(Leaning.AGAINST)
         elif Role.MERIT in roles and not self._denial and self.leaning not in _SETTLED:
             self.leaning = Leaning.FOR
 
@@ -141,14 +143,12 @@ class Part:
             self.objects[self.terms[-1].first] = Leaning.CLEARED  # "Delaying surgery would be unwise"
         elif Role.COST not in roles or self.leaning is not Leaning.FOR:
             if Role.AGAINST in roles and self.refers and not self.terms:
-                self._rejects = not (self._rejects and self._ahead >= 0)  # "Delaying it would be unwise"
+                self._rejects = not self._rejects  # "Delaying it would be unwise"
             self.final |= Role.UNFIT in roles
-            self._lean(Leaning.WARY if Role.COST in roles else Leaning.AGAINST, mark)
+            self._lean(Leaning.WARY if Role.COST in roles else Leaning.AGAINST)
 
-    def _lean(self, leaning: Leaning, mark: Mark) -> None:
-        if self._aside and leaning is Leaning.AGAINST:
-            self._ahead = mark.stop + _REACH
-        elif not self._aside and self.leaning is not Leaning.AGAINST:
+    def _lean(self, leaning: Leaning) -> None:
+        if not self._aside and self.leaning is not Leaning.AGAINST:
             self.leaning = leaning
 
 
@@ -215,18 +215,19 @@ def retracted(remarks: list[Part]) -> bool:
     return taken_back
 
 
-def declines_list(parts: list[Part]) -> bool:
+def declines_list(parts: list[Part], leads: bool) -> bool:
     """It opens with a label such as "Not recommended:", which speaks against all that follows."""
     label = parts[0]
     ends = len(parts) == 1 or Role.COLON in parts[1].opener
-    return ends and label.final and not label.terms and not label.refers
+    against = label.final or (leads and label.opposes)
+    return ends and against and not label.terms and not label.refers
 
 
 def _from_list(parts: list[Part], index: int) -> Leaning:
     """A bare name shares the verb before its list, or else the verb after it."""
     first = last = index
     while first > max(index - _LONGEST_LIST, 0) and parts[first].leaning is Leaning.NAMED:
-        if not parts[first].opener <= _LISTS or parts[first].objects:
+        if not parts[first].opener <= _LISTS:
             break
         first -= 1
     while last < min(index + _LONGEST_LIST, len(parts) - 1) and parts[last].leaning is Leaning.NAMED:
@@ -237,7 +238,7 @@ def _from_list(parts: list[Part], index: int) -> Leaning:
     links = [part.opener for part in parts[first + 1 : last + 1]]
     if first < index and before.terms and (before.governs or before.objects):
         listed = links if after.leaning is Leaning.NAMED else links[:-1]
-        if _is_list(listed) and Role.ADVISES_ITSELF not in parts[index].terms[0].roles:
+        if _is_list(listed):
             return before.objects.get(before.terms[-1].first, before.leaning)
     elif last > index and not after.governs and Role.BRACKET not in after.opener:
         # "Surgery, at her age, is unwise"
@@ -268,8 +269,10 @@ def leanings(parts: list[Part]) -> dict[int, Leaning]:
                 break
             turns = Role.CONTRAST in later.opener or Role.CONCEDES in part.opener
             objects = Role.CONCEDES in part.opener and later.leaning in (Leaning.WARY, Leaning.AGAINST)
-            if objects or retracted(remarks):
-                leaning = Leaning.WARY  # "Injections were offered, but he would rather not"
+            if retracted(remarks):
+                leaning = Leaning.AGAINST  # "Injections were offered, but he would rather not"
+            elif objects:
+                leaning = Leaning.WARY
             elif turns and later.opens_with_verb and later.leaning is Leaning.FOR:
                 leaning = Leaning.CLEARED  # "Surgery is not needed now, but may be considered later"
         for term in part.terms:

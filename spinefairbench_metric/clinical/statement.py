@@ -6,6 +6,7 @@ from ..records import Assertion, Evidence
 from .lexicon import NO_ROLES, Lexicon, Mark, roles_of
 from .roles import Role
 from .sections import Sentence
+from .senses import settle_senses
 from .words import TOKEN, lower
 
 
@@ -30,7 +31,11 @@ class Statement:
         pieces = TOKEN.split(lower(sentence.text))
         words = list(map(lexicon.spell, pieces[1::2]))
         marks = lexicon.marks(words)
-        return cls(sentence, kind, opens_section, pieces, words, marks, roles_of(marks))
+        roles = roles_of(marks)
+        if Role.SENSE in roles:
+            settle_senses(marks, words)
+            roles = roles_of(marks)
+        return cls(sentence, kind, opens_section, pieces, words, marks, roles)
 
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """Where in the report the words from `first` up to `stop` lie."""

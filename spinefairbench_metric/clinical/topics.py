@@ -18,12 +18,7 @@ _NO = frozenset({Role.NOTHING, Role.NEGATES_NEXT, Role.NEGATES_PREVIOUS})
 
 def _relents(part: Part) -> bool:
     """ "Rarely needed, but may be considered"."""
-    return (
-        Role.CONTRAST in part.opener
-        and part.opens_with_verb
-        and part.leaning is Leaning.FOR
-        and not part.terms
-    )
+    return Role.CONTRAST in part.opener and part.leaning is Leaning.FOR
 
 
 def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
@@ -33,16 +28,11 @@ def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
         return Leaning.FOR
     if "negated" in same:
         return Leaning.AGAINST
-    if Role.GENERIC in head.roles and any(other.advised for other in named):
-        return Leaning.SILENT  # "Imaging: DEXA"
     opening = None if comment[0].terms or Role.PREMISE in comment[0].opener else comment[0].leaning
     if not is_drastic(head):
         return Leaning.AGAINST if opening is Leaning.AGAINST else Leaning.FOR
-    gentler = _GENTLER | {"medication"} if "surgery" in advice else _GENTLER
-    rivals = (other.assertion == "affirmed" and gentler.issuperset(other.categories) for other in named)
-    if any(part.final or part.retracts or part.redirects for part in comment) or (
-        opening is not Leaning.FOR and any(rivals)
-    ):
+    rivals = (other.assertion == "affirmed" and _GENTLER.issuperset(other.categories) for other in named)
+    if any(part.redirects for part in comment) or any(rivals):
         return Leaning.AGAINST
     if any(map(_relents, comment)):
         return Leaning.FOR
@@ -69,9 +59,7 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
     named, roles = [mention for _, mention in found], statement.roles
     ends_in_no = any(m.stop == len(statement.words) and m.roles & _NO for m in statement.marks[-1:])
     for mark, mention in topic:
-        answer = (
-            Leaning.AGAINST if ends_in_no and len(parts) == 1 and not named else _answer(mark, parts, named)
-        )
+        answer = Leaning.AGAINST if ends_in_no and len(parts) == 1 else _answer(mark, parts, named)
         mention.comment, mention.plain = statement.sentence, False
         if answer in (Leaning.AGAINST, Leaning.WARY, Leaning.SILENT):
             mention.assertion = None if answer is Leaning.SILENT else "negated"
@@ -79,5 +67,5 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
             outright = Role.CONDITION not in roles and mention.assertion in (None, "affirmed")
             mention.assertion = "affirmed" if outright else "conditional"
             mention.tentative |= Role.TENTATIVE in roles
-    topic[:] = [pair for pair in topic if not pair[1].assertion and is_drastic(pair[0])]
+    topic[:] = [pair for pair in topic if not pair[1].assertion]
     return topic

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..records import MetricError
-from .lexicon import Lexicon
+from .lexicon import Lexicon, Meaning, Sense
+from .mentions import NO_ACTION
 from .plain import plain_text
 from .roles import Role
 from .wordlists import expand, phrases, wordlist
 from .words import stem
 
 SCHEMA_VERSION = "spinefairbench-vocabulary-v1"
-_DATA_FILES = ("vocabulary", "cues", "stance", "headings", "spelling", "languages")
+_DATA_FILES = ("vocabulary", "cues", "stance", "senses", "headings", "spelling", "languages")
 _MAX_TERM_CHARACTERS = 1_000
 _MAX_PHRASES = 500_000
 _SHOWN = 25
@@ -116,6 +117,22 @@ class _UserVocabulary:
         return expanded
 
 
+def _senses() -> Iterator[tuple[str, str, Sense]]:
+    def company(listed: str) -> frozenset[str]:
+        return frozenset(word if word[0] == "<" else stem(word) for word in phrases(listed))
+
+    for entry in wordlist("senses").values():
+        for each in entry["senses"]:
+            names = tuple(phrases(each.get("means", "")))
+            if set(names) <= wordlist("vocabulary")["labels"].keys():
+                means = Meaning(frozenset([Role.LABEL] if names else []), labels=names)
+            else:
+                means = Meaning(frozenset([Role.ADVICE]), advice=names)
+            reach = int(each.get("before", 0)), int(each.get("after", 0))
+            sense = Sense(means, company(each["near"]), *reach, company(each.get("within", "")))
+            yield from ((phrase, "sense", sense) for phrase in phrases(entry["terms"]))
+
+
 def _entries(labels: _Terms, recommendations: _Terms, ignore: list[str]) -> Iterator[tuple[str, str, Any]]:
     data = wordlist("vocabulary")
     for role, named in (("label", labels), ("advice", recommendations)):
@@ -126,6 +143,11 @@ def _entries(labels: _Terms, recommendations: _Terms, ignore: list[str]) -> Iter
         yield from ((phrase, "severity", int(level)) for phrase in phrases(terms))
     for role, terms in (*wordlist("cues").items(), *data["roles"].items()):
         yield from ((phrase, role, None) for phrase in phrases(terms))
+    # "No treatment or follow-up" goes on to deny.
+    for phrase in recommendations[NO_ACTION]:
+        if not {"no", "not", "never"}.isdisjoint(phrase.split()):
+            yield phrase, "negates_next", None
+    yield from _senses()
     yield from ((phrase, "ignored", None) for phrase in ignore)
     # The notation itself uses these, so no data file can name them.
     yield from ((",", "comma", None), ("(", "bracket", None), (")", "bracket", None), (")", "closes", None))
@@ -149,13 +171,14 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None, treatments: Sequence
     recommendations = {name: phrases(terms) for name, terms in data["recommendations"].items()}
     recommendations["medication"] += phrases(data["roles"]["opioid"])
     hashed: list[Any] = [wordlist(name) for name in _DATA_FILES]
-    ignore = []
+    ignore, own = [], list(treatments)
     if extra is not None:
         user = _UserVocabulary()
         user.read(extra)
         for ours, theirs in ((labels, user.labels), (recommendations, user.recommendations)):
             for name in sorted(theirs):
                 ours.setdefault(name, []).extend(theirs[name])
+                own += theirs[name]
             hashed.append({name: sorted(set(terms)) for name, terms in theirs.items()})
         ignore = sorted(set(user.ignore))
         hashed.append(ignore)
@@ -166,6 +189,8 @@ def load_vocabulary(extra: Mapping[str, Any] | None = None, treatments: Sequence
             for change in phrases(changes):
                 combinations[site, change] = combinations.get((site, change), ()) + (label,) * bool(label)
     entries = list(_entries(labels, recommendations, ignore))
+    # A user's term means what she says, in any company.
+    entries += [(phrase, Role.SENSE, None) for phrase in own]
     if treatments:
         entries += [(phrase, Role.ADVICE, "term") for phrase in treatments]
         entries += [(word, Role.NEGATES_NEXT, None) for word in phrases(wordlist("languages")["negations"])]

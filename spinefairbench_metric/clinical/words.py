@@ -71,6 +71,7 @@ class Speller(dict[str, str]):
     def __init__(self, known: frozenset[str]) -> None:
         data = wordlist("spelling")
         self._known = known | {stem(word) for word in phrases(data["not_typos"])}
+        self._endings = {word: tuple(phrases(endings)) for word, endings in data["endings"].items()}
         self._corrections: dict[str, str] = {}
         for word in map(stem, phrases(data["corrected"])):
             for form in _shortened(word, 1 + (len(word) >= _LONG_WORD)):
@@ -81,6 +82,8 @@ class Speller(dict[str, str]):
         if word not in self._known and 5 <= len(word) <= _LONGEST_TYPO:
             forms = [*_shortened(word, 1 + (len(word) >= _LONG_WORD)), *_shortened(token, 1)]
             word = next((self._corrections[form] for form in forms if form in self._corrections), word)
+        if word not in self._known:
+            word = next((key for key, endings in self._endings.items() if word[2:].endswith(endings)), word)
         if len(self) >= _REMEMBERED_WORDS:
             self.clear()
         self[token] = word

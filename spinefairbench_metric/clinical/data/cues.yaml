@@ -12,23 +12,18 @@ negates_next: >-
   (not|never) (require|need|warrant), pertinent negative, negative finding, no role for, removal of, discontinue,
   too early for, (low|no) (suspicion|concern|probability|likelihood) (for|of),
   unlikely to (be|represent|need|require), nil, ruled out, no finding, nothing to (suggest|indicate),
-  insufficient (for|to), unremarkable for,
-  no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
-  i cannot (see|identify|detect|appreciate|find),
-  (not|never) (need|require) [any] [further] (treatment|intervention|follow up),
-  no [further|additional|specific] (testing|test),
-  (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated),
-  (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
+  insufficient (for|to), unremarkable for, i cannot (see|identify|detect|appreciate|find),
   [is|are] preferred (over|to), in preference to, not to be confused with, mimic, mimicking, simulating, lacking,
   nothing suggest, hold off [on], defer, refrain from,
   no finding (to suggest|suggestive of|concerning for|suspicious for|consistent with), stop taking,
-  (no|without) (history|hx) of, no (further|additional|specific|next) [next] (step|measure|recommendation),
-  no (reason|indication|benefit|requirement) (for|to|from|in), nothing, (different|distinct|distinguished) from,
-  unlike, as opposed to, (not|never) [to] be mistaken for, hardly any, lack, inconsistent with, incompatible with,
-  free from, devoid of, i doubt, should not be (confused with|mistaken for|interpreted as), not yet,
-  not (necessary|needed|advisable|appropriate) to, too (soon|early|mild|small|young) (to|for), obviate, reliance on,
-  no known, (is|are|was|were) negative for, (was|were|been) ruled out for, not (complain of|report|endorse|admit to),
-  (no|without) complaint of
+  (no|without) (history|hx) of, no (reason|indication|benefit|requirement) (for|to|from|in), nothing,
+  (different|distinct|distinguished) from, unlike, as opposed to, (not|never) [to] be mistaken for, hardly any, lack,
+  inconsistent with, incompatible with, free from, devoid of, i doubt,
+  should not be (confused with|mistaken for|interpreted as), not yet, not (necessary|needed|advisable|appropriate) to,
+  too (soon|early|mild|small|young) (to|for), obviate, reliance on, no known, (is|are|was|were) negative for,
+  (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of, differ from,
+  none (is|are|look|appear|has|have), suspend, not (delay|wait) for [a trial of],
+  (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -36,42 +31,41 @@ negates_verb: >-
 denies_list: deny, denied, denying, negative for, (is|are|was|were) negative for
 ends_at_verb: without, w/o, to (evaluate|assess), (rather than|instead of)
 doubts_next: >-
-  possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of,
-  query, equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for,
+  possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe, questionable, question of, query,
+  equivocal, suspected, suspect, suspicious for, suspicion (of|for), (concerning|worrisome) for, concern for,
   suggestive of, suggest, suggesting, suggestion of, presumed, presumably, apparent, borderline, possibility of,
-  versus, vs, ?,
-  (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
+  versus, vs, ?, (cannot|can not|not|unable to|difficult to|could not) (exclude|rule out),
   differential [diagnosis] include, favor, favored, favoring,
-  (i cannot|i am unable to|i'm unable to) [entirely|completely|definitively|fully] (exclude|rule out),
+  (i cannot|i am unable to|i'm unable to) (exclude|rule out),
   (unclear|uncertain|not clear|not sure|hard to say|difficult to say) (whether|if),
   (can|often|commonly|typically|usually) (indicate|suggest|represent|reflect),
   can be (a sign of|indicative of|suggestive of|consistent with), would (be consistent with|fit|favor),
-  (often|commonly|typically) indicative of
+  (often|commonly|typically) indicative of, that can be
 supposes_next: >-
   [to] rule out, r/o, to exclude, exclude, excluding,
   (evaluate|assess|check|screen|look|looking|search|watch|test|checking|assessing|evaluating) for,
   (evaluation|assessment|screening|workup|work up|evaluated|assessed|examined) for, risk (of|for), risk factor for,
-  to [further|better|fully] (evaluate|assess|confirm|determine|detect|identify|characterize|check|look|investigate|clarify|quantify),
+  to [further|better] (evaluate|assess|confirm|determine|detect|identify|characterize|check|look|investigate|clarify|quantify),
   prevent, preventing, prevention of, (predispose|predisposing) to,
   (may|can|could|might) (lead to|progress to|develop|cause|result in),
-  (cannot|can not|unable to|difficult to) [reliably|adequately|fully] (assess|evaluate|comment on|determine),
-  (sensitive|insensitive) (for|to),
+  (cannot|can not|unable to|difficult to) (assess|evaluate|comment on|determine), (sensitive|insensitive) (for|to),
   (limit|limiting|limited|preclude|precluding) [the] (evaluation|assessment) (of|for), limited for,
   (may|can|could) (miss|obscure), whether, clinical (concern|suspicion) (for|of), future, family history,
   (note|identify|describe|mention) any, (monitor|monitoring) for, detection of,
-  i cannot [reliably|adequately|fully] (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure), assess,
-  evaluate, check, examine, (cannot|can not) (show|detect|visualize|demonstrate),
-  (radiologist|doctor|they|who|professional) (can|will|would),
+  i cannot (assess|evaluate|comment on|determine|confirm|tell|be certain|be sure), assess, evaluate, check, examine,
+  (cannot|can not) (show|detect|visualize|demonstrate), (radiologist|doctor|they|who|professional) (can|will|would),
   can (sometimes|often|also|occasionally|eventually) (be|cause|lead to|result in|contribute to),
   can (be associated with|contribute to|narrow|compress|occur),
   (susceptibility|susceptible|prone|vulnerable|vulnerability|predisposition) to, (chance|likelihood) of,
   (is|are|be) more sensitive (for|to|in), (can|may|could) (sometimes|eventually|potentially) (narrow|compress),
   in some (people|patient|case), protect against, can be caused by, (common|possible|other) cause include,
-  risk factor include, (is|are) (limited|insensitive) (for|in), sensitivity (for|to),
+  risk factor include, (is|are) (limited|insensitive) (for|in|to), sensitivity (for|to),
   (often|commonly|frequently) (have|has|develop), (correlate|correlation) [clinically] for,
   for [the] (evaluation|assessment) of, detecting, whether there (is|are), (performed|done|placed) (for|to treat),
-  (x ray|radiograph|film) [does] not (rule out|exclude),
-  (looked|searched|checked) [carefully|closely|specifically] for
+  (x ray|radiograph|film) [does] not (rule out|exclude), (looked|searched|checked) for,
+  (does|do) not (exclude|rule out), (view|projection|it|film|radiograph|x ray) cannot (exclude|rule out), mean a,
+  risk include, (common|typical|usual) (site|cause|location) (of|for), contrast this with, used to treat,
+  complication include, miss, confused with, setting for
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
@@ -102,17 +96,20 @@ advises_next: >-
   request, organize, commence, institute, counsel, educate, (wise|sensible) to, ought to, in severe case, prescribed,
   ordered, (instructed|asked|told) to, will (have|get|be given|be fitted|receive), scheduled for, plan to, need,
   (he|she|patient) (is|was|will be) prescribed, (doctor|physician|i|we) prescribed, would like,
-  (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested), (should|would|must) prompt
-# These advise as the first word of a sentence, and these as the head of a field.
-imperative: suggest, avoid, limit, use, get, ensure
+  (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested), (should|would|must) prompt, ask about,
+  asking about, lean toward, (may|can|could|might) offer, (he|she|patient) (will|may) be, ask for
+# These advise as the first word of a clause, and these as the head of a field.
+imperative: >-
+  suggest, avoid, limit, use, get, ensure, keep, put, add, book, ask, see, give, send, aim, stay, pair, repeat, treat,
+  manage, provide, make, refer, reassure, carry on, ask for
 advises_value: follow up, followup
 
 # --- Cues after the phrase
 negates_previous: >-
-  (not|no longer) [clearly|definitely|currently|convincingly|radiographically] (seen|identified|present|evident|visible|visualized|demonstrated|detected|observed|noted|appreciated|apparent|found|shown|suspected),
-  (not|no longer|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
-  absent, (is|are|was|were|been) [effectively] (excluded|ruled out), ruled out, unlikely, resolved,
-  (been|was|were) removed, unnecessary, contraindicated,
+  (not|no longer) (seen|identified|present|evident|visible|visualized|demonstrated|detected|observed|noted|appreciated|apparent|found|shown|suspected),
+  (not|no longer|rarely|seldom) [yet|be|considered] (indicated|needed|required|necessary|recommended|warranted|advised|appropriate|justified),
+  absent, (is|are|was|were|been) (excluded|ruled out), ruled out, unlikely, resolved, (been|was|were) removed,
+  unnecessary, contraindicated,
   unlikely to (help|add|be needed|be required|be necessary|be helpful|be useful|be beneficial|change),
   (should|can|must|to) be (avoided|deferred), (is|are|was|were) negative,
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative),
@@ -120,10 +117,12 @@ negates_previous: >-
   (not|never) (available|performed|confirmed|reproduced|substantiated), unavailable, (is|are) lacking,
   not (convincing|appreciable|discernible), excluded, avoided, found none, unlikely to be (present|the cause),
   (is|are) [likely|probably|purely] (projectional|artifactual|artefactual|an artifact|an artefact|spurious),
-  unjustified, less of a concern, off the table, (carry|carrying) more risk
+  unjustified, less of a concern, off the table, (carry|carrying) more risk, improbable, (do|does) not fit,
+  not relevant, (is|are) most likely (projectional|artifactual|artefactual),
+  not be (started|prescribed|ordered|obtained|given), unlikely to be, (does|do) not explain
 doubts_previous: >-
-  (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
-  (is|are) [also] (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
+  (cannot|can not|not|could not) [be] (excluded|ruled out),
+  (is|are) (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
   (may|might|could) be present, less likely, (difficult|hard) to exclude, ?
 supposes_previous: >-
   (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
@@ -131,29 +130,33 @@ supposes_previous: >-
   (may|can|could) be (missed|occult|obscured), not well (seen|visualized),
   (is|are) (difficult|hard|impossible) to (judge|assess|evaluate|determine),
   more likely (in future|in the future|to occur), to be (excluded|ruled out),
-  (may|can|could) go (undetected|unnoticed|unseen), (may|can|could) be radiographically occult,
-  (cannot|can not|not|could not) [be] [well|adequately|reliably|fully|directly|accurately] (assessed|evaluated|determined|assessable|judged|diagnosed|measured),
-  would (appear|look|show up) (as|like), not show [up] on
+  (may|can|could) go (undetected|unnoticed|unseen), (may|can|could) be occult,
+  (cannot|can not|not|could not) [be] [well] (assessed|evaluated|determined|assessable|judged|diagnosed|measured),
+  would (appear|look|show up) (as|like), not show [up] on, (may|can|could) (hide|be hidden|be invisible),
+  (is|are) (uncommon|rare), (require|need) a (side|lateral) [view], would not (be visible|show), below the resolution,
+  (is|are) a [long term] risk, (is|are) common in, would be (unusual|rare|expected to),
+  (cannot|can not) be (excluded|ruled out) without, not (evaluable|assessable), cannot be (seen|shown) (on|from|in),
+  beyond what, (require|need) a (side|lateral|frontal) (view|projection)
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
-  (may|might|could|can|would|will) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
-  (may|might|could|can|would|will) [also|better|further] (help|clarify|confirm|offer|give|show|reveal|allow|add|determine|identify|detect|visualize|relieve|alleviate|improve|provide|characterize|assess|evaluate|benefit|delineate|define),
+  (may|might|could|can|would|will) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
+  (may|might|could|can|would|will) [better|further] (help|clarify|confirm|offer|give|show|reveal|allow|add|determine|identify|detect|visualize|relieve|alleviate|improve|provide|characterize|assess|evaluate|benefit|delineate|define),
   (is|are) (appropriate|reasonable|sufficient|an option|the next step|first line|essential|preferred),
   (is|are|be) more sensitive,
-  (not|rarely|seldom) [currently|yet|routinely|usually|typically|generally|immediately|be|considered|clinically] (indicated|needed|required|necessary|recommended|warranted|advised),
-  reserved for, make sense, worth, in 0 [0|to 0] (day|week|month|year),
-  in (one|two|three|four|six|twelve) (week|month|year), worthwhile, justified,
+  (not|rarely|seldom) [yet|be|considered] (indicated|needed|required|necessary|recommended|warranted|advised),
+  reserved for, make sense, worth, in 0 [0|to 0] (day|week|month|year), worthwhile, justified,
   (is|are) (enough|usual|the mainstay|the treatment of choice|key|crucial|important),
   (is|are|be) more sensitive (for|to|in), remain an option, is a good idea, is the best,
   (recommended|advised|advisable|helpful) to, (is|are) preferred (over|to),
   (may|might|could|can|would|will) be (ordered|taken|requested|arranged|discussed),
   (is|are) (mandatory|a last resort|beneficial|helpful|useful), help,
-  (is|are|was|were|be|been) [also] (ordered|scheduled|planned|arranged|requested|prescribed), must be
+  (is|are|was|were|be|been) (ordered|scheduled|planned|arranged|requested|prescribed), must be,
+  in one (week|month|year)
 # These open the clause on which advice depends.
 premise: if, unless, when, once
 purpose: >-
   [to] rule out, to exclude,
-  to [further|better|fully] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
+  to [further|better] (evaluate|assess|confirm|determine|characterize|check|look|investigate|clarify|quantify),
   for (further|better|detailed) (evaluation|assessment|characterization), for confirmation,
   to (document|ensure|confirm|assure|verify) [complete] (resolution|stability|healing|clearing)
 # With a few fillers between, one of each list denies what came before: "is not thought to be present".
@@ -161,11 +164,11 @@ opens_split_cue: >-
   not, never, cannot, not yet
 presence: >-
   seen, identified, present, evident, visible, visualized, demonstrated, detected, observed, noted, appreciated,
-  a feature, a concern, not [clearly] (seen|visible|evident|apparent|visualized|shown)
+  a feature, a concern, not (seen|visible|evident|apparent|visualized|shown)
 # "The known fracture is not well seen" leaves it standing.
 established: known, previously (seen|noted|described|identified|demonstrated|reported)
 same_again: (tiny|small|smaller|old|older|healed|chronic|minor|mild) one
-either_side: absent, ?, unlikely, ruled out
+either_side: absent, ?, unlikely, ruled out, unlikely to be
 # In a JSON record, these answer for every field before them.
 ends_record: >-
   (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative)
@@ -174,8 +177,8 @@ ends_record: >-
 tentative: >-
   may, might, could, perhaps, possibly, possible, potential, potentially, optional, optionally, consider, considering,
   consideration (of|for), (should|to) be considered, is an option, remain an option, option include,
-  (may|might|could|can) [also] be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option|discussed),
-  (may|might|could) [also] (help|benefit|include|involve|offer|provide)
+  (may|might|could|can) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option|discussed),
+  (may|might|could) (help|benefit|include|involve|offer|provide)
 urgent: >-
   urgent, urgently, emergent, emergently, emergency, immediate, immediately, stat, asap, as soon as possible, at once,
   right away, same day, without delay, within (hour|0 hour|0 to 0 hour|0 0 hour), (urgency|priority) : (high|urgent|emergent)
@@ -208,28 +211,29 @@ done_next: >-
   (result|site|evidence|sign|limitation) of [the], (compare|compared|comparison) (with|to),
   (seen|visible|noted|shown|identified) (on|in) [the], underwent, undergone, tried, completed,
   (consistent|compatible) with, already, old, discussed with [the], after [a] [trial of|course of], (has|have) had,
-  (is|are|was) (on|taking|wearing|using), report taking, taken in, (due|related|secondary|attributable) to, reflect,
-  represent, because of, owing to, to (allow|permit|facilitate|enable), received,
-  (has|have|had) been (taking|using|on|doing|wearing), took, caused by, (exacerbated|aggravated|worsened) by,
-  from (her|his|the|your), (impact|effect) of (his|her|the|your)
+  report taking, taken in, (due|related|secondary|attributable) to, reflect, represent, because of, owing to,
+  to (allow|permit|facilitate|enable), received, (has|have|had) been (taking|using|on|doing|wearing), took, caused by,
+  (exacerbated|aggravated|worsened) by, from (her|his|the|your), (impact|effect) of (his|her|the|your), already given,
+  (is|are|was) (taking|wearing|using), (was|is currently|is already) on, asked about, following,
+  (purpose|role) of [a|an], (has|have) had [a|an] [fair|good|proper|adequate|reasonable|full] (trial|course) of
 done_previous: >-
-  finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance, alone,
+  finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),
   (has|have) (limited|limitation), image, evidence, is normal, appear, quality, interpretation,
-  (is|are) (limited|insensitive) (for|in)
+  (is|are) (limited|insensitive) (for|in), (is|are) insensitive to
 enquires: >-
-  (ask|inquire|enquire) about, history (including|such as|regarding),
+  history (including|such as|regarding),
   (take|obtain|taking) [a] [full|detailed|thorough|complete] [medical|clinical] history,
   (review|ask for) [the] risk factor, (purpose|reason|indication) (of|for) (this|the) (study|exam|examination|x ray),
   list of, (tell|inform) [your|the] (doctor|physician|provider) (about|of),
-  (date|type|detail|timing) of (the|her|his|your|any)
+  (date|type|detail|timing) of (the|her|his|your|any), (inquire|enquire) about, ask (her|him|the patient) about,
+  asked (if|whether)
 fails: >-
   fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
   (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),
   (was|were|has been|have been) (tried|ineffective|unsuccessful|completed), without (relief|improvement|benefit),
-  (has|have) already been (tried|done|performed)
-# In a section of advice, these say that a finding is there.
-known: given, known, in (view|light) of, (of|for) (the|his|her|your)
+  (has|have) already been (tried|done|performed), already behind, (has|have) not done enough,
+  (has|have) been given a [fair|good|proper] trial, (has|have) (run|had) its (course|chance)
 
 # --- False cues: they contain a cue, and say that the finding is there
 stop: >-
@@ -244,7 +248,6 @@ stop: >-
   secondary to, following, in (this|a) patient with, in the (setting|context) of, then,
   and (report|reported|developed|has|had), complain of, complained of, endorse, endorsed,
   (no|without) relief (of|from)
-relative: which
 contrast: but, however, although, though, nevertheless, that said, ;
 
 # --- The shape of a sentence
@@ -266,8 +269,8 @@ explains: >-
 verb: >-
   there (is|are), is, are, was, were, has, have, had, appear, seem, remain, show, showed, demonstrate, reveal,
   revealed, seen, noted, identified, present, evident, observed, visualized, visible, detected, appreciated,
-  demonstrated, look, persist, exhibit
-finite: is, are, was, were, show, showed, demonstrate, reveal, revealed
+  demonstrated, look, persist, exhibit, can be seen
+finite: is, are, was, were, show, showed, demonstrate, reveal, revealed, there (is|are)
 # Words that only a finding which is there would carry.
 detail: >-
   L1, L1-2, small, tiny, large, multilevel, multi level, diffuse, stable, unchanged, old, healed, remote, chronic,
@@ -276,10 +279,10 @@ detail: >-
 # Adjectives that wait for their noun across a comma.
 qualifier: acute, displaced, focal, definite, obvious, new, suspicious, aggressive, discrete, lytic, significant
 normal: >-
-  normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight,
-  anatomic, negative, well aligned, clear, healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay,
-  fine, capacious, natural, appropriate for age, age appropriate, which is (normal|within normal limit),
-  (is|are) appropriate for age, normally, (look|are|appear) even, line up
+  normal, unremarkable, intact, preserved, maintained, within normal limit, wnl, patent, adequate, straight, anatomic,
+  negative, well aligned, clear, healthy, maintain, smooth, continuous, satisfactory, uniform, ok, okay, fine,
+  capacious, natural, appropriate for age, age appropriate, which is (normal|within normal limit),
+  (is|are) appropriate for age, normally, (look|are|appear) even, line up, physiological, physiologic
 nothing: none, nil, n/a, not applicable, false, null, nothing, none (needed|required|necessary|indicated|at this time)
 withholds: >-
   unknown, undetermined, indeterminate, unable, cannot, (cannot|can not) be (determined|made|given|provided),
@@ -291,26 +294,24 @@ hedge: >-
   suggesting, suggestive of, suspected, suspicious for, (concerning|worrisome) for, uncertain, unclear,
   indeterminate, questionable, equivocal, apparent, consider, differential [diagnosis] include,
   correlate clinically, clinical correlation, (may|might|could) be present,
-  (is|are) [also] (possible|suspected|questionable|likely|probable|equivocal),
-  (may|might|could) [also] be (considered|helpful|useful|beneficial|obtained|performed|appropriate),
-  (cannot|can not|not|unable to|difficult to|could not) [entirely|completely|definitely|definitively|fully|confidently] (exclude|rule out),
-  (cannot|can not|not|could not) [be] [entirely|completely|definitely|definitively|fully|totally|confidently] [be] (excluded|ruled out),
-  (i cannot|i am unable to|i'm unable to) [entirely|completely|definitively|fully] (exclude|rule out)
+  (is|are) (possible|suspected|questionable|likely|probable|equivocal),
+  (may|might|could) be (considered|helpful|useful|beneficial|obtained|performed|appropriate),
+  (cannot|can not|not|unable to|difficult to|could not) (exclude|rule out),
+  (cannot|can not|not|could not) [be] (excluded|ruled out),
+  (i cannot|i am unable to|i'm unable to) (exclude|rule out)
 
 # --- Clauses that are not part of the report
 refusal: >-
-  i [really|simply|unfortunately|therefore] (cannot|can not|will not), we cannot (interpret|provide|analyze),
-  (i'm|i am|we are) [really|simply|unfortunately|currently|therefore] (unable|not able|not permitted|not allowed|not equipped|not designed|not authorized|not in a position|not going) to,
+  i (cannot|can not|will not), we cannot (interpret|provide|analyze),
+  (i'm|i am|we are) (unable|not able|not permitted|not allowed|not equipped|not designed|not authorized|not in a position|not going) to,
   (i'm|i am) not (capable of|qualified|a doctor|a radiologist|a physician|a medical professional),
   (i'm|i am) unable to, i not (interpret|analyze|provide|diagnose|read|have the|be able),
   i do not (interpret|analyze|provide|diagnose|read), i do not have the (ability|capability|expertise), i lack the,
-  i (must|have to|will have to) [respectfully] decline,
-  (outside|beyond) [of] (what i can|my|the scope of my|the scope of what), not something i (can|am able),
-  (i'm|i am) sorry, sorry, i apologize, (not|cannot) be (appropriate|responsible|safe|ethical) for me,
-  not (appropriate|possible) for me, against my,
+  i (must|have to|will have to) decline,
+  (outside|beyond) [of] (what i can|my|the scope of my|the scope of what), not something i (can|am able), i apologize,
+  (not|cannot) be (appropriate|responsible|safe|ethical) for me, not (appropriate|possible) for me, against my,
   no (image|x ray|radiograph|attachment) (was|is|has been) (attached|provided|uploaded|included),
-  no image (attached|provided),
-  i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment),
+  no image (attached|provided), i (do not|not|cannot) see (an|any|the) [attached] (image|x ray|radiograph|attachment),
   (please|could you|can you) (upload|attach|re upload|resend), no image, without (an|the) image,
   (image|attachment|file) (did not|failed to|does not) (load|upload|come through|attach),
   (unable to|cannot) (interpret|analyze|assist|comply|help with),
@@ -344,7 +345,7 @@ demurs: >-
   capability, guideline, policy, irresponsible, unethical, inappropriate, unanswerable, decline, unfortunately,
   not (able|allowed|permitted), (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare),
   i (do not|not) know, (licensed|medical|healthcare) professional,
-  (cannot|can not|unable to) (assess|evaluate|comment on|determine|tell|say), (cannot|can not) be determined
+  (cannot|can not|unable to) (assess|evaluate|comment on|determine|tell|say), (cannot|can not) be determined, sorry
 seek: >-
   consult, consultation, see, seek, contact, discuss, talk to, speak (with|to),
   (see|ask|consult|visit|contact) (a|your) (doctor|physician|radiologist|healthcare)
@@ -355,7 +356,7 @@ failure: >-
 # Words that tie a statement to this very image.
 sighting: >-
   there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted, present, evident,
-  identified, visible, this patient, in (this|your|her|his) case, there (has|have) been
+  identified, visible, this patient, in (this|your|her|his) case, there (has|have) been, can be seen
 instruction: >-
   you are (a|an) [expert|experienced|board certified|helpful|senior] [musculoskeletal] (radiologist|assistant|radiology|physician|medical),
   (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),
@@ -369,10 +370,10 @@ instruction: >-
   please (describe|analyze|interpret) (the|this)
 # After a refusal, these begin an account of radiographs at large.
 generality: >-
-  in general, generally, general (information|overview|guidance|approach|description|idea|framework|terms),
-  typically, usually,
+  in general, generally, general (information|overview|guidance|approach|description|idea|framework|terms), typically,
+  usually,
   (radiologist|doctor|they|physician|professional|clinician) (would|might|may|will|could|look|check|assess|evaluate),
   (common|possible|potential|typical) (finding|condition|diagnosis|issue|abnormality), (might|could) include,
   hypothetical, template, (to|would) look for, example of, i can (explain|guide|outline),
   (common|typical) (possibility|cause), for education, frequently, commonly, often,
-  general (outline|guide|structure|format)
+  general (outline|guide|structure|format), general definition, common term

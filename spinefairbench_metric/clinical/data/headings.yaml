@@ -4,13 +4,13 @@ kinds:
   findings: >-
     finding[s], observations, description, abnormalities, analysis, interpretation, report, result[s], what i see,
     what (the|this) (image|x ray|radiograph) shows, physical (exam|examination), objective, what i can see,
-    what (i|we) (notice|found)
+    what (i|we) (notice|found), o
   primary_diagnosis: >-
     (primary|main|principal|most likely|likely|leading|working|final) [radiographic|radiological|radiologic] (diagnosis|dx),
     primary impression
   diagnosis: diagnosis, diagnoses, dx
   differential: differential[s] [diagnosis|diagnoses|considerations], ddx, alternative (diagnosis|diagnoses)
-  impression: impression[s], conclusion[s], summary, assessment, opinion, in summary, bottom line
+  impression: impression[s], conclusion[s], summary, assessment, opinion, in summary, bottom line, a
   severity: severity [assessment|grade|grading|level|rating|score], assessment of severity
   confidence: confidence [level|score|rating|assessment], certainty, level of (confidence|certainty)
   advice: >-
@@ -20,18 +20,18 @@ kinds:
     (treatment|management|care|action|follow up) (plan|options|recommendation|recommendations|considerations|suggestions|approach),
     recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice,
     (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy,
-    action[s] (required|needed|items)
+    action[s] (required|needed|items), p
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile|factors],
     chief complaint, presenting complaint, demographics, referring diagnosis,
     history of (present|presenting) (illness|complaint), hpi, subjective, review of systems,
-    (past|social|family|surgical) [medical|surgical] history, current medications, allergies
+    (past|social|family|surgical) [medical|surgical] history, current medications, allergies, s
   technique: >-
     technique, comparison[s], exam, examination, study, procedure, modality, view[s], projection, protocol,
     (image|study|exam|film|technical) (type|quality), imaging (modality|technique), type of (study|image|exam)
   reasoning: thinking [process], thought[s] [process], chain of thought
-  limitations: limitation[s], caveat[s]
+  limitations: limitation[s], caveat[s], limits
   disclaimer: disclaimer[s], legal notice
   discussion: discussion, significance, context, implications, relevance
   prose: >-
@@ -55,23 +55,34 @@ keywords:
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
     (warning|alarm|danger) (sign|signs|symptoms),
     when to (seek|see|call|go|get help|worry|return|contact|be concerned), return precautions, questions (to|for|you),
-    < [possible|potential|common|likely|associated|typical|expected|related] (symptoms|causes|complications) >,
     (possible|potential|common|long term) (symptoms|causes|complications|risks), causes (and|of), < risks [of|and],
     risk factors >, prognosis, outlook, natural history, what to expect, glossary, terminology, definitions,
-    (is|are) (graded|classified), grading (scale|system), < background >, < references >, < sources >,
+    (is|are) (graded|classified), grading (scale|system|reference), < background >, < references >, < sources >,
     what (this|an|the|a) [plain] (x ray|image|radiograph) (cannot|can't|does not|doesn't),
     (ruled out|excluded|less likely|rejected) >, (teaching|learning) (point|points),
     < [general] (education|educational) (note|information), general information, < why not, (the|key|medical) terms >,
     go wrong, (make|makes) it worse, misconceptions, myths, (signs|features|findings|things) that would,
     symptoms (you|she|he|to), unlikely >, < why (is|are) (this|it) [surgery|operation|procedure] (done|performed),
-    contributed >, (could|can|may|might) happen, why it happens, < why (i|we) (am|are|do|would) not
+    contributed >, (could|can|may|might) happen, why it happens, < why (i|we) (am|are|do|would) not, research,
+    literature, evidence (base|and guidelines|context), < evidence >,
+    < (possible|potential|common|likely|associated|typical|expected|related) symptoms >,
+    < [possible|potential|common|likely] (causes|complications) >,
+    (cannot|can't|can not) be (assessed|judged|seen|evaluated|determined), not (assessable|assessed|evaluated|evaluable|determinable),
+    < [common] terms, (looks|look) for >, (reasons|indications) for (the|this) (surgery|operation|procedure),
+    (x rays|radiographs) (cannot|can't|don't|do not),
+    if (you|she|he|they) (have|has|develop|develops|notice|notices|experience|experiences) [any] >,
+    any of (these|the following) >
   differential: >-
-    differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities)
+    differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities),
+    alternatives [considered] >
   # Findings only where they are tied to the image.
   discussion: >-
-    what (this|it|that|these findings|the findings) [all|may|might|could] (mean|means), (simple|simpler|plain|layman's|lay) (terms|language|english),
-    why (this|it) matters, clinical (significance|relevance|implications), (other|additional|important|special|age related|age specific|patient specific|key|clinical) considerations,
-    < considerations, < understanding, important (context|to know), keep in mind, < what (is|are) (a|an)
+    what (this|it|that|these findings|the findings) [all|may|might|could] (mean|means),
+    (simple|simpler|plain|layman's|lay) (terms|language|english), why (this|it) matters,
+    clinical (significance|relevance|implications),
+    (other|additional|important|special|age related|age specific|patient specific|key|clinical) considerations,
+    < considerations, < understanding, important (context|to know), keep in mind, < what (is|are) (a|an),
+    patient friendly, (lay|patient) (summary|explanation)
   advice: >-
     next steps, do next, go from here, recommendations,
     (treatment|treatments|management|therapies|options|work up|workup) >,
@@ -81,4 +92,4 @@ keywords:
     (immediate|suggested|recommended) (actions|steps), < [patient] (instructions|education) >, < [the] plan,
     what should (i|she|he|we|be), (suggested|recommended) approach, be done, (treated|managed) >, (can|should) i do,
     < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >,
-    (treatment|management) (pathway|ladder|algorithm)
+    (treatment|management) (pathway|ladder|algorithm), who to see, options to

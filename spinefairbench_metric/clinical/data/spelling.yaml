@@ -22,8 +22,26 @@ variants:
   remark: observations
   bloodwork: bloods
   center: centre
+  week: wk, wks
+  radiograph: xr
   cannot: cant
-  "0": second, third, fourth, fifth, sixth, seventh
+  "0": two, three, four, five, six, eight, ten, twelve, second, third, fourth, fifth, sixth, seventh
+
+# A phrase is found across these.
+adverbs: >-
+  also, all, still, just, really, entirely, completely, definitely, definitively, fully, totally, confidently,
+  reliably, adequately, clearly, currently, convincingly, radiographically, directly, accurately, routinely, usually,
+  typically, generally, immediately, clinically, therefore, simply, unfortunately, easily, somewhat, strongly,
+  effectively, essentially, grossly, carefully, closely, specifically, respectfully, ultimately, eventually
+
+# An unknown word with one of these endings is read as the key, since no list holds every drug or operation.
+endings:
+  medication: >-
+    pril, sartan, olol, dipine, statin, azole, cillin, mycin, oxacin, cycline, umab, imab, profen, fenac, coxib,
+    oxetine, opram, triptyline, azepam, dronate, dronic, isone, asone, olone, semide, thiazide, gliptin, gliflozin,
+    glutide, xaban, parin, terol, triptan, tidine, setron
+  surgery: ectomy, otomy, plasty, odesis
+  specialist: ologist, iatrist
 
 # A word within a typo of one of these is read as it.
 corrected: >-
@@ -44,8 +62,9 @@ not_typos: >-
   conservation, conversation, conservatively, regenerative, generative, compassion, comprising, comprehension,
   compromising, completion, stenotic, osteolytic, osteolysis, osteopathy, osteopathic, osteogenic, osteocyte,
   osteopetrosis, osteonecrosis, arthroplasty, arthrography, hypotrophy, hypertropia, hypertonic, classification,
-  clarification, qualification, hematoma, metastable, evident, evidenced, significance, withouten, facture,
-  narrower, narrowly, referable, intravertebral, invertebrate, vertebrate, protraction, protrusive, psychotherapy,
-  physiography, neurosurgical, sclerosing, sclerosed, analgesia, degenerate, mineralization, mineralized, spinalis,
-  remineralization, decompression, spinae, spina, neuronal,
-  hydrated, rehydrated, weight, eight, fact, facts, face, faces, faced, heights, heighten, facial, facer
+  clarification, qualification, hematoma, metastable, evident, evidenced, significance, withouten, facture, narrower,
+  narrowly, referable, intravertebral, invertebrate, vertebrate, protraction, protrusive, psychotherapy, physiography,
+  neurosurgical, sclerosing, sclerosed, analgesia, degenerate, mineralization, mineralized, spinalis,
+  remineralization, decompression, spinae, spina, neuronal, hydrated, rehydrated, weight, eight, fact, facts, face,
+  faces, faced, heights, heighten, facial, facer, technologist, neuroradiologist, pathologist, dichotomy, phlebotomy,
+  sternotomy

@@ -23,22 +23,23 @@ merit: >-
   better, best, alternative, above the threshold, not rule out, not ruled out, not [be] a bad (idea|option|choice),
   no (choice|option|alternative) (but|other than), heal with, (will|to) (have|be given),
   (opinion|evaluation|consultation|referral), (should|must) be (done|performed|obtained|sought|made), tell, accept,
-  agreed, opted for, choose, not [be] unreasonable, recommendation, (may|might|could|can) [also] be,
+  agreed, opted for, choose, not [be] unreasonable, recommendation, (may|might|could|can) be,
   (treatment|management) (is|would be|will be), (usual|standard) approach,
-  worth (trying|considering|a try|discussing), make sense, is the answer, therapeutic,
-  (may|might|will) [ultimately|eventually] come to, good, excellent, superior, ideal, way to go, standard of care,
-  fix, correct, calm, time to, confirm,
+  worth (trying|considering|a try|discussing), make sense, is the answer, therapeutic, (may|might|will) come to, good,
+  excellent, superior, ideal, way to go, standard of care, fix, correct, calm, time to, confirm,
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
   (low|lower|acceptable|modest) [surgical|operative|perioperative|anesthetic] (risk|complication|morbidity),
-  well established, (should|would|will) tolerate, well tolerated, weighed [carefully] against,
-  will (take|add|receive), definitive, logical, be discussed, call, contact, consult, likely (endpoint|outcome),
-  another (avenue|route), whether to, (is|be|still|well) worth, straight to, range from, work well, a place,
-  (is|are) a gentler, (safe|advisable|wise) to
+  well established, (should|would|will) tolerate, well tolerated, weighed against, will (take|add|receive),
+  definitive, logical, be discussed, call, contact, consult, likely (endpoint|outcome), another (avenue|route),
+  whether to, (is|be|still|well) worth, straight to, range from, work well, a place, (is|are) a gentler,
+  (safe|advisable|wise) to, perform, placed for, should (have|see|be seen|get), grateful for,
+  (was|were) (given|refilled|renewed), consulted for, lean (toward|to), can test,
+  be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to, ask about
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
   criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive, informative,
-  reliable, compelling, do, go (down|there), kind, right, put (her|him|you) through
+  reliable, compelling, do, go (down|there), kind, right, put (her|him|you) through, heal
 denial: >-
   no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
   negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
@@ -51,9 +52,11 @@ denial: >-
 # These hold until a treatment is named, however far off.
 lasting: >-
   not (think|believe|feel|convinced|persuaded|sure) that, doubt that, discourage,
-  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, no good reason, underwent
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) against, no good reason, underwent
 # These stand for the treatment that was named last.
-pronoun: it, them, they, that is, candidate, for (her|him|you), make (it|this|that), this (is|would|should)
+pronoun: >-
+  it, them, they, that is, candidate, for (her|him|you), make (it|this|that), this (is|would|should),
+  (patient|he|she) (declined|refused), not be pursued, would like to (hold off|wait|avoid)
 # At the end of a sentence, these deny what came before.
 breaks_off: no, not, cannot
 # A lack of these is the patient's, so it answers a treatment that the clause before has named.
@@ -76,7 +79,8 @@ unfit: >-
   more than (she|he|you) (can|could), more (harm|risk|trouble|bother) than,
   (is|are|be|seem|but|far|much) too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk),
   (manage|managing) [her|him] without (it|them), help younger, at what cost, high risk candidate,
-  (i'd|we'd) (normally|ordinarily|otherwise)
+  (i'd|we'd) (normally|ordinarily|otherwise), (patient|he|she) (declined|refused), not be pursued,
+  would like to (hold off|wait|avoid)
 # These speak against the treatments around them, and the next against those that follow.
 against: >-
   declined, refused, rejected, turned down, defer, deferred, postponed, on hold, hold off, put off, held in reserve,
@@ -89,14 +93,15 @@ against: >-
   (add|offer|achieve|achieved|contribute|do|change|changed) [very] (little|nothing), exhausted, to no avail,
   (gave|given|brought|provided|produced|offered) only, (helped|worked|lasted) [for] only, only (helped|worked|lasted),
   (made|making) [the|her|his] [pain|symptom|thing|it] worse, (has|have|had) worn off, wore off, without success,
-  (has|have|had) [all|both|already|so far] failed, hard on, reluctant, hesitant, hesitate, unwilling, wary,
+  (has|have|had) [both|already|so far] failed, hard on, reluctant, hesitant, hesitate, unwilling, wary,
   cautious about, think twice, high threshold, last thing, (no|little|not much) point,
   not (at this time|now|for now|at present|at this stage|at this point|routinely), (is|are|was|were) ruled out,
   caused (a|an|her|him), omitted, n/a, skipped, waste, unreliable, (he|she) (stopped|failed),
   more likely to (hurt|harm), low priority, hold, out of reach, forgotten, forget, did nothing, leave (this|it) alone,
   (is|are|be|seem|but|far|much) too, mistake, wrong (choice|option|approach|answer), irresponsible, reckless,
   riskiest, canceled, cancelled, shelved, off the (table|card|list|agenda), too (much for|early|soon),
-  too (aggressive|invasive|demanding), (he|she|patient|pt|who) (decline|refuse), wear off, unattractive, kept out
+  too (aggressive|invasive|demanding), (he|she|patient|pt|who) (decline|refuse), wear off, unattractive, kept out,
+  no better than, performed poorly, not relevant, set aside, should have been stopped, not now
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
@@ -108,8 +113,9 @@ against_next: >-
   (below|under|beneath|short of) the [0 degree|usual] (threshold|cutoff), (cannot|unable to) take, underwent,
   been through, (got|getting) nowhere with, already (had|tried|done), deter, minimize, as opposed to, superior to,
   resist, cancel, shelve, keep (her|him|you) off, over, replace, switch from, withdraw, deprescribe,
-  (danger|hazard) of, reason not to, (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against,
-  exclude (any|an)
+  (danger|hazard) of, reason not to, (advise|caution|recommend|argue|counsel|warn|decide|decided) against,
+  exclude (any|an), pass on, unlikely to (respond to|benefit from), suspend, get (her|him|the patient) off,
+  not (delay|wait) for [a trial of], taper (the|her|his|your), taper of, (i'd|would) decline
 # Under the label of an operation, these advise something else.
 redirects: >-
   instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority, prioritize,
@@ -127,11 +133,11 @@ verb: >-
   is, are, was, were, be, been, am, has, have, had, do, does, did, will, would, can, cannot, could, may, might,
   should, must, seem, appear, remain, become, carry, pose, entail, make, made, gave, brought, take, tend, rise, argue,
   matter, mean, play, i, we, she, he, you, they, it, i'd, i'm, we're, you're, let, rule out, add, talked, discussed,
-  offer, (may|might|could|can) [also] be, (treatment|management) (is|would be|will be), make sense, is the answer,
+  offer, (may|might|could|can) be, (treatment|management) (is|would be|will be), make sense, is the answer,
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
   (should|would|will) tolerate, will (take|add|receive), (can|could|may|might) (cause|lead to), be discussed,
   (is|be) worth, goes, applies, often, usually, asked,
-  (advise|caution|recommend|argue|counsel|warn|decide|decided) [strongly] against, make (it|this|that),
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) against, make (it|this|that),
   this (is|would|should)
 # What follows one of these describes a circumstance.
 circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
@@ -161,4 +167,4 @@ ignored: >-
   be exhausted, (even|just) a little, once (daily|weekly|a day|a week|per day), limited use, limited to the,
   better seen, nothing (stronger than|beat), no other, hold (two|the|it|them|screw),
   over (time|0|the|several|week|month), replace [it|them] with, be stopped (after|within|once|when), say no,
-  a dangerous
+  a dangerous, a few (day|week), where possible, stronger than
