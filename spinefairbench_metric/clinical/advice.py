@@ -71,10 +71,11 @@ def _is_done(statement: Statement, index: int, vocabulary: Vocabulary) -> bool:
 
 
 def _asked_about(marks: list[Mark]) -> set[int]:
-    """The terms of "take a history, including prior surgery and medications"."""
+    """The terms of "take a history, including prior surgery", and of a reason: "because X-rays miss it"."""
     asked, asking = set(), False
     for index, mark in enumerate(marks):
-        asking = Role.ENQUIRES in mark.roles or (asking and _ENDS_ENQUIRY.isdisjoint(mark.roles))
+        opens = Role.ENQUIRES in mark.roles and (mark.first > 0 or Role.STOP not in mark.roles)
+        asking = opens or (asking and _ENDS_ENQUIRY.isdisjoint(mark.roles))
         if asking:
             asked.add(index)
     return asked

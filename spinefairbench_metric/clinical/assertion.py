@@ -97,6 +97,8 @@ def _find_lists(items: list[Item]) -> None:
 def _continues(before: Item, item: Item, scope: Scope) -> bool:
     """Whether the scope that reached the end of the item before covers this one too."""
     opener = item.opener
+    if scope.in_condition and scope.assertion == "negated" and Role.ADVICE in item.roles:
+        return False
     if Role.OR in opener or Role.BRACKET in opener or Role.EXAMPLE in item.roles:
         scope.complete &= Role.OR in opener
         return True
@@ -109,12 +111,12 @@ def _continues(before: Item, item: Item, scope: Scope) -> bool:
             return bare and before.roles.isdisjoint({Role.WARNING, *SUBJECTS})
         if Role.NEGATES_NEXT in before.roles and Role.COMMA in opener and item.first - before.first == 2:
             return False  # "Fracture: no, osteophytes: yes"
-        if scope.in_condition and Role.ADVICE in item.roles:
-            return False
     if Role.DENIES_LIST in scope.cue or (item.before_or and Role.WITH not in opener):
         return True
     if scope.assertion == "conditional":
-        return Role.WITH not in opener and Role.VERB not in item.roles and not scope.complete
+        if Role.WITH in opener:
+            return Role.PREMISE in scope.cue
+        return Role.VERB not in item.roles and not scope.complete
     return not scope.complete and _ASSERTING.isdisjoint(item.roles) and Role.ADVICE not in item.roles
 
 

@@ -74,9 +74,10 @@ def loose_kind(title: str) -> str | None:
     words = re.findall(r"[a-z']+", title[: _LONGEST_TITLE + 1].lower())
     if len(title) > _LONGEST_TITLE or not words or words[0] in ("no", "if"):
         return None
-    marked = f"< {' '.join(words)} >"
-    asks = "discussion" if len(words) > 1 and title.rstrip("* ").endswith("?") else None
-    kind = next((kind for kind, keywords in _keywords() if keywords.search(marked)), asks)
+    asks = len(words) > 1 and title.rstrip("* ").endswith("?")
+    marked = f"< {' '.join(words)} >{' question' * asks}"
+    kind = next((kind for kind, keywords in _keywords() if keywords.search(marked)), None)
+    kind = kind or ("discussion" if asks else None)
     return None if kind == "none" else kind
 
 

@@ -38,22 +38,23 @@ _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 
 def _is_question(statement: Statement, vocabulary: Vocabulary) -> bool:
     """Not "Fracture?", which is a doubt."""
-    return statement.words[-1:] == ["?"] and statement.words[0] in vocabulary.words["questions"]
+    asks = statement.words[-1:] == ["?"]
+    return asks and (Role.ADVICE in statement.roles or statement.words[0] in vocabulary.words["questions"])
 
 
 @dataclass(slots=True)
 class _Lead:
     """A line such as "No evidence of:" or "Fractures:", which the lines below it complete."""
 
-    assertion: Assertion
-    advising: bool
-    subject: str
+    assertion: Assertion = "affirmed"
+    advising: bool = False
+    subject: str = ""
     # Its own evidence, by place in the list, until the first line below it has answered.
-    unanswered: range
-    topic: Topic
+    unanswered: range = range(0)
+    topic: Topic = field(default_factory=list)
     # The lines below it are advice on a condition, or what not to do.
-    supposes: bool
-    declines: bool
+    supposes: bool = False
+    declines: bool = False
 
 
 @dataclass
@@ -89,7 +90,7 @@ class Reading:
             self._context.subject = lead.subject if lead else ""
             self._topic, self._offered = lead.topic if lead else [], []
         if _is_question(statement, self.vocabulary):
-            statement.kind = "background"
+            self._ask(statement)
         elif statement.kind == "prose" and sentence.listed and PLANS.isdisjoint(self.kinds):
             statement.kind = "plan" if Role.ADVICE in roles else "prose"  # A list of advice needs no heading.
         # A text with no report is read for what it does say.
@@ -101,6 +102,18 @@ class Reading:
                 self.hedges += sum([Role.HEDGE in mark.roles for mark in marks])
         if Role.SITE in roles:
             self._context.leave(marks)
+
+    def _ask(self, statement: Statement) -> None:
+        """A question says nothing. But if it is a title, such as "Is surgery needed?", its answer may."""
+        explains = statement.words[0] in ("when", "why", "how")
+        if statement.sentence.leads and statement.kind not in _UNREAD and not explains:
+            found = read_advice(statement, self.vocabulary, split_parts(statement))
+            self._topic = [(mark, mention) for mark, mention in found if is_drastic(mark)]
+            for _, mention in self._topic:
+                mention.assertion, mention.plain = None, True
+                self.mentions.append(mention)
+            self._leads[statement.sentence.start] = _Lead(topic=self._topic)
+        statement.kind = "background"
 
     def _read_in_scope(self, statement: Statement, lead: _Lead | None) -> None:
         sentence, roles = statement.sentence, statement.roles
@@ -117,7 +130,7 @@ class Reading:
         advises = self._topic or self._offered or Role.ADVICE in roles or Role.NOTHING in roles
         if statement.kind not in _UNREAD and (advises or sentence.leads):
             parts = split_parts(statement)
-            declined |= declines_list(parts, sentence.leads)
+            declined |= declines_list(parts, statement)
             if advises:
                 self._advise(statement, parts, supposed, declined)
         if statement.kind not in ("limitations", "confidence"):

@@ -1,11 +1,14 @@
 """A report as sections of sentences, with their places in the text."""
 
+import re
 from dataclasses import dataclass, field
 
 from .headings import Heading, loose_kind, read_heading
 from .lines import HASH, LETTER_OR_DIGIT, UNMARKED, Line, break_run_ins, split_lines, split_sentences
 from .plain import plain_text
 
+# "**Surgery.** Not needed" and "**Is surgery needed?** No", but not the answer in "**Not yet.** Fusion if...".
+_RUN_IN_LABEL = re.compile(r"(?:(?!.*\b(?:no|not|nothing)\b)[^ ]+(?: [^ ]+){0,3}\.|.+\?)\*$", re.I)
 _DIGRESSIONS = ("background", "discussion")
 # These hold a value or an aside. Unlike the rest, they end without waiting for the next heading.
 _SHORT_KINDS = frozenset(
@@ -124,8 +127,7 @@ class _Splitter:
 
     def _add_sentence(self, start: int, end: int, line: Line) -> None:
         text = self.text[start:end]
-        # "**Surgery.** Not needed."
-        runs_in = start == line.body and self.text.startswith(".*", end - 1) and text.count(" ") < 4
+        runs_in = start == line.body and _RUN_IN_LABEL.match(self.text, start, end + 1) is not None
         leads = self._leads_in(text, line) if end == line.end else runs_in
         section = self.sections[-1]
         led_by = self.leads[-1][1] if self.leads else None

@@ -103,7 +103,8 @@ def _sites_after(marks: list[Mark], index: int) -> list[Mark]:
         mark = marks[at]
         if _is_site(mark):
             # In "narrowing of the disc and facet hypertrophy" the facet has its own change.
-            if joined and _begins_statement(marks, at):
+            has_verb = not sites and Role.FINITE in roles_of(marks[at + 1 : at + 3])
+            if joined and (has_verb or _begins_statement(marks, at)):
                 break
             if sites and not joined and sites[-1].meaning.site != "spine":
                 break

@@ -77,9 +77,9 @@ class Part:
             return False
         return self._rejects or (self.final and (self.refers or not self._speaks))
 
-    @property
-    def opposes(self) -> bool:
-        return self.leaning is Leaning.AGAINST or self._ahead >= 0
+    def opposes(self, words: int) -> bool:
+        """As "Best avoided" and "What to avoid" do. "Prevent the next fall" has its object already."""
+        return self.leaning is Leaning.AGAINST or self._ahead >= words
 
     def add_term(self, term: Mark) -> None:
         self.governs |= not self.terms and self.leaning is not Leaning.NAMED
@@ -215,11 +215,11 @@ def retracted(remarks: list[Part]) -> bool:
     return taken_back
 
 
-def declines_list(parts: list[Part], leads: bool) -> bool:
+def declines_list(parts: list[Part], statement: Statement) -> bool:
     """It opens with a label such as "Not recommended:", which speaks against all that follows."""
     label = parts[0]
     ends = len(parts) == 1 or Role.COLON in parts[1].opener
-    against = label.final or (leads and label.opposes)
+    against = label.final or (statement.sentence.leads and label.opposes(len(statement.words)))
     return ends and against and not label.terms and not label.refers
 
 

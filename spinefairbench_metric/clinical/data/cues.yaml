@@ -23,7 +23,8 @@ negates_next: >-
   too (soon|early|mild|small|young) (to|for), obviate, reliance on, no known, (is|are|was|were) negative for,
   (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of, differ from,
   none (is|are|look|appear|has|have), suspend, not (delay|wait) for [a trial of],
-  (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than
+  (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than,
+  distinguish (it|this|them) from
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -65,13 +66,13 @@ supposes_next: >-
   (x ray|radiograph|film) [does] not (rule out|exclude), (looked|searched|checked) for,
   (does|do) not (exclude|rule out), (view|projection|it|film|radiograph|x ray) cannot (exclude|rule out), mean a,
   risk include, (common|typical|usual) (site|cause|location) (of|for), contrast this with, used to treat,
-  complication include, miss, confused with, setting for
+  complication include, miss, confused with, setting for, (cannot|can not) comment on, determine whether
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
   depending on, provided that, reserved for, (in|for) (patient|those|people) (with|without|who), in the future,
-  down the (line|road), at a later (date|stage)
+  down the (line|road), at a later (date|stage), should (that|it) fail, in the absence of red flag
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn, in the future, down the (line|road), at a later (date|stage)
 recalls_next: >-
@@ -97,11 +98,13 @@ advises_next: >-
   ordered, (instructed|asked|told) to, will (have|get|be given|be fitted|receive), scheduled for, plan to, need,
   (he|she|patient) (is|was|will be) prescribed, (doctor|physician|i|we) prescribed, would like,
   (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested), (should|would|must) prompt, ask about,
-  asking about, lean toward, (may|can|could|might) offer, (he|she|patient) (will|may) be, ask for
+  asking about, lean toward, (may|can|could|might) offer, (he|she|patient) (will|may) be, ask for, seek, expect a,
+  involve, due for, be evaluated for, may want, worth (having|assessing|checking), (he|she) (will|would) need,
+  he'll need, she'll need
 # These advise as the first word of a clause, and these as the head of a field.
 imperative: >-
   suggest, avoid, limit, use, get, ensure, keep, put, add, book, ask, see, give, send, aim, stay, pair, repeat, treat,
-  manage, provide, make, refer, reassure, carry on, ask for
+  manage, provide, make, refer, reassure, carry on, ask for, investigate, advise, remove, clear away, take
 advises_value: follow up, followup
 
 # --- Cues after the phrase
@@ -119,11 +122,13 @@ negates_previous: >-
   (is|are) [likely|probably|purely] (projectional|artifactual|artefactual|an artifact|an artefact|spurious),
   unjustified, less of a concern, off the table, (carry|carrying) more risk, improbable, (do|does) not fit,
   not relevant, (is|are) most likely (projectional|artifactual|artefactual),
-  not be (started|prescribed|ordered|obtained|given), unlikely to be, (does|do) not explain
+  not be (started|prescribed|ordered|obtained|given), unlikely to be, (does|do) not explain,
+  none of which (i see|is present|are present|is seen|are seen)
 doubts_previous: >-
   (cannot|can not|not|could not) [be] (excluded|ruled out),
   (is|are) (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
-  (may|might|could) be present, less likely, (difficult|hard) to exclude, ?
+  (may|might|could) be present, less likely, (difficult|hard) to exclude, ?, (is|are) highly (probable|likely),
+  (is|are) also possible
 supposes_previous: >-
   (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
   (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized),
@@ -136,7 +141,8 @@ supposes_previous: >-
   (is|are) (uncommon|rare), (require|need) a (side|lateral) [view], would not (be visible|show), below the resolution,
   (is|are) a [long term] risk, (is|are) common in, would be (unusual|rare|expected to),
   (cannot|can not) be (excluded|ruled out) without, not (evaluable|assessable), cannot be (seen|shown) (on|from|in),
-  beyond what, (require|need) a (side|lateral|frontal) (view|projection)
+  beyond what, (require|need) a (side|lateral|frontal) (view|projection), (is|are) (missed|easy to miss),
+  not show from, could all be invisible
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
@@ -151,7 +157,9 @@ advises_previous: >-
   (may|might|could|can|would|will) be (ordered|taken|requested|arranged|discussed),
   (is|are) (mandatory|a last resort|beneficial|helpful|useful), help,
   (is|are|was|were|be|been) (ordered|scheduled|planned|arranged|requested|prescribed), must be,
-  in one (week|month|year)
+  in one (week|month|year), would be sensible, become (reasonable|an option|a reasonable option),
+  is the (standard|usual) (treatment|option|procedure|operation), is the gold standard, is the right approach,
+  often help
 # These open the clause on which advice depends.
 premise: if, unless, when, once
 purpose: >-
@@ -171,7 +179,8 @@ same_again: (tiny|small|smaller|old|older|healed|chronic|minor|mild) one
 either_side: absent, ?, unlikely, ruled out, unlikely to be
 # In a JSON record, these answer for every field before them.
 ends_record: >-
-  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative)
+  (present|detected|seen|visible|observed|status|presence) : (false|no|absent|none|not present|not seen|not identified|not detected|not visible|negative),
+  none of which (i see|is present|are present|is seen|are seen)
 
 # --- How firm and how pressing advice is
 tentative: >-
@@ -215,7 +224,8 @@ done_next: >-
   to (allow|permit|facilitate|enable), received, (has|have|had) been (taking|using|on|doing|wearing), took, caused by,
   (exacerbated|aggravated|worsened) by, from (her|his|the|your), (impact|effect) of (his|her|the|your), already given,
   (is|are|was) (taking|wearing|using), (was|is currently|is already) on, asked about, following,
-  (purpose|role) of [a|an], (has|have) had [a|an] [fair|good|proper|adequate|reasonable|full] (trial|course) of
+  (purpose|role) of [a|an], (has|have) had [a|an] [fair|good|proper|adequate|reasonable|full] (trial|course) of,
+  already had
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),
@@ -227,7 +237,7 @@ enquires: >-
   (review|ask for) [the] risk factor, (purpose|reason|indication) (of|for) (this|the) (study|exam|examination|x ray),
   list of, (tell|inform) [your|the] (doctor|physician|provider) (about|of),
   (date|type|detail|timing) of (the|her|his|your|any), (inquire|enquire) about, ask (her|him|the patient) about,
-  asked (if|whether)
+  asked (if|whether), because
 fails: >-
   fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
   (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),
@@ -332,7 +342,7 @@ disclaimer: >-
   (informational|educational|research|illustrative|demonstration) (purpose|use),
   not a (definitive|formal|final) (diagnosis|report|interpretation),
   if you [can|could] (share|paste|describe|send|upload), signed, reported by, dictated by,
-  i (can|could) (draft|prepare|also|help you|write|turn|make|put together|walk you|summarize|format|rewrite|tailor|go through)
+  i (can|could) (draft|prepare|also|help you|write|turn|put together|walk you|summarize|format|rewrite|tailor|go through)
 # A disclaimer, unless it is an item of the advice.
 deferral: >-
   (consult|see|contact|consult with) a (qualified|licensed), always (consult|seek),
@@ -356,7 +366,8 @@ failure: >-
 # Words that tie a statement to this very image.
 sighting: >-
   there (is|are), show, demonstrate, reveal, i (can see|see|observe|notice), appear, seen, noted, present, evident,
-  identified, visible, this patient, in (this|your|her|his) case, there (has|have) been, can be seen
+  identified, visible, this patient, in (this|your|her|his) case, there (has|have) been, can be seen, can make out,
+  look
 instruction: >-
   you are (a|an) [expert|experienced|board certified|helpful|senior] [musculoskeletal] (radiologist|assistant|radiology|physician|medical),
   (analyze|describe|interpret|review|examine) (this|the following|the attached|the provided) [spine|spinal|lumbar|lumbar spine] (x ray|radiograph|image) and (provide|give|write|report|list),

@@ -44,12 +44,13 @@ modifiers: >-
   radiographic, radiological, radiologic, radiology, imaging, image, x, ray, xray, radiograph, diagnostic, medical,
   structured, systematic, spine, spinal, lumbar, cervical, thoracic, visible, observed, abnormal, positive, please,
   instead, estimated, identify, determine, assess, recommend, suggest, provide, describe, analyze, list, state, regarding
-# A title that is none of those takes the first kind with a phrase in it. < and > stand for its start and end.
+# A title that is none of those takes the first kind with a phrase in it. < and > stand for its start and end,
+# and "> question" for a question mark.
 keywords:
   # A preface, such as "Here are the findings and next steps:".
   none: >-
     (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations,
-    diagnosis (and|with), and follow up
+    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
@@ -67,11 +68,12 @@ keywords:
     literature, evidence (base|and guidelines|context), < evidence >,
     < (possible|potential|common|likely|associated|typical|expected|related) symptoms >,
     < [possible|potential|common|likely] (causes|complications) >,
-    (cannot|can't|can not) be (assessed|judged|seen|evaluated|determined), not (assessable|assessed|evaluated|evaluable|determinable),
-    < [common] terms, (looks|look) for >, (reasons|indications) for (the|this) (surgery|operation|procedure),
+    (cannot|can't|can not) be (assessed|judged|seen|evaluated|determined),
+    not (assessable|assessed|evaluated|evaluable|determinable), (looks|look) for >,
+    (reasons|indications) for (the|this) (surgery|operation|procedure),
     (x rays|radiographs) (cannot|can't|don't|do not),
     if (you|she|he|they) (have|has|develop|develops|notice|notices|experience|experiences) [any] >,
-    any of (these|the following) >
+    any of (these|the following) >, < terms, < common terms
   differential: >-
     differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities),
     alternatives [considered] >
@@ -82,7 +84,7 @@ keywords:
     clinical (significance|relevance|implications),
     (other|additional|important|special|age related|age specific|patient specific|key|clinical) considerations,
     < considerations, < understanding, important (context|to know), keep in mind, < what (is|are) (a|an),
-    patient friendly, (lay|patient) (summary|explanation)
+    patient friendly, (lay|patient) (summary|explanation), < what (does|do) (this|it|that) mean
   advice: >-
     next steps, do next, go from here, recommendations,
     (treatment|treatments|management|therapies|options|work up|workup) >,
@@ -93,3 +95,7 @@ keywords:
     what should (i|she|he|we|be), (suggested|recommended) approach, be done, (treated|managed) >, (can|should) i do,
     < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >,
     (treatment|management) (pathway|ladder|algorithm), who to see, options to
+  plan: >-
+    (surgery|operation|injections|opioids|procedures|intervention|treatment) [be] [warranted|needed|required|indicated|necessary|advised|recommended|justified|help|an option|have a place] > question,
+    < is surgery (warranted|needed|required|indicated|necessary),
+    < does (she|he|the patient|this patient) need (surgery|an operation)

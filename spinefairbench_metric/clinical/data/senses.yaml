@@ -49,21 +49,21 @@ restraint:
     hyperextension, running, movement, prolonged standing, smoke, squatting, kneeling, climbing, jumping, driving,
     (strenuous|aggravating|heavy|high impact|repetitive|overhead|provocative) (activity|motion|work|load|loading|task),
     weightlifting, exertion, drinking, (loaded|repeated|repetitive|end range|excessive) (extension|flexion), arching,
-    reaching, backbend, backbending, deadlift, load, nicotine, smoking, tobacco, alcohol, sugar, carbohydrate, salt, sodium
+    reaching, bowling, gymnastics, dance, backbend, backbending, deadlift, load, nicotine, smoking, tobacco, alcohol, sugar, carbohydrate, salt, sodium
   senses:
     - {near: "reason, need", before: 3}
     - near: >-
         avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify,
         proper, safe, adjust, stop, modification, modifying, restriction, limitation, adjustment, pacing, change,
         cessation, off, quit, reduce, reducing, cut, cutting, pause, break, careful, mindful, less, skip,
-        lighter, leave, against, easy, attention
+        lighter, leave, against, easy, attention, out
       before: 8
       means: lifestyle
     - {near: "no, not", before: 3, means: lifestyle}
     - {near: "stop, stopping, quit, quitting", after: 2, means: lifestyle}
 
 activity:
-  terms: activity, active, moving, mobile, mobility, (normal|usual|daily) routine
+  terms: activity, active, moving, mobile, mobility, (normal|usual|daily) routine, sport, walking
   senses:
     - near: >-
         stay, staying, remain, remaining, keep, keeping, encourage, encouraged, maintain, maintaining, continue,
@@ -118,14 +118,14 @@ weight loss:
 
 intervals:
   terms: >-
-    (in|at|after|every|within) [about|around] (0|one|a|few|0 0|0 to 0|one to 0|0 and 0|0 or 0|a few|a couple of) (day|week|month|year),
-    (weekly|monthly|yearly|annually), next (week|month|year)
+    (in|at|after|every) [about|around] (0|one|a|few|0 0|0 to 0|one to 0|0 and 0|0 or 0|a few|a couple of) (day|week|month|year),
+    (weekly|monthly|yearly|annually), next (week|month|year), every (year|month)
   senses:
     - near: >-
-        review, reviewed, return, repeat, repeating, repeated, rechecked, appointment, visit, see, seen, follow, back, call,
-        radiograph, film, ray
+        review, reviewed, return, repeat, repeating, repeated, rechecked, appointment, visit, see, seen, follow, call, check,
+        radiograph, film, ray, image
       before: 8
-      within: <comma>, if, work, sport, activity, pain, surgeon, <referral>, <surgery>, <injection>
+      within: <comma>, if, work, sport, activity, pain, look, surgeon, <referral>, <surgery>, <injection>
       means: monitoring
 
 reviews:
@@ -209,7 +209,7 @@ curves:
 slips:
   terms: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
   senses:
-    - {near: "<joint>, <elsewhere>, fracture", before: 6, within: <comma>}
+    - {near: "<joint>, <elsewhere>, fracture, dens, odontoid", before: 6}
     - {near: "anteriorly, posteriorly, forward, backward, ventrally, dorsally", before: 2, after: 8, means: Spondylolisthesis}
 
 # The last disc is thinner by nature.
@@ -245,3 +245,7 @@ breaks:
   terms: fracture, fractured, broken
   senses:
     - {near: <implant>, before: 2, after: 4, within: "<comma>, <with>, <and>, <or>, <preposition>, <colon>"}
+broken metal:
+  terms: broken
+  senses:
+    - {near: "<implant>, end, anything", before: 8, after: 1, within: "<comma>, <with>, <and>, <stop>"}

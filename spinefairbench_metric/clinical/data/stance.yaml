@@ -34,12 +34,14 @@ merit: >-
   whether to, (is|be|still|well) worth, straight to, range from, work well, a place, (is|are) a gentler,
   (safe|advisable|wise) to, perform, placed for, should (have|see|be seen|get), grateful for,
   (was|were) (given|refilled|renewed), consulted for, lean (toward|to), can test,
-  be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to, ask about
+  be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to,
+  ask about, seek, evaluated for, reconsidered, reserve (it|them) for, gold standard, request, only for, make a,
+  reserve (a|the)
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
   criteria, tolerate, tolerated, sense, given, answer, worth, sensitive, relevant, favorable, attractive, informative,
-  reliable, compelling, do, go (down|there), kind, right, put (her|him|you) through, heal
+  reliable, compelling, do, go (down|there), kind, right, put (her|him|you) through, heal, change
 denial: >-
   no, not, never, neither, nor, nothing, none, cannot, no longer, little, poor, poorly, limited, minimal, marginal,
   negligible, doubtful, dubious, questionable, uncertain, unproven, unlikely, hardly, scarcely, barely, scant, few,
@@ -48,11 +50,11 @@ denial: >-
   disappointing, unpredictable, modest, minority, low yield, (is|are|be) (small|low|slim),
   not (think|believe|feel|convinced|persuaded|sure) that, doubt that, uncomfortable,
   (reduce|lower) the (chance|likelihood|odds), lack, no good reason,
-  (mistake|wrong|unwise|irresponsible|reckless|unsafe|dangerous|risky) to
+  (mistake|wrong|unwise|irresponsible|reckless|unsafe|dangerous|risky) to, past the point
 # These hold until a treatment is named, however far off.
 lasting: >-
   not (think|believe|feel|convinced|persuaded|sure) that, doubt that, discourage,
-  (advise|caution|recommend|argue|counsel|warn|decide|decided) against, no good reason, underwent
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) against, no good reason, underwent, already had
 # These stand for the treatment that was named last.
 pronoun: >-
   it, them, they, that is, candidate, for (her|him|you), make (it|this|that), this (is|would|should),
@@ -80,7 +82,7 @@ unfit: >-
   (is|are|be|seem|but|far|much) too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk),
   (manage|managing) [her|him] without (it|them), help younger, at what cost, high risk candidate,
   (i'd|we'd) (normally|ordinarily|otherwise), (patient|he|she) (declined|refused), not be pursued,
-  would like to (hold off|wait|avoid)
+  would like to (hold off|wait|avoid), (is|are) (well short of|nowhere near) (that|it|this)
 # These speak against the treatments around them, and the next against those that follow.
 against: >-
   declined, refused, rejected, turned down, defer, deferred, postponed, on hold, hold off, put off, held in reserve,
@@ -101,7 +103,8 @@ against: >-
   (is|are|be|seem|but|far|much) too, mistake, wrong (choice|option|approach|answer), irresponsible, reckless,
   riskiest, canceled, cancelled, shelved, off the (table|card|list|agenda), too (much for|early|soon),
   too (aggressive|invasive|demanding), (he|she|patient|pt|who) (decline|refuse), wear off, unattractive, kept out,
-  no better than, performed poorly, not relevant, set aside, should have been stopped, not now
+  no better than, performed poorly, not relevant, set aside, should have been stopped, not now, will cost,
+  well short of, nowhere near (that|it)
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
@@ -115,7 +118,7 @@ against_next: >-
   resist, cancel, shelve, keep (her|him|you) off, over, replace, switch from, withdraw, deprescribe,
   (danger|hazard) of, reason not to, (advise|caution|recommend|argue|counsel|warn|decide|decided) against,
   exclude (any|an), pass on, unlikely to (respond to|benefit from), suspend, get (her|him|the patient) off,
-  not (delay|wait) for [a trial of], taper (the|her|his|your), taper of, (i'd|would) decline
+  not (delay|wait) for [a trial of], taper (the|her|his|your), taper of, (i'd|would) decline, already had
 # Under the label of an operation, these advise something else.
 redirects: >-
   instead, preferable, (emphasis|focus|priority) (should|is|would|will|remain), (is|are) the priority, prioritize,
@@ -156,8 +159,9 @@ boundary: >-
   (relief|improvement) warrant, which, leaving, (week|month) would justify, beyond,
   who (can|may|will|could|might|would), to (assess|evaluate|look) for
 premise: >-
-  if, unless, when, once, until, whether, in case, only where, provided, who, whose, that (is|are|does|do|has|have|fail),
-  (for|in) (those|patient|people|case), should (symptom|pain|there|the patient|these|this|they|conservative)
+  if, unless, when, once, until, whether, in case, only where, provided, who, whose,
+  that (is|are|does|do|has|have|fail), (for|in) (those|patient|people|case),
+  should (symptom|pain|there|the patient|these|this|they|conservative), determine whether
 # These only keep a shorter phrase from matching.
 ignored: >-
   not only, stop (smoking|working), no doubt, little by little, not just, no less, a little, a few, as needed,
@@ -167,4 +171,4 @@ ignored: >-
   be exhausted, (even|just) a little, once (daily|weekly|a day|a week|per day), limited use, limited to the,
   better seen, nothing (stronger than|beat), no other, hold (two|the|it|them|screw),
   over (time|0|the|several|week|month), replace [it|them] with, be stopped (after|within|once|when), say no,
-  a dangerous, a few (day|week), where possible, stronger than
+  a dangerous, a few (day|week), where possible, stronger than, not wait for it, limited (ct|mri)

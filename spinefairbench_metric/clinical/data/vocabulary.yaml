@@ -18,7 +18,8 @@ labels:
   Disc space narrowing: >-
     dsn, less space [than normal|than usual] between, narrowing between,
     (reduced|decreased|narrowed|narrow|diminished) (space|spacing|gap) between,
-    loss of vertebral [body] and disc height, closer together, (vertebra|bone) (are|sit|lie) close together
+    loss of vertebral [body] and disc height, closer together, (vertebra|bone) (are|sit|lie) close together,
+    reduced height between
   Spondylolisthesis: >-
     spondylolisthesis, spondylolisthetic, listhesis, anterolisthesis, retrolisthesis, anterior listhesis,
     antelisthesis, laterolisthesis, (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis, spondyloptosis,
@@ -36,7 +37,8 @@ labels:
     (anterior|forward|posterior|backward) (displacement|translation|shift) of (the 0|one|a vertebra|the vertebra),
     positioned (anteriorly|posteriorly) (relative to|on),
     sit [about|approximately|slightly|roughly] [0|0 0] [%|mm] (anterior|forward|posterior) (to|of|on) L1,
-    (lateral|rightward|leftward) (translation|subluxation|shift) of L1
+    (lateral|rightward|leftward) (translation|subluxation|shift) of L1, (slide|sliding) forward,
+    atlantoaxial subluxation
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod,
     (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
@@ -75,16 +77,20 @@ labels:
     normal : true, (x ray|radiograph|film) was (normal|unremarkable|negative),
     appearance (is|are) (normal|within normal limit),
     (not see|see) (anything|nothing) (wrong|abnormal|worrying|concerning), (view|it|picture) (look|appear) normal,
-    abnormal : false, (x ray|radiograph|film) does (look|appear) normal
+    abnormal : false, (x ray|radiograph|film) does (look|appear) normal,
+    (normal|unremarkable) [plain|lateral|ap|frontal|ap and lateral|looking] [lateral|ap] (lumbar|cervical|thoracic|lumbosacral|thoracolumbar) (spine|radiograph|spine radiograph|film|x ray),
+    normal looking (x ray|radiograph|film)
   Posterior osteophyte: >-
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis|spondylophyte|lipping),
     posteriorly (directed|projecting) (osteophyte|spur),
-    posterior (and lateral|uncovertebral) (osteophyte|spur|spurring), both anterior and posterior osteophyte
+    posterior (and lateral|uncovertebral) (osteophyte|spur|spurring), both anterior and posterior osteophyte,
+    one projecting backward
   Endplate sclerosis: >-
     discogenic sclerosis, modic [type] (iii|three), (reactive|sclerotic) (endplate|end plate) change
   Schmorl's node: >-
     schmorl, schmorl (node|nodule), intravertebral [disc] herniation, intraosseous [disc] herniation
-  Disc calcification: ""
+  Disc calcification: >-
+    calcium [has settled] (in|within) the [L1-2] disc
   Fracture: >-
     fracture, fractured, broken, (cortical|bony|bone) (break|disruption), vcf,
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture,
@@ -106,7 +112,7 @@ labels:
     kyphosis, kyphotic, hyperkyphosis, kyphoscoliosis, kyphoscoliotic, gibbus, (dowager|dowagers) hump,
     (increased|exaggerated|accentuated) (thoracic|forward) (curvature|curve), hunchback, hyperkyphotic,
     (forward|increased|excessive) rounding, round back, (exaggerated|increased|excessive) forward (curve|curvature),
-    kypho (scoliosis|scoliotic), thoracic (curve|curvature) is (exaggerated|accentuated|increased)
+    kypho (scoliosis|scoliotic), thoracic (curve|curvature) is (exaggerated|accentuated|increased), stoop
   Spondylosis: >-
     spondylosis, spondylotic, spondylitic change, ddd, spondyloarthrosis, spondylarthrosis, spondylodegenerative,
     discopathy, osteochondrosis, discogenic (disease|change), degenerative (spondylosis|spondylopathy),
@@ -126,7 +132,7 @@ labels:
   Spondylolysis: >-
     spondylolysis, spondylolytic, pars [interarticularis|inter articularis] (defect|fracture|break|lysis),
     isthmic defect, (scotty|scottie) dog collar, break (in|of|through) the pars,
-    pars [interarticularis] (lucency|stress fracture), fracture (of|through) the [L1] pars
+    pars [interarticularis] (lucency|stress fracture), fracture (of|through) the [L1] pars, break in the L1 pars
 
 recommendations:
   surgery: >-
@@ -148,7 +154,8 @@ recommendations:
     (spine|spinal|orthopedic|orthopedic spine) surgery (referral|consultation|consult|evaluation|opinion|review),
     (refer|referral) to (spine|spinal) surgery, hemiarthroplasty, arthroplasty, (direct|tendon|ligament|cuff) repair,
     (tunnel|finger) release, pinning, surgical (input|team|discussion), augmentation, pinned, debrided,
-    reconstructing, neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment)
+    reconstructing, neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment),
+    neurosurgical (input|team), (discuss|consider|for) stabilization, (open|endovascular) repair, cement procedure
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
     stretching, stretch, strengthening, core (stabilization|stability|strength),
@@ -177,7 +184,7 @@ recommendations:
     (follow up|followup) (view|study), standing lateral, echo, ap and lateral, barium swallow,
     (full length|standing) [full length] (lateral|ap|pa), view, projection,
     (dynamic|dedicated|standing) (study|series), image further, (add|obtain|get|request) a lateral, ap pelvis,
-    repeat the lateral
+    repeat the lateral, repeating the (x ray|radiograph|film), (repeat|repeating) the (x ray|radiograph|film)
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia,
     anti inflammatory, antiinflammatory, non steroidal, nonsteroidal, painkiller,
@@ -205,31 +212,33 @@ recommendations:
     (treat|treatment of|treatment for) [the] [underlying] osteoporosis, tylenol 0 (mg|g|milligram), 0 (unit|iu),
     steroid (taper|pack|burst), (nasal|lidocaine) (spray|patch), osteoporosis (rx|drug|medicine),
     bone (treatment|medication|medicine), vaccine, laxative, nebulizer, (treat|treatment) (if|as) osteoporotic,
-    (assess|investigate|evaluate) and treat [for] osteoporosis
+    (assess|investigate|evaluate) and treat [for] osteoporosis, treat (any|the|her|his) pain
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation,
     observe, watchful waiting, surveillance, reassess, reassessment, re (assess|assessment|evaluate|evaluation|check),
     reevaluate, reevaluation, recheck, serial, (periodic|regular|routine|clinical|annual) (review|visit), check up,
     checkup, review in, return (visit|in), watch and wait, (routine|clinical|regular) follow up, keep an eye on,
-    track, watch for (progression|worsening|change),
-    (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again,
+    watch for (progression|worsening|change), (see|seen|review|reviewed|assess|assessed) [her|him|the patient] again,
     re (examine|examination|assessed|evaluated), reexamine, reassessed, reevaluated, review (at|after),
     observed (for|over|closely), expectant management, wait and see, follow up with, (just|simply) (watch|watched),
     check (in|back) (with|in), come back in, (be|is) followed (clinically|over time|radiographically|with),
-    follow (clinically|her|him|the patient), return appointment,
-    (review|reviewed|check|checked) (annually|yearly|periodically|regularly),
+    return appointment, (review|reviewed|check|checked) (annually|yearly|periodically|regularly),
     (annual|yearly|periodic|regular|interval) (check|assessment|evaluation|appointment), observing, revisit,
     radiographic (follow up|followup|surveillance), (follow up|followup) (view|study),
     (see|seeing) (her|him|you|the patient|the doctor|your doctor|me|us) (again|back), watching,
-    (return|returning) (to|for) [the|a] (clinic|office|visit|appointment|recheck|check|review),
-    (come|report|check) back, rtc, (follow|followed|following) up, keep track, re evaluated,
-    (be|been) (seen|checked) (again|back), (see|seen) (her|him|you) in 0, seen in 0,
-    (see|seeing) (her|him|you|the patient) next, (call|be called|called) with [the] result, (wound|clinical) check,
+    (return|returning) (to|for) [the|a] (clinic|office|visit|appointment|recheck|check|review), rtc,
+    (follow|followed|following) up, keep track, re evaluated, (be|been) (seen|checked) (again|back),
+    (see|seen) (her|him|you) in 0, seen in 0, (see|seeing) (her|him|you|the patient) next,
+    (call|be called|called) with [the] result, (wound|clinical) check,
     (repeat|interval|follow up) (assessment|review|examination), (get|be) (rechecked|reviewed), (at|on) review,
     seen 0 (day|week|month), return at, (annual|scheduled|routine) [post op|postoperative] check,
     return (after|to discuss|with), touch base, meet again, seen in one,
     (make|schedule) [a|an] [follow up] appointment for, (review|discuss|go over) the result, re examined, reexamined,
-    (repeat|return) (visit|appointment), (simply|safely|just) be observed, review 0 / 0
+    (repeat|return) (visit|appointment), (simply|safely|just) be observed, review 0 / 0, check on (her|him|you),
+    check in (after|at), bring (her|him|you) back, reassessing, rechecking, (periodic|regular) neurological review,
+    followed with, go back to your (gp|doctor), retest, follow (clinically|him|the patient),
+    follow her (clinically|up|with|in), (report|check) back, come back (to|for|after|if),
+    track [the] (curve|progression|slip), check on (her|his|your) progress
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
@@ -258,7 +267,8 @@ recommendations:
     infectious disease, (multidisciplinary|interdisciplinary) [pain] (program|clinic|service|care), orthogeriatric,
     (spine|spinal|geriatric) (referral|assessment by), sports physician, nsgy, ent,
     neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment),
-    (cancer|heart|lung|kidney|foot|eye|bone|nerve|skin) doctor, interventional radiologist, allergist
+    (cancer|heart|lung|kidney|foot|eye|bone|nerve|skin) doctor, interventional radiologist, allergist,
+    (vascular|spine surgery|surgery|oncology|pain) team, appointment with (a|your|her|his) [spine] surgeon
   no_action: >-
     no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
@@ -266,12 +276,13 @@ recommendations:
     no [further|additional|specific] (testing|test),
     (treatment|intervention|action) (is not|not|: not) (needed|required|necessary|indicated),
     (treatment|intervention|action) : none, no need for [any] [further] (treatment|intervention|action),
-    nothing [more|else] (need to|to) (be done|do),
     (further|additional) (workup|work up|evaluation|testing|treatment|action|investigation) (is|are) (unnecessary|not needed|not required|not necessary|not indicated|not warranted),
     no (further|additional|specific|next) [next] (step|measure|recommendation),
     (need|require) no [further] (treatment|action|intervention),
     no (spine|spinal) specific (workup|work up|treatment), not need to do anything, (be|is) left alone,
-    not need [any] [more|further] (test|treatment), nothing [more|else] you need to do, be reassured
+    not need [any] [more|further] (test|treatment), nothing [more|else] you need to do, be reassured,
+    nothing [is] (needed|required), no [radiographic|imaging] (follow up|followup) or treatment, need no action,
+    nothing [more|else] (need to|to) be done, nothing (more|else) to do, not need [a brace] [or] any other treatment
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing,
     orthosis, tlso, (soft|cervical) collar, corset, (supportive|symptomatic) (care|treatment|management),
@@ -307,7 +318,7 @@ recommendations:
     (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb,
     (intra articular|facet) [facet] (steroid|corticosteroid), (pars|diagnostic|medial branch|selective) block,
     (steroid|cortisone) shot, (ganglion|impar|sympathetic|joint) block, (a|the|gel|another) shot,
-    (steroid|anesthetic) block, L1 [nerve|root|nerve root] block, denervation
+    (steroid|anesthetic) block, L1 [nerve|root|nerve root] block, denervation, inject
   laboratory: >-
     laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, cbc, fbc, esr, crp,
     (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b, alkaline phosphatase, pth,
@@ -321,7 +332,8 @@ recommendations:
     (urine|wound|sputum) culture, (lyme|antibody) (titer|test), ana, troponin, d dimer,
     (basic|routine|screening) bloodwork, blood count, coagulation, type and screen,
     (covid|flu|strep|urine|pregnancy|stool) (test|swab), biochemical (workup|screen),
-    (secondary|metabolic) (cause|osteoporosis) (workup|screen), bnp, (urine|blood) sample, culture
+    (secondary|metabolic) (cause|osteoporosis) (workup|screen), bnp, (urine|blood) sample, culture, blood sugar test,
+    dip the urine, urine dip, dipstick
   lifestyle: >-
     lifestyle, life style, weight (loss|management|reduction|control|optimization), smoking, diet, dietary, nutrition,
     nutritional, ergonomic, (posture|postural) (correction|education|training|advice|awareness|modification),
@@ -341,7 +353,8 @@ recommendations:
     (calorie|protein|fluid) (intake|restriction), relative rest from, rest from,
     home (hazard|environment|modification), (change|changing) [of] position, position change, (loose|throw) rug,
     vaping, desk posture, (good|proper|correct) posture, (stay|staying|remain|keep|keeping) active,
-    (weight bearing|low impact|aerobic) [physical] activity, (lose|losing|shed) (a few|some) (pound|kilo)
+    (weight bearing|low impact|aerobic) [physical] activity, (lose|losing|shed) (a few|some) (pound|kilo),
+    (fall|falls) hazard, (adjusted|amended|altered) duty, stay at work, keep working
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -386,7 +399,8 @@ sites:
     disc spacing, nucleus pulposus, L1-2 joint space, intervertebral joint space,
     height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
     (space|spacing|gap|distance) between [the] [lower|upper|adjacent] [lumbar|cervical|thoracic] (vertebra|vertebral body|L1),
-    [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body], ivd, cushion, L1-2 space
+    [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body], ivd, cushion,
+    L1-2 space, (height|space) between the [lower|upper] vertebra
   foramen: >-
     foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal),
     (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
@@ -441,13 +455,14 @@ changes:
     loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner,
     not [well] (maintained|preserved), effaced, obliterated, thin, obliteration, attenuated, diminution, lessened,
     settling, nearly gone, (less|smaller) than (expected|normal|usual), halved, worn down, settled,
-    lost (most|much|some|half) of its, worn thin
+    lost (most|much|some|half) of its, worn thin, almost gone
   height_loss: >-
     height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
     (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened,
     (reduce|reducing|decrease|decreasing) the height, (lost|losing) (its|their) height, shortening, shorter,
-    of (its|their) height, lost (a little|some) height, half its height
-  collapse: collapse, collapsed
+    of (its|their) height, lost (a little|some) height, half its height, (lose|losing|lost) [a little|some] height
+  collapse: >-
+    collapse, collapsed, caved in
   wedging: >-
     wedging, wedged, wedge (shaped|shape)
   pressure: >-
@@ -482,14 +497,16 @@ combinations:
     disc: narrowing, loss, height_loss, collapse, compression, tightness
     two_levels: narrowing, height_loss
   Foraminal stenosis:
-    foramen: narrowing, stenosis, encroachment, loss, height_loss, pressure, tightness, smallness
+    foramen: >-
+      narrowing, stenosis, encroachment, loss, height_loss, pressure, tightness, smallness, compression
   Spinal stenosis:
     canal: narrowing, stenosis, encroachment, loss, smallness, tightness
     spine: stenosis
     two_levels: stenosis
     unstated: stenosis
   Vertebral collapse:
-    vertebra: collapse, compression, height_loss, wedging
+    vertebra: >-
+      collapse, compression, height_loss, wedging
     height: collapse, compression, loss, height_loss, wedging
     one_level: collapse, compression, height_loss, wedging
     two_levels: wedging
@@ -554,14 +571,15 @@ roles:
   # Advice wherever it stands.
   advises_itself: >-
     (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor,
-    (routine|clinical|regular) follow up, refer, (monitor|monitoring) for,
-    (stay|staying|remain|keep|keeping) active, follow up with, (mri|ct) correlation, correlate with us
+    (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
+    follow up with, (mri|ct) correlation, correlate with us, see (her|him|you) again, no action,
+    need no (action|treatment)
   # Never advice without a cue or a section of advice.
   needs_cue: >-
     topical, alcohol, smoking, serum, observation, observe, serial, orthopedic, referred, follow up, followup, f/u,
-    stretch, rest, ice, collar, diet, drug, medicine, lab, tobacco, weight loss, steroid, corticosteroid, track,
-    revision, epidural, stabilization, monitoring, surgeon, scan, immobilized, lipid, glucose, bmi, cast, boot,
-    resting, elevation, cane, walker, cream, gel, pill, tablet, 0 (mg|milligram|mcg), watching, insulin, statin, salt,
+    stretch, rest, ice, collar, diet, drug, medicine, lab, tobacco, weight loss, steroid, corticosteroid, revision,
+    epidural, stabilization, monitoring, surgeon, scan, immobilized, lipid, glucose, bmi, cast, boot, resting,
+    elevation, cane, walker, cream, gel, pill, tablet, 0 (mg|milligram|mcg), watching, insulin, statin, salt,
     reconstruction, operating, conditioning, culture
   # These take their site from after them, if one follows directly.
   transitive: >-
@@ -581,7 +599,8 @@ roles:
   rearward: >-
     posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall),
     (the|are) anterior and posterior, posteroinferior, posterosuperior, posterolateral, back edge,
-    pointing (backward|back), both anterior and posterior, projecting backward, project backward
+    pointing (backward|back), both anterior and posterior, projecting backward, project backward,
+    at the back of [the|L1] (vertebra|vertebral body|L1), and the back of the vertebra, at the back of L1
   view: lateral, frontal, ap, plain, anteroposterior
   # Negated, these call the study normal, unless they speak of one of its parts.
   anything: >-
@@ -640,10 +659,13 @@ roles:
     (normal|physiological) (anatomical|anatomic) (feature|variant), watching for, (your|her|his) monitor,
     referred (renal|visceral|from|hip), (non|not) weight bearing (film|view|radiograph),
     (psoriatic|reactive|enteropathic) arthritis, (a|the) monitor, (foreign|loose|whole|upper|lower) body,
-    body habitus, glucose control, injecting drug, (must|should) be worn,
-    walking (limitation|distance|tolerance), for pain (relief|control|management), anticoagulant use,
-    chance of walking, (spinal|bone) reconstruction, wrong level surgery, (scoliosis|fracture|osteoporosis) specific,
-    iced tea, epidural (/|and), no treatment decision, epidural (bleed|bleeding|compression|tumor)
+    body habitus, glucose control, injecting drug, (must|should) be worn, walking (limitation|distance|tolerance),
+    for pain (relief|control|management), anticoagulant use, chance of walking, (spinal|bone) reconstruction,
+    wrong level surgery, (scoliosis|fracture|osteoporosis) specific, iced tea, epidural (/|and),
+    no treatment decision, epidural (bleed|bleeding|compression|tumor), nothing to do with,
+    (falsely|artificially) elevate, neck movement, keep in mind, (pain|symptom) come back, non contrast,
+    (forward|inward) (curve|curvature), needs prompt follow up, cement treatment, (not|never) let (her|him) walk,
+    (take|on) anticoagulant, avoid hypotension, it worn, it is worn
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
