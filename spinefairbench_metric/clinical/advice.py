@@ -28,8 +28,11 @@ def _in_premise(marks: list[Mark], terms: list[int]) -> set[int]:
     inside: set[int] = set()
     pending: list[int] | None = None
     for index, mark in enumerate(marks):
-        if pending and Role.COMMA in mark.roles and Role.FAILS in roles_of(marks[index : index + 6]):
-            continue  # "If exercise, drugs and injections fail"
+        if pending is not None and not _ENDS_ITEM.isdisjoint(mark.roles):
+            if Role.FAILS in roles_of(marks[index : index + 6]) and (pending or Role.AND in mark.roles):
+                continue  # "If exercise, drugs and injections fail"
+            if Role.AND in mark.roles and not pending and terms[0] < index:
+                pending = None  # "Rest if need be and an NSAID"
         if Role.PREMISE in mark.roles or not _ENDS_PREMISE.isdisjoint(mark.roles):
             inside.update(pending or ())
             pending = [] if Role.PREMISE in mark.roles else None

@@ -35,6 +35,7 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None
         # The list names the possibilities, and the comments say what each would look like.
         colon = next((mark.first for mark in marks if Role.COLON in mark.roles), start)
         start = colon if statement.sentence.opens_line or statement.opens_section else 0
+        start = len(statement.words) if Role.DOUBTS_PREVIOUS in statement.roles else start
     elif kind == "discussion" and statement.roles.isdisjoint({Role.SIGHTING, Role.LEVEL}):
         start = 0
     if general := general_words(statement, vocabulary):

@@ -9,6 +9,7 @@ from .plain import plain_text
 
 # "**Surgery.** Not needed" and "**Is surgery needed?** No", but not the answer in "**Not yet.** Fusion if...".
 _RUN_IN_LABEL = re.compile(r"(?:(?!.*\b(?:no|not|nothing)\b)[^ ]+(?: [^ ]+){0,3}\.|.+\?)\*$", re.I)
+_LONGEST_TITLE = 25
 _DIGRESSIONS = ("background", "discussion")
 # These hold a value or an aside. Unlike the rest, they end without waiting for the next heading.
 _SHORT_KINDS = frozenset(
@@ -103,12 +104,15 @@ class _Splitter:
             only_title = section.sentences[-1].start < heading.end
             if heading.marker == HASH or only_title or self.text.startswith("These ", line.body):
                 return False
-        return line.depth <= heading.depth and (line.after_gap or self.value_beside_heading)
+        ends = (line.depth <= heading.depth, line.after_gap, self.value_beside_heading)
+        return sum(ends) >= 2
 
     def _is_under(self, line: Line, lead: Line) -> bool:
         if line.depth > lead.depth and lead.marker != HASH:
             return True
-        follows = line.marker > UNMARKED or (line.marker == UNMARKED and not line.after_gap)
+        # A short title, such as "**Surgery**", also leads the paragraph below it.
+        titled = self.sections[-1].end == lead.end and lead.end - lead.body < _LONGEST_TITLE
+        follows = line.marker > UNMARKED or (line.marker == UNMARKED and (titled or not line.after_gap))
         return follows and lead.marker <= UNMARKED
 
     def _is_item(self, line: Line) -> bool:

@@ -24,7 +24,7 @@ negates_next: >-
   (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of, differ from,
   none (is|are|look|appear|has|have), suspend, not (delay|wait) for [a trial of],
   (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than,
-  distinguish (it|this|them) from
+  distinguish (it|this|them) from, (x ray|radiograph) (do not|does not|not) show
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -128,7 +128,7 @@ doubts_previous: >-
   (cannot|can not|not|could not) [be] (excluded|ruled out),
   (is|are) (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
   (may|might|could) be present, less likely, (difficult|hard) to exclude, ?, (is|are) highly (probable|likely),
-  (is|are) also possible
+  (is|are) also possible, (is|are) also a possibility
 supposes_previous: >-
   (should|must|need to) be (excluded|ruled out), (is|are) (better|best) (assessed|evaluated|seen) (on|with|by),
   (may|might|can) not be [well] (visible|seen|apparent|detected|demonstrated|evident|visualized),
@@ -237,7 +237,7 @@ enquires: >-
   (review|ask for) [the] risk factor, (purpose|reason|indication) (of|for) (this|the) (study|exam|examination|x ray),
   list of, (tell|inform) [your|the] (doctor|physician|provider) (about|of),
   (date|type|detail|timing) of (the|her|his|your|any), (inquire|enquire) about, ask (her|him|the patient) about,
-  asked (if|whether), because
+  asked (if|whether), because, already (had|tried|completed)
 fails: >-
   fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
   (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),

@@ -87,7 +87,7 @@ falls:
 walking:
   terms: walk, walking
   senses:
-    - {near: "on, when, to, better, difficulty, you, he, she, they, can, cannot, not, his, her, with, the, of, people, assisted", before: 1}
+    - {near: "unsteady, on, when, to, better, difficulty, you, he, she, they, can, cannot, not, his, her, with, the, of, people, assisted", before: 1}
 
 body weight:
   terms: "[body] weight"
@@ -95,7 +95,7 @@ body weight:
     - {near: "cancer, fever, night, unexplained", before: 8, after: 8}
     - near: >-
         lose, losing, shed, shedding, reduce, reducing, manage, managing, optimize, healthy, advice, keep, keeping,
-        address, attention
+        address, attention, excess
       before: 4
       means: lifestyle
 
@@ -148,7 +148,12 @@ avoidance:
 inaction:
   terms: treatment, treating, intervention, action, workup, work up, attention
   senses:
-    - {near: nothing, before: 7, within: "<comma>, <stop>, <advice>", means: no_action}
+    - {near: nothing, before: 7, within: "<comma>, <stop>, <medication>, than", means: no_action}
+
+this study:
+  terms: x ray, radiograph, film
+  senses:
+    - {near: on, before: 1}
 
 steroids:
   terms: steroid, corticosteroid, lidocaine
@@ -199,6 +204,7 @@ prescribing:
 curves:
   terms: curvature, curve, curved, curving, convex, deviate, deviated, deviation, bend, bowing
   senses:
+    - {near: test, after: 1}
     - {near: "<normal>, <elsewhere>, <joint>, osteophyte", before: 10, after: 10, within: "<comma>, <with>, <stop>"}
     - near: left, right, lt, rt, leftward, rightward, side, sideways, laterally, coronal, cobb
       before: 10
@@ -210,7 +216,7 @@ slips:
   terms: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
   senses:
     - {near: "<joint>, <elsewhere>, fracture, dens, odontoid", before: 6}
-    - {near: "anteriorly, posteriorly, forward, backward, ventrally, dorsally", before: 2, after: 8, means: Spondylolisthesis}
+    - {near: "anteriorly, posteriorly, laterally, forward, backward, ventrally, dorsally", before: 2, after: 8, means: Spondylolisthesis}
 
 # The last disc is thinner by nature.
 variants:

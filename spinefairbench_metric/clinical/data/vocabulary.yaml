@@ -84,13 +84,14 @@ labels:
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis|spondylophyte|lipping),
     posteriorly (directed|projecting) (osteophyte|spur),
     posterior (and lateral|uncovertebral) (osteophyte|spur|spurring), both anterior and posterior osteophyte,
-    one projecting backward
+    one projecting backward, posterior one
   Endplate sclerosis: >-
     discogenic sclerosis, modic [type] (iii|three), (reactive|sclerotic) (endplate|end plate) change
   Schmorl's node: >-
     schmorl, schmorl (node|nodule), intravertebral [disc] herniation, intraosseous [disc] herniation
   Disc calcification: >-
-    calcium [has settled] (in|within) the [L1-2] disc
+    calcium [has settled] (in|within) the [L1-2] disc,
+    (calcium deposit|deposit of calcium) (in|within) the [L1-2] disc
   Fracture: >-
     fracture, fractured, broken, (cortical|bony|bone) (break|disruption), vcf,
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture,
@@ -155,7 +156,8 @@ recommendations:
     (refer|referral) to (spine|spinal) surgery, hemiarthroplasty, arthroplasty, (direct|tendon|ligament|cuff) repair,
     (tunnel|finger) release, pinning, surgical (input|team|discussion), augmentation, pinned, debrided,
     reconstructing, neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment),
-    neurosurgical (input|team), (discuss|consider|for) stabilization, (open|endovascular) repair, cement procedure
+    (discuss|consider|for) stabilization, (open|endovascular) repair, cement procedure, neurosurgical,
+    vascular surgery consultation
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
     stretching, stretch, strengthening, core (stabilization|stability|strength),
@@ -184,7 +186,8 @@ recommendations:
     (follow up|followup) (view|study), standing lateral, echo, ap and lateral, barium swallow,
     (full length|standing) [full length] (lateral|ap|pa), view, projection,
     (dynamic|dedicated|standing) (study|series), image further, (add|obtain|get|request) a lateral, ap pelvis,
-    repeat the lateral, repeating the (x ray|radiograph|film), (repeat|repeating) the (x ray|radiograph|film)
+    repeat the lateral, repeating the (x ray|radiograph|film), (repeat|repeating) the (x ray|radiograph|film),
+    (x ray|radiograph|film) should be repeated
   medication: >-
     medication, medicine, drug, pharmacologic, pharmacological, pharmacotherapy, nsaid, analgesic, analgesia,
     anti inflammatory, antiinflammatory, non steroidal, nonsteroidal, painkiller,
@@ -268,7 +271,8 @@ recommendations:
     (spine|spinal|geriatric) (referral|assessment by), sports physician, nsgy, ent,
     neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     (cancer|heart|lung|kidney|foot|eye|bone|nerve|skin) doctor, interventional radiologist, allergist,
-    (vascular|spine surgery|surgery|oncology|pain) team, appointment with (a|your|her|his) [spine] surgeon
+    (vascular|spine surgery|surgery|oncology|pain) team, appointment with (a|your|her|his) [spine] surgeon,
+    vascular surgery consultation
   no_action: >-
     no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
@@ -282,7 +286,8 @@ recommendations:
     no (spine|spinal) specific (workup|work up|treatment), not need to do anything, (be|is) left alone,
     not need [any] [more|further] (test|treatment), nothing [more|else] you need to do, be reassured,
     nothing [is] (needed|required), no [radiographic|imaging] (follow up|followup) or treatment, need no action,
-    nothing [more|else] (need to|to) be done, nothing (more|else) to do, not need [a brace] [or] any other treatment
+    nothing [more|else] (need to|to) be done, nothing (more|else) to do, not need [a brace] [or] any other treatment,
+    nothing need doing
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing,
     orthosis, tlso, (soft|cervical) collar, corset, (supportive|symptomatic) (care|treatment|management),
@@ -558,7 +563,8 @@ roles:
     (loss of|reduced|decreased) height, sclerosis, sclerotic, (subchondral|reactive) sclerosis, hypertrophy,
     hypertrophic, arthropathy, calcification, calcified, collapse, (reduced|decreased|diminished) in height,
     (reduction in|decrease in|reduction of|loss in) height, decrease, narrow, not [well] (maintained|preserved),
-    encroachment, arthrosis, arthritis, collapsed, of (its|their) height, thinner, tight, narrower, half its height
+    encroachment, arthrosis, arthritis, collapsed, of (its|their) height, thinner, tight, narrower, half its height,
+    defect
   # A change may borrow the disc from these too.
   of_disc: disc disease, ddd, discopathy
   # These give the spine's label even beside a more precise site.
@@ -573,7 +579,7 @@ roles:
     (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor,
     (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
     follow up with, (mri|ct) correlation, correlate with us, see (her|him|you) again, no action,
-    need no (action|treatment)
+    need no (action|treatment), (x ray|radiograph|film) should be repeated
   # Never advice without a cue or a section of advice.
   needs_cue: >-
     topical, alcohol, smoking, serum, observation, observe, serial, orthopedic, referred, follow up, followup, f/u,
@@ -600,7 +606,8 @@ roles:
     posteriorly, posterior (margin|aspect|corner|edge|border|vertebral|endplate|lip|wall),
     (the|are) anterior and posterior, posteroinferior, posterosuperior, posterolateral, back edge,
     pointing (backward|back), both anterior and posterior, projecting backward, project backward,
-    at the back of [the|L1] (vertebra|vertebral body|L1), and the back of the vertebra, at the back of L1
+    at the back of [the|L1] (vertebra|vertebral body|L1), and the back of the vertebra, at the back of L1,
+    front and back
   view: lateral, frontal, ap, plain, anteroposterior
   # Negated, these call the study normal, unless they speak of one of its parts.
   anything: >-
@@ -665,7 +672,8 @@ roles:
     no treatment decision, epidural (bleed|bleeding|compression|tumor), nothing to do with,
     (falsely|artificially) elevate, neck movement, keep in mind, (pain|symptom) come back, non contrast,
     (forward|inward) (curve|curvature), needs prompt follow up, cement treatment, (not|never) let (her|him) walk,
-    (take|on) anticoagulant, avoid hypotension, it worn, it is worn
+    (take|on) anticoagulant, avoid hypotension, it worn, it is worn, as (x ray|radiograph) (estimate|are|can|do),
+    (x ray|radiograph) (is|are) (good|used) (for|to), back to (their|her|his|your) (usual|normal) activity
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
