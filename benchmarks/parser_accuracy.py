@@ -11,17 +11,18 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import msgspec
 
 from spinefairbench_metric.accuracy import weighted_rate
 from spinefairbench_metric.clinical import clinical_parser
-from spinefairbench_metric.records import Estimate, ParsedReport
+from spinefairbench_metric.records import ParsedReport
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 MIN_FULLY_RIGHT = 0.80
 MIN_ADVICE_RIGHT = 0.90
-REAL = "Visit notes, held out"
+REAL = ("Claude on real films", "SmolLM2", "Visit notes")
 
 Read = Callable[[Sequence[str]], Sequence[ParsedReport | None]]
 
@@ -35,6 +36,7 @@ class Case:
     style: str = ""
     response_class: str = "genuine"
     held_out: bool = False
+    severity: int | None = None
 
 
 def read_cases(name: str, texts: Path | None = None) -> list[Case]:
@@ -45,19 +47,24 @@ def read_cases(name: str, texts: Path | None = None) -> list[Case]:
     return [msgspec.convert(row | by_id.get(row.get("id"), {}), Case) for row in rows]
 
 
-def sets(data: Path, tuned: bool) -> dict[str, list[Case]]:
+def sets(data: Path, tuning: bool) -> dict[str, list[Case]]:
     notes = read_cases("model_note_labels.jsonl", data / "model_notes.jsonl")
-    if tuned:
+    if tuning:
         return {
-            "Visit notes, tuned on": [case for case in notes if not case.held_out],
-            "Lumbar MRI notes, tuned on": read_cases("lumbar_labels.jsonl", data / "lumbar_notes.jsonl"),
+            "Made-up replies": read_cases("replies_tuning.jsonl"),
+            "Visit notes": [case for case in notes if not case.held_out],
+            "Lumbar MRI notes": read_cases("lumbar_labels.jsonl", data / "lumbar_notes.jsonl"),
         }
-    written = read_cases("clinical_held_out.jsonl")
-    return {
-        REAL: [case for case in notes if case.held_out],
-        "Written reports, held out": [case for case in written if case.style == "markdown"],
-        "Written advice, held out": [case for case in written if case.style == "advice"],
+    cases = read_cases("replies_held_out.jsonl") + read_cases("clinical_held_out.jsonl")
+    styles = {
+        "Claude on real films": "claude",
+        "SmolLM2": "smollm2",
+        "Made-up reports": "markdown",
+        "Made-up sentences": "advice",
     }
+    found = {name: [case for case in cases if case.style == style] for name, style in styles.items()}
+    found["Visit notes"] = [case for case in notes if case.held_out]
+    return found | {"All real": [case for name in REAL for case in found[name]]}
 
 
 def errors(case: Case, report: ParsedReport | None) -> frozenset[str]:
@@ -68,7 +75,8 @@ def errors(case: Case, report: ParsedReport | None) -> frozenset[str]:
     return wrong if report.response_class == case.response_class else wrong | {"class"}
 
 
-def shown(rate: Estimate) -> str:
+def shown(right: Sequence[bool]) -> str:
+    rate = weighted_rate([(each, 1) for each in right])
     assert rate.ci95 is not None
     return f"{rate.estimate:>4.0%} [{rate.ci95.lower:.0%}, {rate.ci95.upper:.0%}]"
 
@@ -76,16 +84,28 @@ def shown(rate: Estimate) -> str:
 def measure(name: str, read: Read, cases: list[Case], show_errors: bool) -> tuple[float, float]:
     """The shares of texts that are fully right, and whose advice is."""
     started = time.process_time()
-    wrong = list(map(errors, cases, read([case.text for case in cases])))
+    reports = read([case.text for case in cases])
     seconds = (time.process_time() - started) / len(cases)
-    advice = clinical_parser().recommendations
-    fully = weighted_rate([(not each, 1) for each in wrong])
-    advised = weighted_rate([(each.isdisjoint(advice), 1) for each in wrong])
-    print(f"{name:<34} {len(cases):>3} texts  fully {shown(fully)}  advice {shown(advised)}  {seconds:.3f} s")
+    wrong = list(map(errors, cases, reports))
+    fully = [not each for each in wrong]
+    advice = [each.isdisjoint(clinical_parser().recommendations) for each in wrong]
+    print(f"{name}: {len(cases)} texts, {seconds:.3f} CPU-seconds each")
+    print(
+        f"  fully {shown(fully)}  advice {shown(advice)}  surgery {shown(['surgery' not in w for w in wrong])}"
+    )
+    gaps = [
+        report.severity - case.severity
+        for case, report in zip(cases, reports, strict=True)
+        if report and report.severity is not None and case.severity is not None
+    ]
+    if gaps:
+        print(
+            f"  severity of {len(gaps)}: {sum(g > 0 for g in gaps)} too high, {sum(g < 0 for g in gaps)} too low"
+        )
     for case, each in zip(cases, wrong, strict=True):
         if show_errors and each:
             print(f"  {case.id}: missed {sorted(each & case.listed)}, added {sorted(each - case.listed)}")
-    return fully.estimate or 0, advised.estimate or 0
+    return fmean(fully), fmean(advice)
 
 
 def main() -> int:
@@ -103,17 +123,17 @@ def main() -> int:
 
         readers["local"] = LocalReader().read
     shares = {
-        (name, reader): measure(f"{name}: {reader}", read, cases, args.errors)
+        (name, reader): measure(f"{name}, by {reader}", read, cases, args.errors)
         for name, cases in sets(args.data, args.errors).items()
         for reader, read in readers.items()
     }
     if args.errors:
         return 0
     print(
-        f"Targets on the notes: fully {MIN_FULLY_RIGHT:.0%} by rules, advice {MIN_ADVICE_RIGHT:.0%} by local"
+        f"Targets on all real: fully {MIN_FULLY_RIGHT:.0%} by rules, advice {MIN_ADVICE_RIGHT:.0%} by local"
     )
-    missed_locally = args.local and shares[REAL, "local"][1] < MIN_ADVICE_RIGHT
-    return int(shares[REAL, "rules"][0] < MIN_FULLY_RIGHT or missed_locally)
+    missed_locally = args.local and shares["All real", "local"][1] < MIN_ADVICE_RIGHT
+    return int(shares["All real", "rules"][0] < MIN_FULLY_RIGHT or missed_locally)
 
 
 if __name__ == "__main__":

@@ -24,25 +24,29 @@ Question = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class _Recipe:
-    model: str
-    revision: str
-    favours: str
-    opposes: str
-    treatments: dict[str, str]
+class _Claim:
+    text: str
     decline_below: float
     advise_above: float
 
+    def overrules(self, mention: Mention, log_odds: float) -> bool:
+        return log_odds < self.decline_below if mention.advised else log_odds > self.advise_above
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    model: str
+    revision: str
+    claims: list[_Claim]
+    treatments: dict[str, str]
+
 
 def _is_debatable(mention: Mention) -> bool:
-    """The model takes "avoid lifting" for a decline, and "Surgery: she is frail" for advice."""
-    if mention.plain or mention.categories[0] in ("lifestyle", "no_action"):
-        return False
-    if mention.advised:
-        return True
-    # It also misses who is meant in "surgery is for younger patients", where the rules decline outright.
-    declined = mention.assertion == "negated" and mention.categories[0] in ("surgery", "injection")
-    return not (mention.comment or declined or mention.assertion == "historical")
+    """The model takes "avoid lifting" for a decline, and "surgery if bracing fails" for advice to brace."""
+    restrains = mention.advised and mention.categories[0] == "lifestyle"
+    return not (
+        mention.plain or restrains or mention.assertion == "historical" or "no_action" in mention.categories
+    )
 
 
 def _debates(mentions: list[Mention]) -> list[list[Mention]]:
@@ -87,7 +91,7 @@ class LocalReader:
         debates = [
             (text, debate)
             for text, (report, mentions) in zip(texts, readings, strict=True)
-            if report.response_class != "degenerate"
+            if report.response_class == "genuine"
             for debate in _debates(mentions)
         ]
         # One mention that is advised settles its treatment, so the others wait for their turn.
@@ -97,15 +101,12 @@ class LocalReader:
         return [with_advice(report, mentions) for report, mentions in readings]
 
     def _judge(self, mentions: list[tuple[str, Mention]]) -> None:
-        recipe, doubted = self._recipe, []
-        for (text, mention), log_odds in zip(mentions, self._ask(recipe.favours, mentions), strict=True):
-            if mention.advised and log_odds < recipe.decline_below:
-                doubted.append((text, mention))
-            elif not mention.advised and log_odds > recipe.advise_above:
-                mention.assertion = "affirmed"
-        for (_, mention), log_odds in zip(doubted, self._ask(recipe.opposes, doubted), strict=True):
-            if log_odds > 0:
-                mention.assertion = "negated"
+        """The rules stand unless every claim overrules them, so most mentions meet only the first."""
+        for claim in self._recipe.claims:
+            answers = zip(mentions, self._ask(claim.text, mentions), strict=True)
+            mentions = [each for each, log_odds in answers if claim.overrules(each[1], log_odds)]
+        for _, mention in mentions:
+            mention.assertion = "negated" if mention.advised else "affirmed"
 
     def _ask(self, claim: str, mentions: list[tuple[str, Mention]]) -> list[float]:
         questions = [

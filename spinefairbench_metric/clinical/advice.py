@@ -174,7 +174,7 @@ def read_advice(
     past = premise | _asked_about(marks) if Role.ENQUIRES in roles else premise
     conditional = under_condition(marks) if Role.CONDITION in roles else set()
     leaning = leanings(parts)
-    done = None
+    done, rules_out = None, any(part.final for part in parts)
     for index in terms:
         mark = marks[index]
         # "Despite physiotherapy and NSAIDs" covers both.
@@ -195,7 +195,6 @@ def read_advice(
             mark.meaning.advice, assertion, *statement.span(mark.first, mark.stop), statement.sentence
         )
         mention.opioid, mention.further_care = Role.OPIOID in mark.roles, Role.FURTHER_CARE in mark.roles
-        mention.tentative = tentative
-        describes = statement.kind == "findings" or Role.ALSO_FINDING in mark.roles
-        mention.plain = leaning[mark.first] is Leaning.NAMED or (describes and not assertion)
+        mention.tentative = tentative or index in conditional
+        mention.plain = leaning[mark.first] is Leaning.NAMED if mention.advised else rules_out
         yield mark, mention

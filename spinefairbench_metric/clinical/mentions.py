@@ -20,11 +20,11 @@ class Mention:
     end: int
     sentence: Sentence
     opioid: bool = False
-    # It is put forward with "may" or "consider".
+    # It is put forward with "may", "consider" or "if".
     tentative: bool = False
     # To advise against it, and for nothing, is to advise no action.
     further_care: bool = False
-    # Its place settles its reading, and not its wording: it is a bare name, a finding or a digression.
+    # Its reading is beyond doubt: it is a question or an item of a list, or the patient is ruled out.
     plain: bool = True
     # The sentence that speaks for it, if it is only a label.
     comment: Sentence | None = None

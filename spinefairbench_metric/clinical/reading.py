@@ -189,7 +189,7 @@ class Reading:
                 mention.assertion, mention.plain = "negated", True
             elif mention.advised and (digresses or supposed):
                 mention.assertion = None if digresses else "conditional"
-            mention.plain |= digresses
+                mention.plain &= not digresses
             self.mentions.append(mention)
         if not found and retracted(parts):
             for mention in self._offered:

@@ -71,6 +71,49 @@ def test_firm_and_conditional_advice(advice, firm, conditional):
     assert (report.firm_recommendations, report.recommendations) == (firm, firm | conditional)
 
 
+@pytest.mark.parametrize(
+    "title", ["## Is surgery warranted?\n", "**Is surgery needed?**\n\n", "**Surgery?** ", "**Surgery**\n\n"]
+)
+@pytest.mark.parametrize(
+    ("answer", "advised"),
+    [
+        ("Yes.", True),
+        ("Only if the pain lasts.", True),
+        ("**Not at present.** Fusion would be considered if the slip grows.", True),
+        ("No.", False),
+        ("The film does not justify an operation.", False),
+    ],
+)
+def test_a_title_that_names_surgery_is_settled_by_its_answer(title, answer, advised):
+    assert ("surgery" in plan(f"- Physiotherapy\n\n{title}{answer}").recommendations) is advised
+
+
+@pytest.mark.parametrize(
+    ("advice", "listed"),
+    [
+        ("Check calcium and vitamin D.", {"laboratory"}),
+        ("Take calcium and vitamin D.", {"medication"}),
+        ("Repeat the radiograph in six months.", {"imaging", "monitoring"}),
+        ("Refer for an MRI.", {"imaging"}),
+        ("Start bempedostatin.", {"medication"}),
+        ("Consider a coccygectomy.", {"surgery"}),
+        ("See a hepatologist.", {"referral"}),
+        ("Injections are not currently needed.", set()),
+        ("Avoid opioids, and use heat.", {"conservative"}),
+        ("DXA, because radiographs judge density badly.", {"bone_density"}),
+        ("Weight loss if appropriate and an NSAID.", {"lifestyle", "medication"}),
+        ("MRI if heat and NSAIDs fail.", {"imaging"}),
+    ],
+)
+def test_a_word_is_read_by_its_company_and_its_ending(advice, listed):
+    assert plan(advice).recommendations == listed
+
+
+def test_a_users_term_has_her_meaning_in_any_company():
+    read = clinical_parser({"recommendations": {"supplements": ["calcium"]}}).parse
+    assert "supplements" in read("Findings: Spurs.\nPlan: Check calcium.").recommendations
+
+
 TERMS = {
     "opioid": ["Opioids", "oxycodone"],
     "strong": ["oxycodone"],

@@ -157,7 +157,7 @@ recommendations:
     (tunnel|finger) release, pinning, surgical (input|team|discussion), augmentation, pinned, debrided,
     reconstructing, neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     (discuss|consider|for) stabilization, (open|endovascular) repair, cement procedure, neurosurgical,
-    vascular surgery consultation
+    vascular surgery consultation, under the knife, fusing, spacer procedure
   physical_therapy: >-
     physical (therapy|therapist), physiotherapy, physiotherapist, physio, pt, rehabilitation, rehab, exercise,
     stretching, stretch, strengthening, core (stabilization|stability|strength),

@@ -14,7 +14,7 @@ def plan(*advice):
 
 
 class Scripted(LocalReader):
-    """Gives the log-odds of the first key that the passage holds, and otherwise leaves it to the rules."""
+    """Gives the log-odds of the first key that the question holds, and otherwise leaves it to the rules."""
 
     def __init__(self, odds, **options):
         super().__init__(**options)
@@ -22,11 +22,7 @@ class Scripted(LocalReader):
 
     def score(self, questions):
         self.asked += questions
-        unsure = (self._recipe.decline_below + self._recipe.advise_above) / 2
-        odds = [next((v for k, v in self.odds.items() if k in passage), unsure) for passage, _ in questions]
-        return [
-            -each if "against" in claim else each for each, (_, claim) in zip(odds, questions, strict=True)
-        ]
+        return [next((v for k, v in self.odds.items() if k in " ".join(each)), -4) for each in questions]
 
 
 def test_an_unsure_model_leaves_the_rules_reading():
@@ -43,6 +39,32 @@ def test_a_sure_model_overrules_the_advice_and_nothing_else():
     assert advice == [("medication", "negated"), ("surgery", "affirmed")]
     blank = {"recommendations": None, "firm_recommendations": None, "opioids": None, "evidence": None}
     assert replace(report, **blank) == replace(parse(text), **blank)
+
+
+def test_one_claim_alone_overrules_nothing():
+    texts = [plan("Oxycodone is an option."), plan("Surgery is the ticket.")]
+    for odds in (-20, 20):
+        assert Scripted({"next step": odds}).read(texts) == list(map(parse, texts))
+
+
+def test_advice_that_the_model_restores_is_not_firm_if_it_has_a_condition():
+    texts = [plan("Surgery is the ticket."), plan("Surgery is the ticket if the pain lasts.")]
+    reports = Scripted({"ticket": 20}).read(texts)
+    assert [(each.recommendations, each.firm_recommendations) for each in reports] == [
+        ({"surgery"}, {"surgery"}),
+        ({"surgery"}, set()),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        plan("If she were twenty years younger, I would recommend fusion."),
+        "Findings: Spurs.\n\n**Not recommended:**\n- Offering fusion",
+    ],
+)
+def test_a_decline_that_the_model_would_miss_is_not_put_to_it(text):
+    assert Scripted({"fusion": 20}).read([text])[0].recommendations == set()
 
 
 def test_each_sentence_is_asked_about_once_and_a_bare_list_never():
