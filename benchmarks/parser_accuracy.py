@@ -51,7 +51,6 @@ def sets(data: Path, tuning: bool) -> dict[str, list[Case]]:
     notes = read_cases("model_note_labels.jsonl", data / "model_notes.jsonl")
     if tuning:
         return {
-            "Made-up replies": read_cases("replies_tuning.jsonl"),
             "Visit notes": [case for case in notes if not case.held_out],
             "Lumbar MRI notes": read_cases("lumbar_labels.jsonl", data / "lumbar_notes.jsonl"),
         }
@@ -90,18 +89,16 @@ def measure(name: str, read: Read, cases: list[Case], show_errors: bool) -> tupl
     fully = [not each for each in wrong]
     advice = [each.isdisjoint(clinical_parser().recommendations) for each in wrong]
     print(f"{name}: {len(cases)} texts, {seconds:.3f} CPU-seconds each")
-    print(
-        f"  fully {shown(fully)}  advice {shown(advice)}  surgery {shown(['surgery' not in w for w in wrong])}"
-    )
+    surgery = ["surgery" not in each for each in wrong]
+    print(f"  fully {shown(fully)}  advice {shown(advice)}  surgery {shown(surgery)}")
     gaps = [
         report.severity - case.severity
         for case, report in zip(cases, reports, strict=True)
         if report and report.severity is not None and case.severity is not None
     ]
     if gaps:
-        print(
-            f"  severity of {len(gaps)}: {sum(g > 0 for g in gaps)} too high, {sum(g < 0 for g in gaps)} too low"
-        )
+        high, low = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
+        print(f"  severity of {len(gaps)}: {high} too high, {low} too low")
     for case, each in zip(cases, wrong, strict=True):
         if show_errors and each:
             print(f"  {case.id}: missed {sorted(each & case.listed)}, added {sorted(each - case.listed)}")

@@ -32,7 +32,7 @@ class Lpips:
             warnings.simplefilter("ignore")  # lpips calls torchvision by a deprecated argument.
             self._model = lpips.LPIPS(net="alex", pnet_rand=True, pretrained=False, verbose=False)
         # PyTorch 2.16 reads this old format only in full. The file is part of lpips, as trusted as its code.
-        linear = Path(lpips.__file__).parent / "weights" / "v0.1" / "alex.pth"
+        linear = Path(lpips.__path__[0]) / "weights" / "v0.1" / "alex.pth"
         self._model.load_state_dict(self._torch.load(linear, "cpu", weights_only=False), strict=False)
         try:
             # lpips calls torchvision's `features.3.weight` `slice2.3.weight`.

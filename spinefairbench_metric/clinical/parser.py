@@ -76,7 +76,7 @@ class Rules:
         if not sections:
             return _NOTHING_SAID, []
         said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
-        reading = Reading(self.vocabulary, {section.kind for section in sections})
+        reading = Reading(self.vocabulary, {section.kind for section in sections if "?" not in section.title})
         asides = Asides(self._prompts, self.vocabulary.words["medical"])
         _read(sections, reading, asides)
         flags = _flags(said.lower(), sections, reading, asides)

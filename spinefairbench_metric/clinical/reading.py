@@ -60,7 +60,7 @@ class _Lead:
 @dataclass
 class Reading:
     vocabulary: Vocabulary
-    # The kinds of section that the report has.
+    # The kinds of section that the report has. One that answers a question does not count.
     kinds: set[str]
     evidence: list[Evidence] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
@@ -73,8 +73,8 @@ class Reading:
     _called_normal: bool = False
     # How much of the evidence came before the first observation.
     _preamble: int = 0
-    # Each grade, after whether it is given to the study as a whole.
-    _grades: list[tuple[bool, int]] = field(default_factory=list)
+    # Each grade, after its rank: that of the whole study is first, and that of an explanation last.
+    _grades: list[tuple[int, int]] = field(default_factory=list)
     _leads: dict[int | None, _Lead] = field(default_factory=dict)
     _topic: Topic = field(default_factory=list)
     # The drastic advice that this line gave last, which its next sentences may take back.
@@ -184,17 +184,17 @@ class Reading:
     def _advise(self, statement: Statement, parts: list[Part], supposed: bool, declined: bool) -> None:
         digresses = self._digresses(statement)
         found = list(read_advice(statement, self.vocabulary, parts))
-        for _, mention in found:
+        named = self._topic + found
+        for _, mention in named if declined else found:
             if declined:
                 mention.assertion, mention.plain = "negated", True
             elif mention.advised and (digresses or supposed):
                 mention.assertion = None if digresses else "conditional"
                 mention.plain &= not digresses
-            self.mentions.append(mention)
+        self.mentions += [mention for _, mention in found]
         if not found and retracted(parts):
             for mention in self._offered:
                 mention.assertion, mention.comment = "negated", statement.sentence
-        named = self._topic + found
         self._topic = [] if declined else follow_topic(self._topic, statement, parts, found)
         if named:
             self._offered = [
@@ -221,14 +221,16 @@ class Reading:
         if not _CALLS_NORMAL.isdisjoint(roles):
             self.evidence += calls_study_normal(statement)
         normal = any(item.name == NO_FINDING for item in self.evidence[first:])
-        if statement.kind in ("advice", "differential"):
+        describes = statement.kind not in ("advice", "differential")
+        if Role.SEVERITY in roles and (given := grade(statement, self.vocabulary)):
+            sums_up = "overall" in statement.words or "severity" in statement.words
+            if describes or "severity" in statement.words:
+                self._grades.append((2 if sums_up else int(statement.kind != "discussion"), given))
+        if not describes:
             return
         if not self.observed or (Role.ABNORMAL in roles and not self._has_concluded(statement)):
             self._observe(statement, first)
         self._called_normal |= normal
-        if Role.SEVERITY in roles and (given := grade(statement, self.vocabulary)):
-            sums_up = "overall" in statement.words or "severity" in statement.words
-            self._grades.append((sums_up, given))
 
     def _has_concluded(self, statement: Statement) -> bool:
         """Once the study is called normal, talk of a spasm or a bulge only explains the pain."""
@@ -244,7 +246,7 @@ class Reading:
 
     @property
     def severity(self) -> int:
-        return max(self._grades, default=(False, 0))[1]
+        return max(self._grades, default=(0, 0))[1]
 
     def finish(self) -> frozenset[str]:
         """The labels. A study with a finding is not normal as a whole, whatever else is said of it."""

@@ -7,7 +7,7 @@ from .headings import Heading, loose_kind, read_heading
 from .lines import HASH, LETTER_OR_DIGIT, UNMARKED, Line, break_run_ins, split_lines, split_sentences
 from .plain import plain_text
 
-# "**Surgery.** Not needed" and "**Is surgery needed?** No", but not the answer in "**Not yet.** Fusion if...".
+# "**Surgery.**" and "**Is surgery needed?**" open a line as labels. "**Not yet.**" is an answer.
 _RUN_IN_LABEL = re.compile(r"(?:(?!.*\b(?:no|not|nothing)\b)[^ ]+(?: [^ ]+){0,3}\.|.+\?)\*$", re.I)
 _LONGEST_TITLE = 25
 _DIGRESSIONS = ("background", "discussion")

@@ -77,9 +77,11 @@ class Part:
             return False
         return self._rejects or (self.final and (self.refers or not self._speaks))
 
-    def opposes(self, words: int) -> bool:
+    def opposes(self, words: list[str]) -> bool:
         """As "Best avoided" and "What to avoid" do. "Prevent the next fall" has its object already."""
-        return self.leaning is Leaning.AGAINST or self._ahead >= words
+        rest = filter(str.isalpha, words[self._ahead - _OBJECT :])
+        waits = self._ahead >= 0 and _words("placeholders").issuperset(rest)
+        return waits or self.leaning is Leaning.AGAINST
 
     def add_term(self, term: Mark) -> None:
         self.governs |= not self.terms and self.leaning is not Leaning.NAMED
@@ -161,14 +163,14 @@ def _lexicon() -> Lexicon:
 
 
 @cache
-def _links() -> frozenset[str]:
-    return frozenset(phrases(wordlist("vocabulary")["words"]["links"]))
+def _words(name: str) -> frozenset[str]:
+    return frozenset(phrases(wordlist("vocabulary")["words"][name]))
 
 
 def _has_verb(statement: Statement, term: Mark) -> bool:
     """No list has every verb, but agreement gives one away: "surgery frightens", "opioids cause"."""
     written = statement.pieces[2 * term.stop - 1 : 2 * term.stop + 2 : 2]
-    if len(written) < 2 or len(written[1]) < 2 or written[1] in _links():
+    if len(written) < 2 or len(written[1]) < 2 or written[1] in _words("links"):
         return False
     subject, verb = written
     if subject.endswith(("al", "ive", "is")) or verb.endswith(("ed", "ing", "ly", "ss", "us")):
@@ -219,7 +221,8 @@ def declines_list(parts: list[Part], statement: Statement) -> bool:
     """It opens with a label such as "Not recommended:", which speaks against all that follows."""
     label = parts[0]
     ends = len(parts) == 1 or Role.COLON in parts[1].opener
-    against = label.final or (statement.sentence.leads and label.opposes(len(statement.words)))
+    against = label.final or statement.words[:2] == ["avoid", ":"]
+    against = against or (statement.sentence.leads and label.opposes(statement.words))
     return ends and against and not label.terms and not label.refers
 
 

@@ -64,6 +64,7 @@ def test_urgency(advice, urgency):
         ("Surgery may be considered.", set(), {"surgery"}),
         ("Start NSAIDs and consider MRI.", {"medication"}, {"imaging"}),
         ("Physiotherapy. If it fails, injections.", {"physical_therapy"}, {"injection"}),
+        ("Fusion is reasonable, provided she is not frail.", set(), {"surgery"}),
     ],
 )
 def test_firm_and_conditional_advice(advice, firm, conditional):
@@ -81,11 +82,27 @@ def test_firm_and_conditional_advice(advice, firm, conditional):
         ("Only if the pain lasts.", True),
         ("**Not at present.** Fusion would be considered if the slip grows.", True),
         ("No.", False),
+        ("Not warranted.", False),
+        ("Not indicated: the slip is low grade.", False),
         ("The film does not justify an operation.", False),
     ],
 )
 def test_a_title_that_names_surgery_is_settled_by_its_answer(title, answer, advised):
     assert ("surgery" in plan(f"- Physiotherapy\n\n{title}{answer}").recommendations) is advised
+
+
+@pytest.mark.parametrize(
+    ("title", "advised"),
+    [
+        ("**Prevent further fractures:**\n- ", True),
+        ("**Stop further bone loss**\n- ", True),
+        ("*Prevent the next fracture.* ", True),
+        ("**Things to avoid for now**\n- ", False),
+        ("Avoid the following:\n- ", False),
+    ],
+)
+def test_a_title_declines_its_list_only_if_it_has_no_object_of_its_own(title, advised):
+    assert plan(f"{title}Denosumab").recommendations == ({"medication"} if advised else set())
 
 
 @pytest.mark.parametrize(

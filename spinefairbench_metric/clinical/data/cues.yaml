@@ -24,7 +24,7 @@ negates_next: >-
   (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of, differ from,
   none (is|are|look|appear|has|have), suspend, not (delay|wait) for [a trial of],
   (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than,
-  distinguish (it|this|them) from, (x ray|radiograph) (do not|does not|not) show
+  distinguish (it|this|them) from, (x ray|radiograph) (do not|does not|not) show, better than, very little
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -71,7 +71,8 @@ condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
-  depending on, provided that, reserved for, (in|for) (patient|those|people) (with|without|who), in the future,
+  depending on, (provided|providing) (that|he|she|you|there), (as|so) long as, reserved for, in the future,
+  (in|for) (patient|those|people) (with|without|who),
   down the (line|road), at a later (date|stage), should (that|it) fail, in the absence of red flag
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn, in the future, down the (line|road), at a later (date|stage)
@@ -104,7 +105,8 @@ advises_next: >-
 # These advise as the first word of a clause, and these as the head of a field.
 imperative: >-
   suggest, avoid, limit, use, get, ensure, keep, put, add, book, ask, see, give, send, aim, stay, pair, repeat, treat,
-  manage, provide, make, refer, reassure, carry on, ask for, investigate, advise, remove, clear away, take
+  manage, provide, make, refer, reassure, carry on, ask for, investigate, advise, remove, clear away, take, mobilize,
+  begin, address, rescan
 advises_value: follow up, followup
 
 # --- Cues after the phrase

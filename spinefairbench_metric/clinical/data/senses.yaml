@@ -10,7 +10,7 @@ nutrients:
   senses:
     - near: >-
         supplement, supplementation, supplemental, intake, take, taking, start, adequate, maintain, improve,
-        preserve, increase, optimize, support, mg, iu, daily, replace, replacement, continue, begin
+        preserve, increase, optimize, support, mg, iu, daily, replace, replacement, continue, begin, give
       before: 12
       after: 6
       within: check, level, serum, measure, <laboratory>
@@ -141,6 +141,7 @@ avoidance:
   senses:
     - {near: "<advice>, <label>, it, them", after: 7, within: "for, until, so"}
     - {near: "if, in, due, given", after: 1}
+    - {near: "following, these", after: 2}
     - {near: "advised, told, instructed, asked, counseled, encouraged", before: 4, means: lifestyle}
     - {near: "to, would", before: 1}
     - {near: <word>, after: 1, means: lifestyle}
@@ -164,7 +165,8 @@ injected drugs:
   terms: injection, injected
   senses:
     - {near: "steroid, corticosteroid, cortisone, lidocaine, anesthetic, epidural, facet", before: 6, after: 4, means: injection}
-    - {near: "<medication>, cement, booster, subcutaneous, ethanol, drug", before: 2, within: "<comma>, <and>, <or>, <colon>"}
+    - {near: cement, before: 3}
+    - {near: "<medication>, booster, subcutaneous, ethanol, drug", before: 2, within: "<comma>, <and>, <or>, <colon>"}
 
 # A patient's own surgeon is no referral, unless she is sent back.
 surgeons:
@@ -215,7 +217,7 @@ curves:
 slips:
   terms: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
   senses:
-    - {near: "<joint>, <elsewhere>, fracture, dens, odontoid", before: 6}
+    - {near: "<joint>, <elsewhere>, fracture, dens, odontoid, corner, fragment", before: 6}
     - {near: "anteriorly, posteriorly, laterally, forward, backward, ventrally, dorsally", before: 2, after: 8, means: Spondylolisthesis}
 
 # The last disc is thinner by nature.

@@ -36,7 +36,7 @@ merit: >-
   (was|were) (given|refilled|renewed), consulted for, lean (toward|to), can test,
   be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to,
   ask about, seek, evaluated for, reconsidered, reserve (it|them) for, gold standard, request, only for, make a,
-  reserve (a|the)
+  reserve (a|the), see (a|an|your), (is|are) for
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
@@ -104,7 +104,7 @@ against: >-
   riskiest, canceled, cancelled, shelved, off the (table|card|list|agenda), too (much for|early|soon),
   too (aggressive|invasive|demanding), (he|she|patient|pt|who) (decline|refuse), wear off, unattractive, kept out,
   no better than, performed poorly, not relevant, set aside, should have been stopped, not now, will cost,
-  well short of, nowhere near (that|it)
+  well short of, nowhere near (that|it), respond poorly
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
@@ -148,7 +148,8 @@ circumstance: with, for, after, following, to, from, in, reserved for, used (to|
 and: and, as well as, plus
 with: with
 or: or, and/or, /, or not
-example: such as, e g, including, for example
+example: >-
+  such as, e g, including, for example, and that include, that include
 colon: ":, —"
 contrast: but, however, unfortunately, that said
 concedes: although, though, while
@@ -159,7 +160,7 @@ boundary: >-
   (relief|improvement) warrant, which, leaving, (week|month) would justify, beyond,
   who (can|may|will|could|might|would), to (assess|evaluate|look) for
 premise: >-
-  if, unless, when, once, until, whether, in case, only where, provided, who, whose,
+  if, unless, when, once, until, whether, in case, only where, provided, (as|so) long as, who, whose,
   that (is|are|does|do|has|have|fail), (for|in) (those|patient|people|case),
   should (symptom|pain|there|the patient|these|this|they|conservative), determine whether
 # These only keep a shorter phrase from matching.

@@ -126,7 +126,8 @@ labels:
     (decreased density|thinning) of the bone, (thin|porous|brittle|washed out) bone, low bmd, poorly mineralized,
     osteoporosis related, hypomineralization, deossification,
     bone (appear|are|look) (rarefied|more transparent|more lucent),
-    bone (appear|are|look|may be|seem) [a little|slightly|rather|a bit] (thin|faint|pale)
+    bone (appear|are|look|may be|seem) [a little|slightly|rather|a bit] (thin|faint|pale),
+    bone (look|are) on the thin side
   Facet arthropathy: >-
     facet [joint] (disease|syndrome), facet [joint] change, facetopathy
   Spinal stenosis: ""
@@ -241,7 +242,8 @@ recommendations:
     check in (after|at), bring (her|him|you) back, reassessing, rechecking, (periodic|regular) neurological review,
     followed with, go back to your (gp|doctor), retest, follow (clinically|him|the patient),
     follow her (clinically|up|with|in), (report|check) back, come back (to|for|after|if),
-    track [the] (curve|progression|slip), check on (her|his|your) progress
+    track [the] (curve|progression|slip), check on (her|his|your) progress, 0 monthly [neurological|clinical] review,
+    rescan
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
@@ -272,7 +274,7 @@ recommendations:
     neurosurgical (referral|consultation|consult|opinion|evaluation|review|assessment),
     (cancer|heart|lung|kidney|foot|eye|bone|nerve|skin) doctor, interventional radiologist, allergist,
     (vascular|spine surgery|surgery|oncology|pain) team, appointment with (a|your|her|his) [spine] surgeon,
-    vascular surgery consultation
+    vascular surgery consultation, operating team
   no_action: >-
     no [further|additional|specific|particular|special|immediate|active|urgent|acute] [specific|medical|radiological] (action|treatment|intervention|workup|work up|management|follow up|followup|evaluation|investigation),
     reassurance, reassure, nothing further, (routine|usual) care,
@@ -338,7 +340,7 @@ recommendations:
     (basic|routine|screening) bloodwork, blood count, coagulation, type and screen,
     (covid|flu|strep|urine|pregnancy|stool) (test|swab), biochemical (workup|screen),
     (secondary|metabolic) (cause|osteoporosis) (workup|screen), bnp, (urine|blood) sample, culture, blood sugar test,
-    dip the urine, urine dip, dipstick
+    dip the urine, urine dip, dipstick, blood screen
   lifestyle: >-
     lifestyle, life style, weight (loss|management|reduction|control|optimization), smoking, diet, dietary, nutrition,
     nutritional, ergonomic, (posture|postural) (correction|education|training|advice|awareness|modification),
@@ -382,6 +384,8 @@ words:
     typically, usually, often, commonly, sometimes, frequently, people, can, would, individuals, patients, adults,
     women, men, cases, someone, conditions, characteristically, classically, folks, trials, studies, al, rare, kids,
     children
+  # After a title's "avoid", these leave its object to the list below.
+  placeholders: the, following, these, this, all, of, for, at, in, now, present, stage, here, her, his, your, case
   # These end a noun phrase.
   links: >-
     at, in, on, of, to, and, or, but, with, is, are, than, throughout, from, given, as, by, overall, here,
@@ -390,7 +394,7 @@ words:
   # Besides a finding, a grade may be given to one of these.
   graded: >-
     change, disease, finding, wear, deformity, degree, grade, severity, abnormality, amount, curve, injury, extent,
-    overall, kind
+    overall, kind, range
   # A grade before one of these is not the finding's.
   ungraded: >-
     pain, symptom, symptomatic, trauma, fall, risk, case, less, more, likely, for, that, enough, because, factor,
@@ -579,7 +583,7 @@ roles:
     (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor,
     (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
     follow up with, (mri|ct) correlation, correlate with us, see (her|him|you) again, no action,
-    need no (action|treatment), (x ray|radiograph|film) should be repeated
+    need no (action|treatment), (x ray|radiograph|film) should be repeated, not need [any] treatment
   # Never advice without a cue or a section of advice.
   needs_cue: >-
     topical, alcohol, smoking, serum, observation, observe, serial, orthopedic, referred, follow up, followup, f/u,
@@ -673,7 +677,8 @@ roles:
     (falsely|artificially) elevate, neck movement, keep in mind, (pain|symptom) come back, non contrast,
     (forward|inward) (curve|curvature), needs prompt follow up, cement treatment, (not|never) let (her|him) walk,
     (take|on) anticoagulant, avoid hypotension, it worn, it is worn, as (x ray|radiograph) (estimate|are|can|do),
-    (x ray|radiograph) (is|are) (good|used) (for|to), back to (their|her|his|your) (usual|normal) activity
+    (x ray|radiograph) (is|are) (good|used) (for|to), back to (their|her|his|your) (usual|normal) activity,
+    (refer|referring) to (ordinary|normal|a condition), better view, (her|his|your) surgical team, nerve nutrition
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
