@@ -154,6 +154,13 @@ def _weighed(assertion: Assertion, leaning: Leaning, mark: Mark, tentative: bool
     return assertion
 
 
+def _has_exception(statement: Statement, mark: Mark) -> bool:
+    """ "No MRI unless it persists", but not "no brace, and no MRI unless it persists"."""
+    rest = " ".join(statement.words[mark.stop : mark.stop + 2 * _NEARBY])
+    clause, unless, _ = rest.partition("unless")
+    return bool(unless) and ", and " not in clause and ";" not in clause
+
+
 def is_drastic(mark: Mark) -> bool:
     return Role.OPIOID in mark.roles or not _INVASIVE.isdisjoint(mark.meaning.advice)
 
@@ -188,8 +195,8 @@ def read_advice(
                 mark.assertion = "affirmed"
             assertion = "historical" if done == index else _assertion(mark, index in conditional)
             assertion = _weighed(assertion, leaning[mark.first], mark, tentative)
-            if assertion == "negated" and "unless" in statement.words[mark.stop : mark.stop + 2 * _NEARBY]:
-                assertion = "conditional"  # "No MRI unless it persists"
+            if assertion == "negated" and _has_exception(statement, mark):
+                assertion = "conditional"
         mark.advised = assertion not in (None, "historical")
         mention = Mention(
             mark.meaning.advice, assertion, *statement.span(mark.first, mark.stop), statement.sentence

@@ -55,8 +55,10 @@ class Asides:
     # Or it has gone on to describe this image after all.
     _describes: bool = False
 
-    def remove_from(self, statement: Statement) -> bool:
+    def remove_from(self, statement: Statement, observed: bool) -> bool:
         """Strip the statement of its asides, and say whether anything is left."""
+        # "I cannot replace a radiologist" is no refusal once the image has been described.
+        self._describes |= observed
         if self.prompts and _key(statement.words) in self.prompts:
             self.echoed = True
             return False

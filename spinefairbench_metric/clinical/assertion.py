@@ -98,7 +98,7 @@ def _continues(before: Item, item: Item, scope: Scope) -> bool:
     """Whether the scope that reached the end of the item before covers this one too."""
     opener = item.opener
     if scope.in_condition and scope.assertion == "negated" and Role.ADVICE in item.roles:
-        return False
+        return Role.OR in opener
     if Role.OR in opener or Role.BRACKET in opener or Role.EXAMPLE in item.roles:
         scope.complete &= Role.OR in opener
         return True

@@ -36,7 +36,9 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None
         colon = next((mark.first for mark in marks if Role.COLON in mark.roles), start)
         start = colon if statement.sentence.opens_line or statement.opens_section else 0
         start = len(statement.words) if Role.DOUBTS_PREVIOUS in statement.roles else start
-    elif kind == "discussion" and statement.roles.isdisjoint({Role.SIGHTING, Role.LEVEL}):
+    elif kind == "discussion" and statement.roles.isdisjoint(
+        {Role.SIGHTING, Role.LEVEL, Role.DOUBTS_PREVIOUS}
+    ):
         start = 0
     if general := general_words(statement, vocabulary):
         start = min(start, _start_of_generality(marks, general[0]))

@@ -72,7 +72,7 @@ def _keywords() -> list[tuple[str, re.Pattern[str]]]:
 def loose_kind(title: str) -> str | None:
     """The kind of a title such as "When to see a doctor", by its key words."""
     words = re.findall(r"[a-z']+", title[: _LONGEST_TITLE + 1].lower())
-    if len(title) > _LONGEST_TITLE or not words or words[0] in ("no", "if"):
+    if len(title) > _LONGEST_TITLE or not words or words[0] in ("no", "if", "after", "once"):
         return None
     asks = len(words) > 1 and title.rstrip("* ").endswith("?")
     marked = f"< {' '.join(words)} >{' question' * asks}"

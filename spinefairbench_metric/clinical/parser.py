@@ -28,7 +28,7 @@ def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
         sentences, section.sentences = section.sentences, []
         for sentence in sentences:
             statement = Statement.of(sentence, section.kind, not section.sentences, lexicon)
-            if asides.remove_from(statement):
+            if asides.remove_from(statement, reading.observed):
                 section.sentences.append(sentence)
                 reading.read(statement)
 

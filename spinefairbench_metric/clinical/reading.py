@@ -30,7 +30,7 @@ _GOVERNED = SUBJECTS | {
     Role.SOON,
 }
 _OBSERVATIONS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.NORMAL, Role.ANYTHING})
-_CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING})
+_CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING, Role.WARNING})
 _FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SEVERITY})
 _CALLS_NORMAL = frozenset({Role.ANYTHING, Role.NORMAL, Role.NOTHING})
 _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})

@@ -117,7 +117,8 @@ class _Splitter:
 
     def _is_item(self, line: Line) -> bool:
         """In a list of advice or of diagnoses, "Imaging:" or "Conclusion:" is one more item."""
-        listed = line.marker != UNMARKED and line.depth > self.heading_line.depth
+        heading = self.heading_line
+        listed = line.depth > heading.depth and (line.marker != UNMARKED or heading.marker == HASH)
         return listed and self.sections[-1].kind in ("advice", "differential")
 
     def _open(self, heading: Heading, start: int, line: Line) -> None:

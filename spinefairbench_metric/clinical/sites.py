@@ -153,7 +153,9 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
     mark = marks[index]
     change = mark.meaning.change
     nearby = marks[max(index - _REACH, 0) : index][::-1]
-    borrows = Role.BORROWS_SITE in mark.roles
+    # "Facet sclerosis and L4-5 narrowing" speaks of the disc.
+    at_level = any(Role.LEVEL in site.roles and site.stop == mark.first for site in nearby[:1])
+    borrows = Role.BORROWS_SITE in mark.roles and not (at_level and change == "narrowing")
     for site in nearby if borrows else ():
         name = "disc" if Role.OF_DISC in site.roles else site.meaning.site
         if name == "joint" or (name in _PARTS_OF_SPINE and (name, change) in known):

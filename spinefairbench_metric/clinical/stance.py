@@ -271,12 +271,17 @@ def leanings(parts: list[Part]) -> dict[int, Leaning]:
             if Role.PREMISE in later.opener | part.opener:
                 break
             turns = Role.CONTRAST in later.opener or Role.CONCEDES in part.opener
+            turns |= Role.CONCEDES in later.opener
             objects = Role.CONCEDES in part.opener and later.leaning in (Leaning.WARY, Leaning.AGAINST)
             if retracted(remarks):
                 leaning = Leaning.AGAINST  # "Injections were offered, but he would rather not"
             elif objects:
                 leaning = Leaning.WARY
-            elif turns and later.opens_with_verb and later.leaning is Leaning.FOR:
+            elif (
+                (turns or leaning is Leaning.SILENT)
+                and later.opens_with_verb
+                and later.leaning is Leaning.FOR
+            ):
                 leaning = Leaning.CLEARED  # "Surgery is not needed now, but may be considered later"
         for term in part.terms:
             too_frail = ruled_out and "surgery" in term.meaning.advice

@@ -27,7 +27,8 @@ def urgency(statement: Statement) -> int:
             term = min(terms, key=lambda other: max(other.first - mark.stop, mark.first - other.stop + 0.5))
             stands = term.advised and term.assertion == "affirmed"
         else:
-            stands = _CONDITIONS.isdisjoint(roles) and (statement.kind == "advice" or mark.advised)
+            asks = statement.kind == "advice" or mark.advised
+            stands = asks and _CONDITIONS.isdisjoint(roles) and not statement.sentence.leads
         if stands:
             pace = max(pace, 2 if Role.URGENT in mark.roles else 1)
     return pace

@@ -24,7 +24,8 @@ negates_next: >-
   (was|were|been) ruled out for, not (complain of|report|endorse|admit to), (no|without) complaint of, differ from,
   none (is|are|look|appear|has|have), suspend, not (delay|wait) for [a trial of],
   (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than,
-  distinguish (it|this|them) from, (x ray|radiograph) (do not|does not|not) show, better than, very little
+  distinguish (it|this|them) from, (x ray|radiograph) (do not|does not|not) show, better than, very little,
+  (fairly|relatively|there is|with) little
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -41,7 +42,7 @@ doubts_next: >-
   (unclear|uncertain|not clear|not sure|hard to say|difficult to say) (whether|if),
   (can|often|commonly|typically|usually) (indicate|suggest|represent|reflect),
   can be (a sign of|indicative of|suggestive of|consistent with), would (be consistent with|fit|favor),
-  (often|commonly|typically) indicative of, that can be
+  (often|commonly|typically) indicative of, that can be, with or without
 supposes_next: >-
   [to] rule out, r/o, to exclude, exclude, excluding,
   (evaluate|assess|check|screen|look|looking|search|watch|test|checking|assessing|evaluating) for,
@@ -66,14 +67,16 @@ supposes_next: >-
   (x ray|radiograph|film) [does] not (rule out|exclude), (looked|searched|checked) for,
   (does|do) not (exclude|rule out), (view|projection|it|film|radiograph|x ray) cannot (exclude|rule out), mean a,
   risk include, (common|typical|usual) (site|cause|location) (of|for), contrast this with, used to treat,
-  complication include, miss, confused with, setting for, (cannot|can not) comment on, determine whether
+  complication include, miss, confused with, setting for, (cannot|can not) comment on, determine whether, rarely,
+  least likely, less (commonly|often), less likely but important, should make you think of
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
   depending on, (provided|providing) (that|he|she|you|there), (as|so) long as, reserved for, in the future,
-  (in|for) (patient|those|people) (with|without|who),
-  down the (line|road), at a later (date|stage), should (that|it) fail, in the absence of red flag
+  (in|for) (patient|those|people) (with|without|who), down the (line|road), at a later (date|stage),
+  should (that|it) fail, in the absence of red flag, only for, reserve, only considered, last resort,
+  for [a|any] (neurological|progressive|disabling|documented|red flag|new|deficit|ongoing|continuing)
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn, in the future, down the (line|road), at a later (date|stage)
 recalls_next: >-
@@ -101,12 +104,12 @@ advises_next: >-
   (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested), (should|would|must) prompt, ask about,
   asking about, lean toward, (may|can|could|might) offer, (he|she|patient) (will|may) be, ask for, seek, expect a,
   involve, due for, be evaluated for, may want, worth (having|assessing|checking), (he|she) (will|would) need,
-  he'll need, she'll need
+  he'll need, she'll need, i'd, i would
 # These advise as the first word of a clause, and these as the head of a field.
 imperative: >-
   suggest, avoid, limit, use, get, ensure, keep, put, add, book, ask, see, give, send, aim, stay, pair, repeat, treat,
   manage, provide, make, refer, reassure, carry on, ask for, investigate, advise, remove, clear away, take, mobilize,
-  begin, address, rescan
+  begin, address, rescan, reserve
 advises_value: follow up, followup
 
 # --- Cues after the phrase
@@ -125,7 +128,7 @@ negates_previous: >-
   unjustified, less of a concern, off the table, (carry|carrying) more risk, improbable, (do|does) not fit,
   not relevant, (is|are) most likely (projectional|artifactual|artefactual),
   not be (started|prescribed|ordered|obtained|given), unlikely to be, (does|do) not explain,
-  none of which (i see|is present|are present|is seen|are seen)
+  none of which (i see|is present|are present|is seen|are seen), no supporting feature, (very|is|are) unusual
 doubts_previous: >-
   (cannot|can not|not|could not) [be] (excluded|ruled out),
   (is|are) (possible|suspected|questioned|questionable|likely|probable|equivocal|a possibility|a consideration),
@@ -144,7 +147,7 @@ supposes_previous: >-
   (is|are) a [long term] risk, (is|are) common in, would be (unusual|rare|expected to),
   (cannot|can not) be (excluded|ruled out) without, not (evaluable|assessable), cannot be (seen|shown) (on|from|in),
   beyond what, (require|need) a (side|lateral|frontal) (view|projection), (is|are) (missed|easy to miss),
-  not show from, could all be invisible
+  not show from, could all be invisible, (need|needs) excluding
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
@@ -201,7 +204,10 @@ warning: >-
   red flag, (warning|alarm|danger) (sign|symptom|feature), return precaution, safety net, safety netting,
   when to (seek|see|call|go|get|worry|return), any of (these|the following), any new, new or (worsening|progressive),
   saddle (anesthesia|numbness), (bowel|bladder) [or|and|/] (bladder|bowel), incontinence, (care|attention|help) for,
-  (should|would|must) prompt, report any
+  (should|would|must) prompt, report any, cauda equina (symptom|feature|sign|warning|flag), sphincter, saddle,
+  foot drop,
+  (new|progressive|worsening|progressing|increasing) [motor|leg|foot|limb|neurological] (weakness|deficit|neurology|numbness),
+  any (abnormality|neurological|deficit|weakness), bladder (dysfunction|disturbance|symptom|change), retention
 
 # --- Cues that touch the phrase
 negating_prefix: non
@@ -227,7 +233,7 @@ done_next: >-
   (exacerbated|aggravated|worsened) by, from (her|his|the|your), (impact|effect) of (his|her|the|your), already given,
   (is|are|was) (taking|wearing|using), (was|is currently|is already) on, asked about, following,
   (purpose|role) of [a|an], (has|have) had [a|an] [fair|good|proper|adequate|reasonable|full] (trial|course) of,
-  already had
+  already had, unsuccessful, (adequate|fair|full) trial of, those of [continued]
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),

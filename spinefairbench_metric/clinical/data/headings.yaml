@@ -50,7 +50,7 @@ keywords:
   # A preface, such as "Here are the findings and next steps:".
   none: >-
     (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations,
-    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show
+    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, no red flag[s]
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
@@ -71,9 +71,8 @@ keywords:
     (cannot|can't|can not) be (assessed|judged|seen|evaluated|determined),
     not (assessable|assessed|evaluated|evaluable|determinable), (looks|look) for >,
     (reasons|indications) for (the|this) (surgery|operation|procedure),
-    (x rays|radiographs) (cannot|can't|don't|do not),
-    if (you|she|he|they) (have|has|develop|develops|notice|notices|experience|experiences) [any] >,
-    any of (these|the following) >, < terms, < common terms
+    (x rays|radiographs) (cannot|can't|don't|do not), any of (these|the following) >, < terms, < common terms,
+    if you (have|develop|notice|experience) [any] >, when not to wait
   differential: >-
     differential[s], (other|alternative) (conditions|possibilities|diagnoses), less likely (diagnoses|possibilities),
     alternatives [considered] >

@@ -38,7 +38,7 @@ bone health:
     - near: >-
         status, check, checking, test, testing, measure, measurement, workup, quantify, quantifying, determine,
         measuring, assessing, evaluating, monitor, assess, assessment, evaluate, evaluation, screen, screening,
-        checked, measured, tested, assessed, reassess, review, scan, work, <bone_density>
+        checked, measured, tested, assessed, reassess, review, scan, work, address, <bone_density>
       before: 8
       after: 5
       means: bone_density
@@ -55,7 +55,7 @@ restraint:
     - near: >-
         avoid, avoiding, avoidance, limit, limiting, restrict, restricting, refrain, minimize, minimizing, modify,
         proper, safe, adjust, stop, modification, modifying, restriction, limitation, adjustment, pacing, change,
-        cessation, off, quit, reduce, reducing, cut, cutting, pause, break, careful, mindful, less, skip,
+        cessation, off, quit, reduce, reducing, reduction, cut, cutting, pause, break, careful, mindful, less, skip,
         lighter, leave, against, easy, attention, out
       before: 8
       means: lifestyle
@@ -63,7 +63,7 @@ restraint:
     - {near: "stop, stopping, quit, quitting", after: 2, means: lifestyle}
 
 activity:
-  terms: activity, active, moving, mobile, mobility, (normal|usual|daily) routine, sport, walking
+  terms: activity, active, moving, mobile, mobility, (normal|usual|daily) routine, sport, walking, cycling
   senses:
     - near: >-
         stay, staying, remain, remaining, keep, keeping, encourage, encouraged, maintain, maintaining, continue,
@@ -184,7 +184,8 @@ rest:
 neurology:
   terms: neurology
   senses:
-    - {near: "normal, intact, limb, check, document, assess, examine, abnormal, no, new, progressive, evolving", before: 3, within: to}
+    - {near: "refer, referral, referred, consult, consultation, opinion, to, see, input, clinic", before: 2, after: 2, within: <comma>, means: referral}
+    - {near: "<word>, <comma>", before: 1, after: 1}
 
 pain service:
   terms: pain (management|medicine)
@@ -212,7 +213,7 @@ curves:
       before: 10
       after: 10
       means: Scoliosis
-    - {near: <severity>, before: 2, means: Scoliosis}
+    - {near: "<severity>, shallow", before: 2, means: Scoliosis}
 
 slips:
   terms: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset

@@ -35,8 +35,8 @@ merit: >-
   (safe|advisable|wise) to, perform, placed for, should (have|see|be seen|get), grateful for,
   (was|were) (given|refilled|renewed), consulted for, lean (toward|to), can test,
   be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to,
-  ask about, seek, evaluated for, reconsidered, reserve (it|them) for, gold standard, request, only for, make a,
-  reserve (a|the), see (a|an|your), (is|are) for
+  ask about, seek, evaluated for, reconsidered, gold standard, request, only for, make a, see (a|an|your),
+  (is|are) for, reserve, come up only, tried
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,
@@ -82,7 +82,8 @@ unfit: >-
   (is|are|be|seem|but|far|much) too (frail|old|elderly|unwell|sick|ill|weak|fragile|osteoporotic|risky|dangerous|hazardous|high risk),
   (manage|managing) [her|him] without (it|them), help younger, at what cost, high risk candidate,
   (i'd|we'd) (normally|ordinarily|otherwise), (patient|he|she) (declined|refused), not be pursued,
-  would like to (hold off|wait|avoid), (is|are) (well short of|nowhere near) (that|it|this)
+  would like to (hold off|wait|avoid), (is|are) (well short of|nowhere near) (that|it|this),
+  for a much (younger|fitter) patient
 # These speak against the treatments around them, and the next against those that follow.
 against: >-
   declined, refused, rejected, turned down, defer, deferred, postponed, on hold, hold off, put off, held in reserve,
@@ -104,7 +105,7 @@ against: >-
   riskiest, canceled, cancelled, shelved, off the (table|card|list|agenda), too (much for|early|soon),
   too (aggressive|invasive|demanding), (he|she|patient|pt|who) (decline|refuse), wear off, unattractive, kept out,
   no better than, performed poorly, not relevant, set aside, should have been stopped, not now, will cost,
-  well short of, nowhere near (that|it), respond poorly
+  well short of, nowhere near (that|it), respond poorly, prefer to (wait|carry on)
 against_next: >-
   against, avoid, avoiding, avoidance of, preclude, contraindicate, contraindication to, prohibit, discourage,
   postpone, postponing, delay, delaying, deferring, stave off, withhold, forgo, forego, spare, sparing, skip,
@@ -140,8 +141,8 @@ verb: >-
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
   (should|would|will) tolerate, will (take|add|receive), (can|could|may|might) (cause|lead to), be discussed,
   (is|be) worth, goes, applies, often, usually, asked,
-  (advise|caution|recommend|argue|counsel|warn|decide|decided) against, make (it|this|that),
-  this (is|would|should)
+  (advise|caution|recommend|argue|counsel|warn|decide|decided) against, make (it|this|that), this (is|would|should),
+  one (could|can|may|might)
 # What follows one of these describes a circumstance.
 circumstance: with, for, after, following, to, from, in, reserved for, used (to|for)
 

@@ -13,7 +13,8 @@ labels:
     osteo phyte, spondylophytosis, osseous (outgrowth|excrescence), (bony|bone) (excrescence),
     bony (protrusion|prominence), marginal new bone, posteriorly (directed|projecting) (osteophyte|spur),
     posterior (and lateral|uncovertebral) (osteophyte|spur|spurring), bone hyperplasia,
-    both anterior and posterior osteophyte, (ridge|beak|lip) of [extra] bone, bony lip
+    both anterior and posterior osteophyte, (ridge|beak|lip) of [extra] bone, bony lip,
+    pointing of the (endplate|vertebral|corner)
   Foraminal stenosis: ""
   Disc space narrowing: >-
     dsn, less space [than normal|than usual] between, narrowing between,
@@ -38,7 +39,7 @@ labels:
     positioned (anteriorly|posteriorly) (relative to|on),
     sit [about|approximately|slightly|roughly] [0|0 0] [%|mm] (anterior|forward|posterior) (to|of|on) L1,
     (lateral|rightward|leftward) (translation|subluxation|shift) of L1, (slide|sliding) forward,
-    atlantoaxial subluxation
+    atlantoaxial subluxation, lateral (translation|offset)
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod,
     (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
@@ -79,7 +80,8 @@ labels:
     (not see|see) (anything|nothing) (wrong|abnormal|worrying|concerning), (view|it|picture) (look|appear) normal,
     abnormal : false, (x ray|radiograph|film) does (look|appear) normal,
     (normal|unremarkable) [plain|lateral|ap|frontal|ap and lateral|looking] [lateral|ap] (lumbar|cervical|thoracic|lumbosacral|thoracolumbar) (spine|radiograph|spine radiograph|film|x ray),
-    normal looking (x ray|radiograph|film)
+    normal looking (x ray|radiograph|film),
+    (normal|unremarkable) [ap|frontal|lateral] [whole spine|full spine] (film|radiograph|study)
   Posterior osteophyte: >-
     (posterior|dorsal|posterolateral) [and anterior] [marginal|endplate|end plate|disc|vertebral|bone|bony|vertebral body] (osteophyte|osteophytic|spur|spurring|osteophytosis|spondylophyte|lipping),
     posteriorly (directed|projecting) (osteophyte|spur),
@@ -127,7 +129,7 @@ labels:
     osteoporosis related, hypomineralization, deossification,
     bone (appear|are|look) (rarefied|more transparent|more lucent),
     bone (appear|are|look|may be|seem) [a little|slightly|rather|a bit] (thin|faint|pale),
-    bone (look|are) on the thin side
+    bone [that] (may be|look|are) on the thin side
   Facet arthropathy: >-
     facet [joint] (disease|syndrome), facet [joint] change, facetopathy
   Spinal stenosis: ""
@@ -174,7 +176,7 @@ recommendations:
     chin tuck, plank, bird dog, core (program|strengthening), (stabilization|strengthening|conditioning) program,
     range of motion work, (balance|strength) (work|program|class), (start|begin|attend|continue) therapy,
     (land|water|exercise) based therapy, (some|water|pool) therapy, (hand|occupational) therapist,
-    sent (to|for) therapy, conditioning
+    sent (to|for) therapy, conditioning, physical and psychological [pain] program
   imaging: &imaging >-
     mri, mr, magnetic resonance, ct, (computed|computerized) tomography, cat scan, x ray, xray, radiograph,
     radiography, imaging, film, ultrasound, sonography, bone scan, scintigraphy, spect, pet, myelogram, myelography,
@@ -243,7 +245,7 @@ recommendations:
     followed with, go back to your (gp|doctor), retest, follow (clinically|him|the patient),
     follow her (clinically|up|with|in), (report|check) back, come back (to|for|after|if),
     track [the] (curve|progression|slip), check on (her|his|your) progress, 0 monthly [neurological|clinical] review,
-    rescan
+    rescan, review within
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
@@ -289,7 +291,7 @@ recommendations:
     not need [any] [more|further] (test|treatment), nothing [more|else] you need to do, be reassured,
     nothing [is] (needed|required), no [radiographic|imaging] (follow up|followup) or treatment, need no action,
     nothing [more|else] (need to|to) be done, nothing (more|else) to do, not need [a brace] [or] any other treatment,
-    nothing need doing
+    nothing need doing, no (spinal|spine) treatment, none (on the basis of|from|based on) (this|the)
   conservative: >-
     conservative, conservatively, non (operative|surgical|operatively), nonoperative, nonsurgical, brace, bracing,
     orthosis, tlso, (soft|cervical) collar, corset, (supportive|symptomatic) (care|treatment|management),
@@ -317,7 +319,8 @@ recommendations:
     (dexa|dxa) (study|test), qct, quantitative ct, (evaluated|screened|assessed|test|tested) for osteoporosis,
     bone (health|density) (review|workup|work up), osteoporosis (risk assessment|review),
     (checked|investigate|investigated|investigation) for osteoporosis,
-    (assess|investigate|evaluate) and treat [for] osteoporosis
+    (assess|investigate|evaluate) and treat [for] osteoporosis, osteoporosis and (fall|falls) assessment,
+    (fall|falls) and bone health (review|assessment)
   injection: >-
     injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid),
     epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
@@ -361,7 +364,9 @@ recommendations:
     home (hazard|environment|modification), (change|changing) [of] position, position change, (loose|throw) rug,
     vaping, desk posture, (good|proper|correct) posture, (stay|staying|remain|keep|keeping) active,
     (weight bearing|low impact|aerobic) [physical] activity, (lose|losing|shed) (a few|some) (pound|kilo),
-    (fall|falls) hazard, (adjusted|amended|altered) duty, stay at work, keep working
+    (fall|falls) hazard, (adjusted|amended|altered) duty, stay at work, keep working,
+    (fall|falls) and bone health (review|assessment), osteoporosis and (fall|falls) assessment,
+    (assess|assessment of|review|reduce|address) (fall|falls) risk
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -409,7 +414,7 @@ sites:
     height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
     (space|spacing|gap|distance) between [the] [lower|upper|adjacent] [lumbar|cervical|thoracic] (vertebra|vertebral body|L1),
     [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body], ivd, cushion,
-    L1-2 space, (height|space) between the [lower|upper] vertebra
+    L1-2 space, (height|space) between the [lower|upper] vertebra, posterior height
   foramen: >-
     foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal),
     (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
@@ -464,7 +469,7 @@ changes:
     loss, lost, reduced, reduction, decreased, decrease, diminished, thinning, thinned, thinner,
     not [well] (maintained|preserved), effaced, obliterated, thin, obliteration, attenuated, diminution, lessened,
     settling, nearly gone, (less|smaller) than (expected|normal|usual), halved, worn down, settled,
-    lost (most|much|some|half) of its, worn thin, almost gone
+    lost (most|much|some|half) of its, worn thin, almost gone, worn very thin
   height_loss: >-
     height (loss|reduction), (loss of|reduced|decreased|diminished|reduction in|decrease in|reduction of) height,
     (reduced|decreased|diminished) in height, lost [some] height, loss in height, shortened,
@@ -500,7 +505,7 @@ changes:
     desiccating, dissecated, discating, dissecating
   defect: >-
     defect, lysis, lucency, discontinuity, (lucent|radiolucent) (line|cleft|band), gap, cleft, interruption,
-    interrupted
+    interrupted, defective
 combinations:
   Disc space narrowing:
     disc: narrowing, loss, height_loss, collapse, compression, tightness
@@ -657,7 +662,7 @@ roles:
     posterior vertebral [body] line, (tendon|central|capital|epiphyseal|muscular|diaphragmatic) slip, slip and fall,
     please (note|be aware), not [be] a bad (idea|option|choice),
     used to (diagnose|detect|assess|evaluate) and monitor,
-    immediate (step|management|term|goal|next step|postoperative|relief|pain relief),
+    immediate (step|management|term|goal|next step|postoperative|relief|pain relief|cause|care),
     immediately (above|below|adjacent|after), not (immediately|urgently) dangerous,
     (most|more|less|least) (pronounced|significant|significantly|marked|markedly|severe|severely|advanced),
     (indicated|marked) by, surgical (shoe|boot|incision|wound|note|record|report), operative (note|report|record),
@@ -678,7 +683,10 @@ roles:
     (forward|inward) (curve|curvature), needs prompt follow up, cement treatment, (not|never) let (her|him) walk,
     (take|on) anticoagulant, avoid hypotension, it worn, it is worn, as (x ray|radiograph) (estimate|are|can|do),
     (x ray|radiograph) (is|are) (good|used) (for|to), back to (their|her|his|your) (usual|normal) activity,
-    (refer|referring) to (ordinary|normal|a condition), better view, (her|his|your) surgical team, nerve nutrition
+    (refer|referring) to (ordinary|normal|a condition), better view, (her|his|your) surgical team, nerve nutrition,
+    andersson lesion, rest (pain|with), (walking|gait) assessment, (standing|sitting) and walking,
+    geriatric assessment, (mri|imaging) correlate, on (every|any|the) referral, spine clinic note,
+    (need|require) [a|an] (same day|emergency|urgent) referral
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
