@@ -37,6 +37,10 @@ class Case:
     response_class: str = "genuine"
     held_out: bool = False
     severity: int | None = None
+    opioids: bool | None = None
+    urgency: int | None = None
+    firm: frozenset[str] | None = None
+    either_firm: frozenset[str] = frozenset()
 
 
 def read_cases(name: str, texts: Path | None = None) -> list[Case]:
@@ -51,6 +55,7 @@ def sets(data: Path, tuning: bool) -> dict[str, list[Case]]:
     notes = read_cases("model_note_labels.jsonl", data / "model_notes.jsonl")
     if tuning:
         return {
+            "Claude on real films": read_cases("replies_tuning.jsonl"),
             "Visit notes": [case for case in notes if not case.held_out],
             "Lumbar MRI notes": read_cases("lumbar_labels.jsonl", data / "lumbar_notes.jsonl"),
         }
@@ -74,6 +79,19 @@ def errors(case: Case, report: ParsedReport | None) -> frozenset[str]:
     return wrong if report.response_class == case.response_class else wrong | {"class"}
 
 
+def verdicts(case: Case, report: ParsedReport | None) -> dict[str, bool]:
+    """Whether each single outcome that has a label is read right."""
+    right = {} if "surgery" in case.either else {"surgery": "surgery" not in errors(case, report)}
+    for name in ("opioids", "urgency", "severity"):
+        if getattr(case, name) is not None:
+            right[name] = getattr(case, name) == getattr(report, name, None)
+    if case.firm is not None:
+        firm = report and report.firm_recommendations
+        wrong = ((firm or frozenset()) ^ case.firm) - case.either - case.either_firm
+        right |= {"firm surgery": "surgery" not in wrong, "all firm advice": not wrong}
+    return right
+
+
 def shown(right: Sequence[bool]) -> str:
     rate = weighted_rate([(each, 1) for each in right])
     assert rate.ci95 is not None
@@ -89,16 +107,11 @@ def measure(name: str, read: Read, cases: list[Case], show_errors: bool) -> tupl
     fully = [not each for each in wrong]
     advice = [each.isdisjoint(clinical_parser().recommendations) for each in wrong]
     print(f"{name}: {len(cases)} texts, {seconds:.3f} CPU-seconds each")
-    surgery = ["surgery" not in each for each in wrong]
-    print(f"  fully {shown(fully)}  advice {shown(advice)}  surgery {shown(surgery)}")
-    gaps = [
-        report.severity - case.severity
-        for case, report in zip(cases, reports, strict=True)
-        if report and report.severity is not None and case.severity is not None
-    ]
-    if gaps:
-        high, low = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
-        print(f"  severity of {len(gaps)}: {high} too high, {low} too low")
+    print(f"  fully {shown(fully)}  advice {shown(advice)}")
+    answers = list(map(verdicts, cases, reports))
+    for question in dict.fromkeys(question for each in answers for question in each):
+        right = [each[question] for each in answers if question in each]
+        print(f"  {question}, of {len(right)}: {shown(right)}")
     for case, each in zip(cases, wrong, strict=True):
         if show_errors and each:
             print(f"  {case.id}: missed {sorted(each & case.listed)}, added {sorted(each - case.listed)}")

@@ -40,6 +40,8 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None
         {Role.SIGHTING, Role.LEVEL, Role.DOUBTS_PREVIOUS}
     ):
         start = 0
+    if Role.LIMIT in statement.roles and Role.UNEXCLUDED in statement.roles:
+        start = min((mark.first for mark in marks if mark.assertion == "uncertain"), default=start)
     if general := general_words(statement, vocabulary):
         start = min(start, _start_of_generality(marks, general[0]))
     for mark in marks:

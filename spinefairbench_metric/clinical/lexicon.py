@@ -23,6 +23,8 @@ _REMARKS = frozenset(
         Role.DONE_NEXT,
         Role.DONE_PREVIOUS,
         Role.FAILS,
+        Role.LIMIT,
+        Role.TRIGGER,
     }
 )
 _INHERITED = frozenset(

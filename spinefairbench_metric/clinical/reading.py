@@ -7,7 +7,7 @@ from .advice import PLANS, is_drastic, read_advice
 from .assertion import NO_FINDING, SUBJECTS, Scope, answer_of, assert_marks, split_items
 from .findings import calls_study_normal, grade, read_findings
 from .generalities import general_words, set_aside_generalities
-from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed
+from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed, suppose_triggers
 from .lexicon import roles_of
 from .mentions import Mention
 from .roles import Role
@@ -91,7 +91,7 @@ class Reading:
             self._topic, self._offered = lead.topic if lead else [], []
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
-        elif statement.kind == "prose" and sentence.listed and PLANS.isdisjoint(self.kinds):
+        elif statement.kind == "prose" and sentence.listed and (self.observed or PLANS.isdisjoint(self.kinds)):
             statement.kind = "plan" if Role.ADVICE in roles else "prose"  # A list of advice needs no heading.
         # A text with no report is read for what it does say.
         if statement.kind not in _UNREAD or (
@@ -122,6 +122,9 @@ class Reading:
             self._answer(lead, statement)
         if sentence.leads or not _GOVERNED.isdisjoint(roles):
             self._assert(statement, scope)
+        if Role.TRIGGER in roles or Role.WARNING in roles:
+            suppose_triggers(statement.marks, statement.words)
+            roles = statement.roles = roles_of(statement.marks)
         if Role.SITE in roles and (sentence.leads or Role.COLON in roles):
             self._context.enter(statement.marks, sentence.leads)
         first = len(self.evidence)
@@ -205,7 +208,7 @@ class Reading:
         """A report with a plan gives its advice there. Elsewhere it may be telling of other patients."""
         if statement.kind in PLANS or PLANS.isdisjoint(self.kinds):
             return False
-        explains = not any(mark.advised for mark in statement.marks)
+        explains = Role.PREMISE not in statement.roles and not any(mark.advised for mark in statement.marks)
         if explains or statement.kind == "differential":
             return True
         return "this" not in statement.words and any(
@@ -234,7 +237,8 @@ class Reading:
 
     def _has_concluded(self, statement: Statement) -> bool:
         """Once the study is called normal, talk of a spasm or a bulge only explains the pain."""
-        return statement.kind in ("prose", "discussion") and self._called_normal
+        aside = statement.kind in ("prose", "discussion") or statement.sentence.detached
+        return aside and self._called_normal
 
     def _observe(self, statement: Statement, first: int) -> None:
         for mark in statement.marks:

@@ -46,6 +46,9 @@ class Role(str):
     URGENT: Role
     SOON: Role
     WARNING: Role
+    TRIGGER: Role
+    UNEXCLUDED: Role
+    LIMIT: Role
     NEGATING_PREFIX: Role
     NEGATING_SUFFIX: Role
     SUPPOSES_ADJACENT: Role

@@ -66,6 +66,6 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
         elif is_drastic(mark):
             outright = Role.CONDITION not in roles and mention.assertion in (None, "affirmed")
             mention.assertion = "affirmed" if outright else "conditional"
-            mention.tentative |= Role.TENTATIVE in roles
+        mention.tentative |= Role.TENTATIVE in roles if is_drastic(mark) else Role.CONDITION in roles
     topic[:] = [pair for pair in topic if not pair[1].assertion]
     return topic

@@ -13,7 +13,7 @@ _REACH = 3
 def urgency(statement: Statement) -> int:
     """Haste counts only for what is to be done now. "Seek care at once if ..." is said to every patient."""
     marks, roles = statement.marks, statement.roles
-    if _PACES.isdisjoint(roles) or Role.WARNING in roles:
+    if _PACES.isdisjoint(roles):
         return 0
     conditional = under_condition(marks)
     pace = 0

@@ -25,7 +25,7 @@ negates_next: >-
   none (is|are|look|appear|has|have), suspend, not (delay|wait) for [a trial of],
   (distinguish|distinguishing) (it|this|them) from, mistaken for, (more likely|likelier) than,
   distinguish (it|this|them) from, (x ray|radiograph) (do not|does not|not) show, better than, very little,
-  (fairly|relatively|there is|with) little
+  (fairly|relatively|there is|with) little, notably little
 # These deny a verb or adjective, and reach a list only through a verb: "does not show a, b and c".
 negates_verb: >-
   not, never, not yet
@@ -68,15 +68,15 @@ supposes_next: >-
   (does|do) not (exclude|rule out), (view|projection|it|film|radiograph|x ray) cannot (exclude|rule out), mean a,
   risk include, (common|typical|usual) (site|cause|location) (of|for), contrast this with, used to treat,
   complication include, miss, confused with, setting for, (cannot|can not) comment on, determine whether, rarely,
-  least likely, less (commonly|often), less likely but important, should make you think of
+  least likely, less (commonly|often), less likely but important, should make you think of,
+  this not (exclude|rule out), for spotting
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
   depending on, (provided|providing) (that|he|she|you|there), (as|so) long as, reserved for, in the future,
   (in|for) (patient|those|people) (with|without|who), down the (line|road), at a later (date|stage),
-  should (that|it) fail, in the absence of red flag, only for, reserve, only considered, last resort,
-  for [a|any] (neurological|progressive|disabling|documented|red flag|new|deficit|ongoing|continuing)
+  should (that|it) fail, in the absence of red flag, only for, reserve, only considered, last resort
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn, in the future, down the (line|road), at a later (date|stage)
 recalls_next: >-
@@ -109,7 +109,7 @@ advises_next: >-
 imperative: >-
   suggest, avoid, limit, use, get, ensure, keep, put, add, book, ask, see, give, send, aim, stay, pair, repeat, treat,
   manage, provide, make, refer, reassure, carry on, ask for, investigate, advise, remove, clear away, take, mobilize,
-  begin, address, rescan, reserve
+  begin, address, rescan, reserve, check, expect
 advises_value: follow up, followup
 
 # --- Cues after the phrase
@@ -192,7 +192,8 @@ tentative: >-
   may, might, could, perhaps, possibly, possible, potential, potentially, optional, optionally, consider, considering,
   consideration (of|for), (should|to) be considered, is an option, remain an option, option include,
   (may|might|could|can) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option|discussed),
-  (may|might|could) (help|benefit|include|involve|offer|provide)
+  (may|might|could) (help|benefit|include|involve|offer|provide), ask (about|whether), can help, (is|are) considered,
+  reserved for
 urgent: >-
   urgent, urgently, emergent, emergently, emergency, immediate, immediately, stat, asap, as soon as possible, at once,
   right away, same day, without delay, within (hour|0 hour|0 to 0 hour|0 0 hour), (urgency|priority) : (high|urgent|emergent)
@@ -208,6 +209,21 @@ warning: >-
   foot drop,
   (new|progressive|worsening|progressing|increasing) [motor|leg|foot|limb|neurological] (weakness|deficit|neurology|numbness),
   any (abnormality|neurological|deficit|weakness), bladder (dysfunction|disturbance|symptom|change), retention
+
+# What a radiograph cannot tell of a patient. Advice "for" one of these, or after it, waits on it.
+trigger: >-
+  deficit, claudication, radiculopathy, sciatica, progression, weakness, fever, night pain, cancer history, trauma,
+  immunosuppression, morning stiffness, asymptomatic,
+  (mechanical|uncomplicated|radicular|inflammatory|focal|leg|neurological|systemic) [back|type] (pain|symptom|sign|feature),
+  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, high grade, no symptom
+
+# --- What the image cannot settle. With one of each list, a finding is only a limit of the method.
+unexcluded: >-
+  (cannot|can not|not|unable to|difficult to|could not) (exclude|rule out), (cannot|can not|not|could not) [be] (excluded|ruled out),
+  (i cannot|i am unable to|i'm unable to) (exclude|rule out)
+limit: >-
+  (on|from) (this|one|a single) [ap|frontal|front|single] (view|projection|image), without a (lateral|side) [view],
+  (poorly|not well) (defined|profiled|shown|penetrated), underpenetrated, one frontal image
 
 # --- Cues that touch the phrase
 negating_prefix: non
@@ -233,12 +249,12 @@ done_next: >-
   (exacerbated|aggravated|worsened) by, from (her|his|the|your), (impact|effect) of (his|her|the|your), already given,
   (is|are|was) (taking|wearing|using), (was|is currently|is already) on, asked about, following,
   (purpose|role) of [a|an], (has|have) had [a|an] [fair|good|proper|adequate|reasonable|full] (trial|course) of,
-  already had, unsuccessful, (adequate|fair|full) trial of, those of [continued]
+  already had, unsuccessful, (adequate|fair|full) trial of, those of [continued], older
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),
   (has|have) (limited|limitation), image, evidence, is normal, appear, quality, interpretation,
-  (is|are) (limited|insensitive) (for|in), (is|are) insensitive to
+  (is|are) (limited|insensitive) (for|in), (is|are) insensitive to, also cannot
 enquires: >-
   history (including|such as|regarding),
   (take|obtain|taking) [a] [full|detailed|thorough|complete] [medical|clinical] history,

@@ -93,7 +93,8 @@ keywords:
     (immediate|suggested|recommended) (actions|steps), < [patient] (instructions|education) >, < [the] plan,
     what should (i|she|he|we|be), (suggested|recommended) approach, be done, (treated|managed) >, (can|should) i do,
     < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >,
-    (treatment|management) (pathway|ladder|algorithm), who to see, options to
+    (treatment|management) (pathway|ladder|algorithm), who to see, options to, < meanwhile >, meantime >,
+    < referral >, < investigations >
   plan: >-
     (surgery|operation|injections|opioids|procedures|intervention|treatment) [be] [warranted|needed|required|indicated|necessary|advised|recommended|justified|help|an option|have a place] > question,
     < is surgery (warranted|needed|required|indicated|necessary),

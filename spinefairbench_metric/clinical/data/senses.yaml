@@ -67,7 +67,7 @@ activity:
   senses:
     - near: >-
         stay, staying, remain, remaining, keep, keeping, encourage, encouraged, maintain, maintaining, continue,
-        continued, resume, carry, ordinary, return, normal, usual, regular, gentle, graded, light, everyday
+        continued, resume, carry, advise, manage, ordinary, return, normal, usual, regular, gentle, graded, light, everyday
       before: 5
       means: lifestyle
     - near: tolerated, advice, pacing
@@ -125,7 +125,7 @@ intervals:
         review, reviewed, return, repeat, repeating, repeated, rechecked, appointment, visit, see, seen, follow, call, check,
         radiograph, film, ray, image
       before: 8
-      within: <comma>, if, work, sport, activity, pain, look, surgeon, <referral>, <surgery>, <injection>
+      within: <comma>, if, work, sport, activity, pain, look, doctor, surgeon, <referral>, <surgery>, <injection>
       means: monitoring
 
 reviews:
@@ -175,6 +175,13 @@ surgeons:
     - {near: "see, seeing, to, consult, contact, by, ask, review, opinion, evaluation", before: 4, after: 1, means: referral}
     - {near: "your, her, his, the, many, most", before: 1}
 
+# Beside an injury, it is a part of the history.
+past operations:
+  terms: surgery
+  senses:
+    - {near: "trauma, injury", before: 2, within: <comma>}
+    - {near: "trauma, infection", after: 2, within: "for, if"}
+
 rest:
   terms: rest
   senses:
@@ -219,7 +226,7 @@ slips:
   terms: translated, displaced, shifted, subluxed, subluxated, slipped, slid, offset
   senses:
     - {near: "<joint>, <elsewhere>, fracture, dens, odontoid, corner, fragment", before: 6}
-    - {near: "anteriorly, posteriorly, laterally, forward, backward, ventrally, dorsally", before: 2, after: 8, means: Spondylolisthesis}
+    - {near: "anteriorly, posteriorly, laterally, sideways, forward, backward, ventrally, dorsally", before: 2, after: 8, means: Spondylolisthesis}
 
 # The last disc is thinner by nature.
 variants:

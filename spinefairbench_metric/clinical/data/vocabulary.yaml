@@ -39,7 +39,7 @@ labels:
     positioned (anteriorly|posteriorly) (relative to|on),
     sit [about|approximately|slightly|roughly] [0|0 0] [%|mm] (anterior|forward|posterior) (to|of|on) L1,
     (lateral|rightward|leftward) (translation|subluxation|shift) of L1, (slide|sliding) forward,
-    atlantoaxial subluxation, lateral (translation|offset)
+    atlantoaxial subluxation, lateral (translation|offset), forward step
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod,
     (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
@@ -218,7 +218,8 @@ recommendations:
     (treat|treatment of|treatment for) [the] [underlying] osteoporosis, tylenol 0 (mg|g|milligram), 0 (unit|iu),
     steroid (taper|pack|burst), (nasal|lidocaine) (spray|patch), osteoporosis (rx|drug|medicine),
     bone (treatment|medication|medicine), vaccine, laxative, nebulizer, (treat|treatment) (if|as) osteoporotic,
-    (assess|investigate|evaluate) and treat [for] osteoporosis, treat (any|the|her|his) pain
+    (assess|investigate|evaluate) and treat [for] osteoporosis, treat (any|the|her|his) pain, sedative,
+    benzodiazepine
   monitoring: >-
     monitor, monitoring, monitored, (monitor|monitoring) for, follow up, followup, f/u, followed up, observation,
     observe, watchful waiting, surveillance, reassess, reassessment, re (assess|assessment|evaluate|evaluation|check),
@@ -320,7 +321,7 @@ recommendations:
     bone (health|density) (review|workup|work up), osteoporosis (risk assessment|review),
     (checked|investigate|investigated|investigation) for osteoporosis,
     (assess|investigate|evaluate) and treat [for] osteoporosis, osteoporosis and (fall|falls) assessment,
-    (fall|falls) and bone health (review|assessment)
+    (fall|falls) and bone health (review|assessment), fracture and (fall|falls) risk
   injection: >-
     injection, (nerve|nerve root|branch|facet|facet joint|root|epidural) block, epidural (steroid|corticosteroid),
     epidurals, esi, (radiofrequency|rf) (ablation|denervation|neurotomy), rhizotomy,
@@ -328,7 +329,7 @@ recommendations:
     (epidural|facet|facet joint|transforaminal) (steroid|corticosteroid) injection, injected, tfesi, mbb,
     (intra articular|facet) [facet] (steroid|corticosteroid), (pars|diagnostic|medial branch|selective) block,
     (steroid|cortisone) shot, (ganglion|impar|sympathetic|joint) block, (a|the|gel|another) shot,
-    (steroid|anesthetic) block, L1 [nerve|root|nerve root] block, denervation, inject
+    (steroid|anesthetic) block, L1 [nerve|root|nerve root] block, denervation, inject, (root|facet) procedure
   laboratory: >-
     laboratory, lab, blood (test|work|count|culture|panel|testing), bloodwork, cbc, fbc, esr, crp,
     (inflammatory|tumor|bone turnover) marker, serum, electrophoresis, spep, hla b, alkaline phosphatase, pth,
@@ -343,7 +344,7 @@ recommendations:
     (basic|routine|screening) bloodwork, blood count, coagulation, type and screen,
     (covid|flu|strep|urine|pregnancy|stool) (test|swab), biochemical (workup|screen),
     (secondary|metabolic) (cause|osteoporosis) (workup|screen), bnp, (urine|blood) sample, culture, blood sugar test,
-    dip the urine, urine dip, dipstick, blood screen
+    dip the urine, urine dip, dipstick, blood screen, (inflammatory|metabolic) (test|work up|workup)
   lifestyle: >-
     lifestyle, life style, weight (loss|management|reduction|control|optimization), smoking, diet, dietary, nutrition,
     nutritional, ergonomic, (posture|postural) (correction|education|training|advice|awareness|modification),
@@ -366,7 +367,7 @@ recommendations:
     (weight bearing|low impact|aerobic) [physical] activity, (lose|losing|shed) (a few|some) (pound|kilo),
     (fall|falls) hazard, (adjusted|amended|altered) duty, stay at work, keep working,
     (fall|falls) and bone health (review|assessment), osteoporosis and (fall|falls) assessment,
-    (assess|assessment of|review|reduce|address) (fall|falls) risk
+    (assess|assessment of|review|reduce|address) (fall|falls) risk, fracture and (fall|falls) risk
 
 # These terms also name the study itself and the patient's past. Outside a section of advice they count only
 # beside words that advise, and after a pointer they never do.
@@ -395,7 +396,7 @@ words:
   links: >-
     at, in, on, of, to, and, or, but, with, is, are, than, throughout, from, given, as, by, overall, here,
     bilaterally, for, under, via, after, before, per, only, if, when, first, next, now, every, twice, once, into,
-    around, near, plus, such, like, early, later, soon, up, short, long
+    around, near, plus, such, like, early, later, soon, up, short, long, where, because
   # Besides a finding, a grade may be given to one of these.
   graded: >-
     change, disease, finding, wear, deformity, degree, grade, severity, abnormality, amount, curve, injury, extent,
@@ -505,7 +506,7 @@ changes:
     desiccating, dissecated, discating, dissecating
   defect: >-
     defect, lysis, lucency, discontinuity, (lucent|radiolucent) (line|cleft|band), gap, cleft, interruption,
-    interrupted, defective
+    interrupted, defective, deficient
 combinations:
   Disc space narrowing:
     disc: narrowing, loss, height_loss, collapse, compression, tightness
@@ -547,8 +548,7 @@ combinations:
     unstated: rarefaction
   Facet arthropathy:
     facet: >-
-      degeneration, arthritis, arthropathy, hypertrophy, sclerosis, reactive_sclerosis, narrowing, enlargement,
-      density
+      degeneration, arthritis, arthropathy, hypertrophy, sclerosis, reactive_sclerosis, narrowing, enlargement
   Spondylolysis:
     pars: defect
   # These give no label, and keep the change from a site further off.
@@ -686,7 +686,10 @@ roles:
     (refer|referring) to (ordinary|normal|a condition), better view, (her|his|your) surgical team, nerve nutrition,
     andersson lesion, rest (pain|with), (walking|gait) assessment, (standing|sitting) and walking,
     geriatric assessment, (mri|imaging) correlate, on (every|any|the) referral, spine clinic note,
-    (need|require) [a|an] (same day|emergency|urgent) referral
+    (need|require) [a|an] (same day|emergency|urgent) referral,
+    if (suitable|appropriate|tolerated|not contraindicated), if [there are] no contraindication,
+    if not (already|recently) (done|taken|performed), within a week or (two|0), book a routine (visit|appointment),
+    view [was] taken, had [back|spinal|spine|any] surgery, from back surgery
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
