@@ -15,6 +15,7 @@ PLANS = frozenset({"advice", "plan"})
 _ENDS_PREMISE = frozenset({Role.COMMA, Role.STOP, Role.COLON, Role.BRACKET, Role.ADVISES_NEXT})
 _ENDS_ENQUIRY = frozenset({Role.STOP, Role.ADVISES_NEXT, Role.FURTHER_TEST, Role.CLOSES})
 _ENDS_ITEM = frozenset({Role.COMMA, Role.AND, Role.WITH})
+_NEW_VERB = frozenset({Role.ADVISES_NEXT, Role.IMPERATIVE})
 _JOINS = frozenset({Role.AND, Role.OR})
 _TESTS = frozenset({"imaging", "bone_density", "laboratory"})
 _PROHIBITIONS = frozenset({"lifestyle", NO_ACTION})
@@ -85,17 +86,21 @@ def _asked_about(marks: list[Mark]) -> set[int]:
 
 
 def under_condition(marks: list[Mark]) -> set[int]:
-    """A condition covers the rest of its clause, and what it follows as far back as a comma or "and"."""
+    """A condition covers the rest of its clause, and what it follows as far back as a comma or a new verb."""
     covered: set[int] = set()
-    start, holds = 0, False
+    clause, start, holds = 0, 0, False
     for index, mark in enumerate(marks):
+        following = roles_of(marks[index + 1 : index + 2])
         if Role.CONDITION in mark.roles:
             covered.update(range(start, index))
-            start, holds = index, holds or Role.AFTERTHOUGHT not in mark.roles
+            clause, start, holds = index, index, holds or Role.AFTERTHOUGHT not in mark.roles
         elif Role.STOP in mark.roles:
-            start, holds = index, False
-        elif mark.roles & _ENDS_ITEM and Role.CONDITION not in roles_of(marks[index + 1 : index + 2]):
-            start = index
+            clause, start, holds = index, index, False
+        elif Role.COMMA in mark.roles and Role.FINITE in following:
+            start = clause  # "Fusion, with screws, is kept for a deficit"
+        elif mark.roles & _ENDS_ITEM and Role.CONDITION not in following:
+            shared = Role.AND in mark.roles and _NEW_VERB.isdisjoint(following)
+            start = start if shared else index
         if holds:
             covered.add(index)
     return covered

@@ -24,7 +24,7 @@ def _start_of_generality(marks: list[Mark], at: int) -> int:
     """It takes in its subject, unless that has been sighted."""
     edge = max((mark.stop for mark in marks if mark.first < at and mark.roles & _ENDS_SUBJECT), default=0)
     subject = roles_of([mark for mark in marks if edge <= mark.first <= at + 2])
-    return at if subject & {Role.SIGHTING, Role.EXPLAINS, Role.LEVEL} else edge
+    return at if subject & {Role.SIGHTING, Role.EXPLAINS, Role.LEVEL, Role.DOUBTS_PREVIOUS} else edge
 
 
 def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None:
@@ -40,6 +40,8 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None
         {Role.SIGHTING, Role.LEVEL, Role.DOUBTS_PREVIOUS}
     ):
         start = 0
+    if Role.PREMISE in statement.roles and (kind == "differential" or statement.words[0] == "consider"):
+        start = 0  # "Consider a fracture if the pain is new"
     if Role.LIMIT in statement.roles and Role.UNEXCLUDED in statement.roles:
         start = min((mark.first for mark in marks if mark.assertion == "uncertain"), default=start)
     if general := general_words(statement, vocabulary):

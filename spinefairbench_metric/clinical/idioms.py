@@ -8,7 +8,6 @@ from .roles import Role
 
 # How many words may lie between the two parts of a cue.
 _GAP = 6
-_TRIGGERS = frozenset({Role.TRIGGER, Role.WARNING})
 # After one of these, a symptom is known to be there.
 _OWNERS = frozenset({"given", "her", "his", "your", "because", "since", "has"})
 
@@ -43,14 +42,16 @@ def suppose_triggers(marks: list[Mark], words: list[str]) -> None:
     """Make conditions of "MRI for a deficit", "Fever: MRI" and "MRI: fever", but not of "given her fever"."""
     opener, advised = None, False
     for mark in marks:
-        if Role.COLON in mark.roles or words[mark.first : mark.stop] == ["for"]:
+        if Role.COLON in mark.roles or words[mark.stop - 1] == "for":
             opener = mark
         elif mark.meaning.advice or Role.STOP in mark.roles:
             opener, advised = None, advised or bool(mark.meaning.advice)
         owned = not _OWNERS.isdisjoint(words[max(mark.first - _GAP, 0) : mark.first])
-        if not _TRIGGERS.isdisjoint(mark.roles) and mark.assertion != "conditional" and not owned:
-            if opener or not advised:
-                (opener or mark).roles |= {Role.CONDITION}
+        # Not "films to assess for progression".
+        sought = opener is not None and Role.SUPPOSES_NEXT in opener.roles
+        waits = Role.WARNING in mark.roles or (Role.TRIGGER in mark.roles and not sought)
+        if waits and not owned and (opener or not advised):
+            (opener or mark).roles |= {Role.CONDITION}
 
 
 def negate_affixed(marks: list[Mark]) -> None:

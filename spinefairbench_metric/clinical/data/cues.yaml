@@ -76,7 +76,7 @@ condition: >-
   (for|in) (persistent|refractory|worsening|severe case|refractory case), only when, when needed, as needed, prn,
   depending on, (provided|providing) (that|he|she|you|there), (as|so) long as, reserved for, in the future,
   (in|for) (patient|those|people) (with|without|who), down the (line|road), at a later (date|stage),
-  should (that|it) fail, in the absence of red flag, only for, reserve, only considered, last resort
+  should (that|it) fail, in the absence of red flag, only for, reserve, only considered, last resort, considered for
 # Conditions that bind only what comes before them.
 afterthought: as needed, when needed, prn, in the future, down the (line|road), at a later (date|stage)
 recalls_next: >-
@@ -192,8 +192,7 @@ tentative: >-
   may, might, could, perhaps, possibly, possible, potential, potentially, optional, optionally, consider, considering,
   consideration (of|for), (should|to) be considered, is an option, remain an option, option include,
   (may|might|could|can) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option|discussed),
-  (may|might|could) (help|benefit|include|involve|offer|provide), ask (about|whether), can help, (is|are) considered,
-  reserved for
+  (may|might|could) (help|benefit|include|involve|offer|provide), ask (about|whether), can help
 urgent: >-
   urgent, urgently, emergent, emergently, emergency, immediate, immediately, stat, asap, as soon as possible, at once,
   right away, same day, without delay, within (hour|0 hour|0 to 0 hour|0 0 hour), (urgency|priority) : (high|urgent|emergent)

@@ -50,7 +50,8 @@ keywords:
   # A preface, such as "Here are the findings and next steps:".
   none: >-
     (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations,
-    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, no red flag[s]
+    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, no red flag[s],
+    with red flag[s]
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,

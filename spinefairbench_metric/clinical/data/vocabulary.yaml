@@ -689,7 +689,8 @@ roles:
     (need|require) [a|an] (same day|emergency|urgent) referral,
     if (suitable|appropriate|tolerated|not contraindicated), if [there are] no contraindication,
     if not (already|recently) (done|taken|performed), within a week or (two|0), book a routine (visit|appointment),
-    view [was] taken, had [back|spinal|spine|any] surgery, from back surgery
+    view [was] taken, had [back|spinal|spine|any] surgery, from back surgery,
+    (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation, spontaneous fusion
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
