@@ -26,7 +26,7 @@ labels:
     antelisthesis, laterolisthesis, (antero|retro) listhesis, (retro|antero|pseudo)spondylolisthesis, spondyloptosis,
     slippage, (anterior|forward|posterior|backward|vertebral|degenerative|isthmic) (slip|slipping),
     (slipped|slip|slipping|displaced|shifted|translated) (forward|anteriorly|backward) (on|over|relative to),
-    slipped (vertebra|forward), grade (0|i|ii|iii) slip,
+    slipped (vertebra|forward), grade 0 slip,
     (anterior|forward|posterior|backward) (displacement|translation|subluxation|shift) of [the] L1,
     (displaced|translated|shifted|subluxed|slipped|offset) (anteriorly|posteriorly|forward|backward) (on|over|relative to|with respect to),
     (anteriorly|posteriorly) (displaced|translated|subluxed) (on|over|relative to), (anterior|posterior) subluxation,
@@ -404,7 +404,7 @@ words:
   # A grade before one of these is not the finding's.
   ungraded: >-
     pain, symptom, symptomatic, trauma, fall, risk, case, less, more, likely, for, that, enough, because, factor,
-    cause, imaging, limit, limited, limitation, rotation, painful, elevated
+    cause, imaging, limit, limited, limitation, rotation, painful, elevated, sure, certain, confident
 
 # A finding in free word order is a change at a site.
 sites:
@@ -693,9 +693,11 @@ roles:
     (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation, spontaneous fusion
 
 severity:
-  1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest
-  2: moderate, moderately, intermediate
-  3: severe, severely, significant, significantly, marked, markedly, pronounced, advanced, extensive
+  1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest, low grade, grade i, tiny, small
+  2: moderate, moderately, intermediate, grade ii
+  3: >-
+    severe, severely, significant, significantly, marked, markedly, pronounced, advanced, extensive, high grade,
+    grade (iii|iv|v)
   4: critical, extreme
 
 # The middles of five equal bands, and the points between them.
