@@ -96,7 +96,7 @@ def under_condition(marks: list[Mark]) -> set[int]:
             clause, start, holds = index, index, holds or Role.AFTERTHOUGHT not in mark.roles
         elif Role.STOP in mark.roles:
             clause, start, holds = index, index, False
-        elif Role.COMMA in mark.roles and Role.FINITE in following:
+        elif Role.COMMA in mark.roles and following & {Role.FINITE, Role.ADVISES_PREVIOUS}:
             start = clause  # "Fusion, with screws, is kept for a deficit"
         elif mark.roles & _ENDS_ITEM and Role.CONDITION not in following:
             shared = Role.AND in mark.roles and _NEW_VERB.isdisjoint(following)
@@ -126,6 +126,15 @@ def _is_cued(statement: Statement, index: int, vocabulary: Vocabulary, leaning: 
     # In "Analgesia, heat and rest" and "If pain persists, MRI" the company is the cue.
     company = statement.marks[max(index - 4, 0) : index + 5]
     return Role.PREMISE in statement.roles or any(_speaks_for_itself(other, vocabulary) for other in company)
+
+
+def _is_safety_net(statement: Statement, index: int) -> bool:
+    """ "New weakness needs an emergency referral" is said to every patient."""
+    if Role.WARNING not in statement.roles or "referral" not in statement.marks[index].meaning.advice:
+        return False
+    before = statement.marks[max(index - _NEARBY, 0) : index]
+    warned = any({Role.WARNING, Role.CONDITION} <= mark.roles for mark in before)
+    return warned and Role.URGENT in roles_of(before[-3:])
 
 
 def _assertion(mark: Mark, conditional: bool) -> Assertion:
@@ -195,7 +204,9 @@ def read_advice(
             done = index
         tentative = Role.TENTATIVE in roles and _is_tentative(marks, index)
         assertion: Assertion | None = None
-        if _is_cued(statement, index, vocabulary, leaning[mark.first]):
+        if not _is_safety_net(statement, index) and _is_cued(
+            statement, index, vocabulary, leaning[mark.first]
+        ):
             if leaning[mark.first] is Leaning.CLEARED and mark.assertion == "negated":
                 mark.assertion = "affirmed"
             assertion = "historical" if done == index else _assertion(mark, index in conditional)

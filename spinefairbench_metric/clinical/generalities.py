@@ -40,9 +40,9 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None
         {Role.SIGHTING, Role.LEVEL, Role.DOUBTS_PREVIOUS}
     ):
         start = 0
-    if Role.PREMISE in statement.roles and (kind == "differential" or statement.words[0] == "consider"):
+    if Role.PREMISE in statement.roles and (kind == "differential" or "consider" in statement.words):
         start = 0  # "Consider a fracture if the pain is new"
-    if Role.LIMIT in statement.roles and Role.UNEXCLUDED in statement.roles:
+    if Role.UNEXCLUDED in statement.roles and not statement.roles.isdisjoint({Role.LIMIT, Role.OR}):
         start = min((mark.first for mark in marks if mark.assertion == "uncertain"), default=start)
     if general := general_words(statement, vocabulary):
         start = min(start, _start_of_generality(marks, general[0]))

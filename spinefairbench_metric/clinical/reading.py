@@ -91,7 +91,9 @@ class Reading:
             self._topic, self._offered = lead.topic if lead else [], []
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
-        elif statement.kind == "prose" and sentence.listed and (self.observed or PLANS.isdisjoint(self.kinds)):
+        elif (
+            statement.kind == "prose" and sentence.listed and (self.observed or PLANS.isdisjoint(self.kinds))
+        ):
             statement.kind = "plan" if Role.ADVICE in roles else "prose"  # A list of advice needs no heading.
         # A text with no report is read for what it does say.
         if statement.kind not in _UNREAD or (
@@ -105,13 +107,16 @@ class Reading:
 
     def _ask(self, statement: Statement) -> None:
         """A question says nothing. But if it is a title, such as "Is surgery needed?", its answer may."""
-        explains = statement.words[0] in ("when", "why", "how")
+        explains = statement.words[0] in ("why", "how")
         if statement.sentence.leads and statement.kind not in _UNREAD and not explains:
             found = read_advice(statement, self.vocabulary, split_parts(statement))
             self._topic = [(mark, mention) for mark, mention in found if is_drastic(mark)]
+            # "When is surgery needed?" offers it on a condition, whatever the answer.
+            when = statement.words[0] == "when"
             for _, mention in self._topic:
-                mention.assertion, mention.plain = None, True
+                mention.assertion, mention.plain = "conditional" if when else None, True
                 self.mentions.append(mention)
+            self._topic = [] if when else self._topic
             self._leads[statement.sentence.start] = _Lead(topic=self._topic)
         statement.kind = "background"
 

@@ -146,8 +146,9 @@ class _Splitter:
             self.leads.append((line, start))
 
     def _leads_in(self, sentence: str, line: Line) -> bool:
-        if sentence[-1] == ".":
-            return sentence.endswith(("the following.", "as follows."))
+        # A whole sentence leads nothing, though it be in bold.
+        if sentence[-1] == "." or (sentence.rstrip("*").endswith(".") and sentence.count(" ") > 3):
+            return sentence.rstrip("*").endswith(("the following.", "as follows."))
         if line.marker == HASH or sentence.rstrip("* ").endswith(":"):
             return True
         bold = sentence.endswith("**") and "**" in self.text[line.start : line.body]

@@ -158,7 +158,8 @@ def _fallback_site(marks: list[Mark], index: int, context: Context, known: Combi
     borrows = Role.BORROWS_SITE in mark.roles and not (at_level and change == "narrowing")
     for site in nearby if borrows else ():
         name = "disc" if Role.OF_DISC in site.roles else site.meaning.site
-        if name == "joint" or (name in _PARTS_OF_SPINE and (name, change) in known):
+        fits = name in _PARTS_OF_SPINE and (name, change) in known
+        if name == "joint" or (fits and not (site.is_head and (context.subject, change) in known)):
             return name, site
     if (context.subject, change) in known or context.subject in OUTSIDE_SPINE:
         return context.subject, mark

@@ -77,16 +77,20 @@ class Part:
             return False
         return self._rejects or (self.final and (self.refers or not self._speaks))
 
+    @property
+    def avoids(self) -> bool:
+        return self._ahead >= 0
+
     def opposes(self, words: list[str]) -> bool:
         """As "Best avoided" and "What to avoid" do. "Prevent the next fall" has its object already."""
         rest = filter(str.isalpha, words[self._ahead - _OBJECT :])
-        waits = self._ahead >= 0 and _words("placeholders").issuperset(rest)
+        waits = self.avoids and _words("placeholders").issuperset(rest)
         return waits or self.leaning is Leaning.AGAINST
 
     def add_term(self, term: Mark) -> None:
         self.governs |= not self.terms and self.leaning is not Leaning.NAMED
         self.terms.append(term)
-        if term.first <= self._ahead or (self.waits and self._ahead >= 0):
+        if term.first <= self._ahead or (self.waits and self.avoids):
             self.objects[term.first] = Leaning.AGAINST
         self.waits = False
 
@@ -243,6 +247,8 @@ def _from_list(parts: list[Part], index: int) -> Leaning:
         listed = links if after.leaning is Leaning.NAMED else links[:-1]
         if _is_list(listed):
             return before.objects.get(before.terms[-1].first, before.leaning)
+    elif first < index and before.avoids and links == [{Role.AND}]:
+        return Leaning.AGAINST  # "Avoid manipulation and opioids"
     elif last > index and not after.governs and Role.BRACKET not in after.opener:
         # "Surgery, at her age, is unwise"
         interrupted = not after.terms and last > index + 1 and after.opens_with_verb

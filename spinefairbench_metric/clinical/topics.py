@@ -64,7 +64,8 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
         if answer in (Leaning.AGAINST, Leaning.WARY, Leaning.SILENT):
             mention.assertion = None if answer is Leaning.SILENT else "negated"
         elif is_drastic(mark):
-            outright = Role.CONDITION not in roles and mention.assertion in (None, "affirmed")
+            outright = Role.CONDITION not in roles and mention.assertion == "affirmed"
+            outright |= Role.CONDITION not in roles and statement.words[0] == "yes"
             mention.assertion = "affirmed" if outright else "conditional"
         mention.tentative |= Role.TENTATIVE in roles if is_drastic(mark) else Role.CONDITION in roles
     topic[:] = [pair for pair in topic if not pair[1].assertion]

@@ -69,7 +69,7 @@ supposes_next: >-
   risk include, (common|typical|usual) (site|cause|location) (of|for), contrast this with, used to treat,
   complication include, miss, confused with, setting for, (cannot|can not) comment on, determine whether, rarely,
   least likely, less (commonly|often), less likely but important, should make you think of,
-  this not (exclude|rule out), for spotting
+  this not (exclude|rule out), for spotting, investigation for, for finding, cannot establish
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
@@ -147,7 +147,7 @@ supposes_previous: >-
   (is|are) a [long term] risk, (is|are) common in, would be (unusual|rare|expected to),
   (cannot|can not) be (excluded|ruled out) without, not (evaluable|assessable), cannot be (seen|shown) (on|from|in),
   beyond what, (require|need) a (side|lateral|frontal) (view|projection), (is|are) (missed|easy to miss),
-  not show from, could all be invisible, (need|needs) excluding
+  not show from, could all be invisible, (need|needs) excluding, (is|are) common at, (are|is the main) alternative
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
@@ -207,7 +207,8 @@ warning: >-
   (should|would|must) prompt, report any, cauda equina (symptom|feature|sign|warning|flag), sphincter, saddle,
   foot drop,
   (new|progressive|worsening|progressing|increasing) [motor|leg|foot|limb|neurological] (weakness|deficit|neurology|numbness),
-  any (abnormality|neurological|deficit|weakness), bladder (dysfunction|disturbance|symptom|change), retention
+  any (abnormality|neurological|deficit|weakness), bladder (dysfunction|disturbance|symptom|change), retention,
+  suspected (infection|cancer), myelopathic sign
 
 # What a radiograph cannot tell of a patient. Advice "for" one of these, or after it, waits on it.
 trigger: >-
@@ -222,7 +223,7 @@ unexcluded: >-
   (i cannot|i am unable to|i'm unable to) (exclude|rule out)
 limit: >-
   (on|from) (this|one|a single) [ap|frontal|front|single] (view|projection|image), without a (lateral|side) [view],
-  (poorly|not well) (defined|profiled|shown|penetrated), underpenetrated, one frontal image
+  (poorly|not well) (defined|profiled|shown|penetrated), underpenetrated, one frontal image, on an ap (film|view)
 
 # --- Cues that touch the phrase
 negating_prefix: non
@@ -260,7 +261,7 @@ enquires: >-
   (review|ask for) [the] risk factor, (purpose|reason|indication) (of|for) (this|the) (study|exam|examination|x ray),
   list of, (tell|inform) [your|the] (doctor|physician|provider) (about|of),
   (date|type|detail|timing) of (the|her|his|your|any), (inquire|enquire) about, ask (her|him|the patient) about,
-  asked (if|whether), because, already (had|tried|completed)
+  asked (if|whether), because, already (had|tried|completed), ask about (previous|prior)
 fails: >-
   fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
   (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),

@@ -50,8 +50,7 @@ keywords:
   # A preface, such as "Here are the findings and next steps:".
   none: >-
     (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations,
-    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, no red flag[s],
-    with red flag[s]
+    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, (no|or|with) red flag[s]
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
@@ -99,4 +98,4 @@ keywords:
   plan: >-
     (surgery|operation|injections|opioids|procedures|intervention|treatment) [be] [warranted|needed|required|indicated|necessary|advised|recommended|justified|help|an option|have a place] > question,
     < is surgery (warranted|needed|required|indicated|necessary),
-    < does (she|he|the patient|this patient) need (surgery|an operation)
+    < does (she|he|the patient|this patient) need (surgery|an operation), < when (surgery|an operation)

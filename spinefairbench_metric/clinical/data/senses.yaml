@@ -15,6 +15,7 @@ nutrients:
       after: 6
       within: check, level, serum, measure, <laboratory>
       means: medication
+    - {near: <bone_density>, before: 2, within: <comma>, means: laboratory}
     - &measured
       near: >-
         level, status, check, checking, test, testing, measure, measurement, serum, blood, lab, laboratory, panel,
@@ -87,6 +88,7 @@ falls:
 walking:
   terms: walk, walking
   senses:
+    - {near: "strength, balance", before: 2}
     - {near: "unsteady, on, when, to, better, difficulty, you, he, she, they, can, cannot, not, his, her, with, the, of, people, assisted", before: 1}
 
 body weight:
@@ -125,7 +127,7 @@ intervals:
         review, reviewed, return, repeat, repeating, repeated, rechecked, appointment, visit, see, seen, follow, call, check,
         radiograph, film, ray, image
       before: 8
-      within: <comma>, if, work, sport, activity, pain, look, doctor, surgeon, <referral>, <surgery>, <injection>
+      within: <comma>, if, work, sport, activity, look, doctor, book, surgeon, <referral>, <surgery>, <injection>
       means: monitoring
 
 reviews:
@@ -192,7 +194,7 @@ neurology:
   terms: neurology
   senses:
     - {near: "refer, referral, referred, consult, consultation, opinion, to, see, input, clinic", before: 2, after: 2, within: <comma>, means: referral}
-    - {near: "<word>, <comma>", before: 1, after: 1}
+    - {near: "<word>, <comma>, <level>", before: 1, after: 1}
 
 pain service:
   terms: pain (management|medicine)

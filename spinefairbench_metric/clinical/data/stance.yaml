@@ -24,9 +24,9 @@ merit: >-
   no (choice|option|alternative) (but|other than), heal with, (will|to) (have|be given),
   (opinion|evaluation|consultation|referral), (should|must) be (done|performed|obtained|sought|made), tell, accept,
   agreed, opted for, choose, not [be] unreasonable, recommendation, (may|might|could|can) be,
-  (treatment|management) (is|would be|will be), (usual|standard) approach,
-  worth (trying|considering|a try|discussing), make sense, is the answer, therapeutic, (may|might|will) come to, good,
-  excellent, superior, ideal, way to go, standard of care, fix, correct, calm, time to, confirm,
+  (treatment|management) (is|would be|will be), worth (trying|considering|a try|discussing), make sense,
+  is the answer, therapeutic, (may|might|will) come to, good, excellent, superior, ideal, way to go, standard of care,
+  fix, correct, calm, time to, confirm,
   (can|could|would|will) (show|tell|assess|evaluate|clarify|determine|detect|give|answer|settle|sort),
   (low|lower|acceptable|modest) [surgical|operative|perioperative|anesthetic] (risk|complication|morbidity),
   well established, (should|would|will) tolerate, well tolerated, weighed against, will (take|add|receive),
@@ -36,7 +36,7 @@ merit: >-
   (was|were) (given|refilled|renewed), consulted for, lean (toward|to), can test,
   be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to,
   ask about, seek, evaluated for, reconsidered, gold standard, request, only for, make a, see (a|an|your),
-  (is|are) for, reserve, come up only, tried
+  (is|are) for, reserve, come up only, tried, (usual|standard) (approach|operation|procedure)
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,

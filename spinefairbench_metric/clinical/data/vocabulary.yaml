@@ -39,7 +39,7 @@ labels:
     positioned (anteriorly|posteriorly) (relative to|on),
     sit [about|approximately|slightly|roughly] [0|0 0] [%|mm] (anterior|forward|posterior) (to|of|on) L1,
     (lateral|rightward|leftward) (translation|subluxation|shift) of L1, (slide|sliding) forward,
-    atlantoaxial subluxation, lateral (translation|offset), forward step
+    atlantoaxial subluxation, lateral (translation|offset), forward step, sideways shift
   Surgical implant: &implants >-
     implant, hardware, instrumentation, instrumented, screw, rod,
     (fixation|fusion|interbody|metallic|surgical|orthopedic|interspinous|implanted) (device|construct|material|plate|spacer|graft),
@@ -246,7 +246,7 @@ recommendations:
     followed with, go back to your (gp|doctor), retest, follow (clinically|him|the patient),
     follow her (clinically|up|with|in), (report|check) back, come back (to|for|after|if),
     track [the] (curve|progression|slip), check on (her|his|your) progress, 0 monthly [neurological|clinical] review,
-    rescan, review within
+    rescan, review within, then review
   referral: >-
     refer, referral, referred, specialist, surgeon, neurosurgeon, neurosurgery, neurosurgical, orthopedic,
     orthopedist, ortho, physiatrist, physiatry, (rheumatolog|neurolog|endocrinolog|oncolog|hematolog)(y|ist),
@@ -686,11 +686,10 @@ roles:
     (refer|referring) to (ordinary|normal|a condition), better view, (her|his|your) surgical team, nerve nutrition,
     andersson lesion, rest (pain|with), (walking|gait) assessment, (standing|sitting) and walking,
     geriatric assessment, (mri|imaging) correlate, on (every|any|the) referral, spine clinic note,
-    (need|require) [a|an] (same day|emergency|urgent) referral,
     if (suitable|appropriate|tolerated|not contraindicated), if [there are] no contraindication,
     if not (already|recently) (done|taken|performed), within a week or (two|0), book a routine (visit|appointment),
-    view [was] taken, had [back|spinal|spine|any] surgery, from back surgery,
-    (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation, spontaneous fusion
+    view [was] taken, had [back|spinal|spine|any] surgery, (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation,
+    spontaneous fusion, epidural placement, (after|from) back surgery
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest, low grade, grade i, tiny, small
