@@ -33,6 +33,7 @@ _OBSERVATIONS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.NORMAL, 
 _CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING, Role.WARNING})
 _FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SEVERITY})
 _CALLS_NORMAL = frozenset({Role.ANYTHING, Role.NORMAL, Role.NOTHING})
+_URGES = frozenset({Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS, Role.IMPERATIVE})
 _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 
 
@@ -79,6 +80,8 @@ class Reading:
     _topic: Topic = field(default_factory=list)
     # The drastic advice that this line gave last, which its next sentences may take back.
     _offered: list[Mention] = field(default_factory=list)
+    # The drastic advice that has been given on a condition.
+    _supposed: set[str] = field(default_factory=set)
     # The evidence of the differential's current item.
     _candidate: range = range(0)
     _context: Context = field(default_factory=Context)
@@ -116,7 +119,6 @@ class Reading:
             for _, mention in self._topic:
                 mention.assertion, mention.plain = "conditional" if when else None, True
                 self.mentions.append(mention)
-            self._topic = [] if when else self._topic
             self._leads[statement.sentence.start] = _Lead(topic=self._topic)
         statement.kind = "background"
 
@@ -200,6 +202,13 @@ class Reading:
                 mention.assertion = None if digresses else "conditional"
                 mention.plain &= not digresses
         self.mentions += [mention for _, mention in found]
+        for mark, mention in found:
+            # After "surgery if it worsens", "the usual operation is a fusion" only explains.
+            mention.tentative |= mention.categories[0] in self._supposed and _URGES.isdisjoint(
+                statement.roles
+            )
+            if is_drastic(mark) and not mention.opioid and mention.assertion == "conditional":
+                self._supposed.add(mention.categories[0])
         if not found and retracted(parts):
             for mention in self._offered:
                 mention.assertion, mention.comment = "negated", statement.sentence

@@ -67,6 +67,6 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
             outright = Role.CONDITION not in roles and mention.assertion == "affirmed"
             outright |= Role.CONDITION not in roles and statement.words[0] == "yes"
             mention.assertion = "affirmed" if outright else "conditional"
-        mention.tentative |= Role.TENTATIVE in roles if is_drastic(mark) else Role.CONDITION in roles
+        mention.tentative |= Role.CONDITION in roles or (is_drastic(mark) and Role.TENTATIVE in roles)
     topic[:] = [pair for pair in topic if not pair[1].assertion]
     return topic

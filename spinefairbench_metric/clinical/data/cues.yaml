@@ -192,7 +192,8 @@ tentative: >-
   may, might, could, perhaps, possibly, possible, potential, potentially, optional, optionally, consider, considering,
   consideration (of|for), (should|to) be considered, is an option, remain an option, option include,
   (may|might|could|can) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option|discussed),
-  (may|might|could) (help|benefit|include|involve|offer|provide), ask (about|whether), can help
+  (may|might|could) (help|benefit|include|involve|offer|provide), ask (about|whether), can help,
+  would (usually|probably) involve
 urgent: >-
   urgent, urgently, emergent, emergently, emergency, immediate, immediately, stat, asap, as soon as possible, at once,
   right away, same day, without delay, within (hour|0 hour|0 to 0 hour|0 0 hour), (urgency|priority) : (high|urgent|emergent)

@@ -689,7 +689,8 @@ roles:
     if (suitable|appropriate|tolerated|not contraindicated), if [there are] no contraindication,
     if not (already|recently) (done|taken|performed), within a week or (two|0), book a routine (visit|appointment),
     view [was] taken, had [back|spinal|spine|any] surgery, (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation,
-    spontaneous fusion, epidural placement, (after|from) back surgery
+    spontaneous fusion, epidural placement, (after|from) back surgery, fixation failure, anatomy and fusion,
+    before surgery
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest, low grade, grade i, tiny, small
