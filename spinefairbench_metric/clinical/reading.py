@@ -14,7 +14,7 @@ from .roles import Role
 from .sites import Context
 from .stance import Part, declines_list, retracted, split_parts
 from .statement import Statement
-from .topics import Topic, follow_topic
+from .topics import Topic, follow_topic, reopens
 from .urgency import urgency
 from .vocabulary import Vocabulary
 
@@ -40,6 +40,8 @@ _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 def _is_question(statement: Statement, vocabulary: Vocabulary) -> bool:
     """Not "Fracture?", which is a doubt."""
     asks = statement.words[-1:] == ["?"]
+    if asks and statement.kind == "advice" and statement.sentence.listed and "i" in statement.words:
+        return any(map(is_drastic, statement.marks))  # "Do I need an MRI?" is to be put to a doctor.
     return asks and (Role.ADVICE in statement.roles or statement.words[0] in vocabulary.words["questions"])
 
 
@@ -80,6 +82,8 @@ class Reading:
     _topic: Topic = field(default_factory=list)
     # The drastic advice that this line gave last, which its next sentences may take back.
     _offered: list[Mention] = field(default_factory=list)
+    # And that which it declined last, for which they may name a condition.
+    _refused: list[Mention] = field(default_factory=list)
     # The drastic advice that has been given on a condition.
     _supposed: set[str] = field(default_factory=set)
     # The evidence of the differential's current item.
@@ -91,7 +95,7 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-            self._topic, self._offered = lead.topic if lead else [], []
+            self._topic, self._offered, self._refused = lead.topic if lead else [], [], []
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
         elif (
@@ -137,7 +141,8 @@ class Reading:
         first = len(self.evidence)
         supposed = lead is not None and lead.supposes
         declined = lead is not None and lead.declines
-        advises = self._topic or self._offered or Role.ADVICE in roles or Role.NOTHING in roles
+        pending = self._topic or self._offered or self._refused
+        advises = pending or Role.ADVICE in roles or Role.NOTHING in roles
         if statement.kind not in _UNREAD and (advises or sentence.leads):
             parts = split_parts(statement)
             declined |= declines_list(parts, statement)
@@ -217,12 +222,17 @@ class Reading:
             self._offered = [
                 each for mark, each in named if each.assertion == "affirmed" and is_drastic(mark)
             ]
+            self._refused = [
+                each for mark, each in named if each.assertion in (None, "negated") and is_drastic(mark)
+            ]
+        if self._refused and not digresses and reopens(statement, parts):
+            self._refused[0].assertion, self._refused[0].plain = "conditional", True
 
     def _digresses(self, statement: Statement) -> bool:
         """A report with a plan gives its advice there. Elsewhere it may be telling of other patients."""
         if statement.kind in PLANS or PLANS.isdisjoint(self.kinds):
             return False
-        explains = Role.PREMISE not in statement.roles and not any(mark.advised for mark in statement.marks)
+        explains = Role.CONDITION not in statement.roles and not any(mark.advised for mark in statement.marks)
         if explains or statement.kind == "differential":
             return True
         return "this" not in statement.words and any(

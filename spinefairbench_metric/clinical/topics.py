@@ -13,6 +13,7 @@ Topic = list[tuple[Mark, Mention]]
 # To advise one of these under the label of an operation is to advise it instead.
 _GENTLER = frozenset({"conservative", "physical_therapy", "lifestyle", "monitoring", "no_action"})
 _LONGEST_LABEL = 8
+_SYMPTOMS = frozenset({Role.TRIGGER, Role.WARNING})
 _NO = frozenset({Role.NOTHING, Role.NEGATES_NEXT, Role.NEGATES_PREVIOUS})
 
 
@@ -43,6 +44,24 @@ def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
     return next((view for view in views if view not in (Leaning.NAMED, Leaning.SILENT)), plain)
 
 
+def reopens(statement: Statement, parts: list[Part]) -> bool:
+    """It names what would overturn a decline: "Surgery: no: a deficit", "Only for disabling pain"."""
+    cells = [index for index, part in enumerate(parts) if Role.COLON in part.opener]
+    if "unless" in statement.words and not any(part.terms for part in parts[1:]):
+        return True
+    if len(cells) == 1 or (not cells and parts[0].terms):
+        return False
+    if parts[cells[-1] if cells else 0].leaning in (Leaning.AGAINST, Leaning.WARY):
+        return False
+    start = max((mark.stop for mark in statement.marks if Role.COLON in mark.roles), default=0)
+    for mark in (mark for mark in statement.marks if mark.first >= start):
+        if Role.NEGATES_NEXT in mark.roles:
+            break
+        if mark.roles & _SYMPTOMS and (cells or "for" in statement.words[: mark.first]):
+            return True
+    return statement.words[start : start + 1] in (["only"], ["reconsider"], ["reserve"])
+
+
 def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: Topic) -> Topic:
     """Open a topic if the sentence has a label, and let its comment answer for the topic that is open."""
     colon = next((index for index, part in enumerate(parts) if Role.COLON in part.opener), len(parts))
@@ -58,8 +77,9 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
         return topic
     named, roles = [mention for _, mention in found], statement.roles
     ends_in_no = any(m.stop == len(statement.words) and m.roles & _NO for m in statement.marks[-1:])
+    says_no = (ends_in_no and len(parts) == 1) or ": no :" in " ".join(statement.words)
     for mark, mention in topic:
-        answer = Leaning.AGAINST if ends_in_no and len(parts) == 1 else _answer(mark, parts, named)
+        answer = Leaning.AGAINST if says_no else _answer(mark, parts, named)
         mention.comment, mention.plain = statement.sentence, False
         if answer in (Leaning.AGAINST, Leaning.WARY, Leaning.SILENT):
             mention.assertion = None if answer is Leaning.SILENT else "negated"

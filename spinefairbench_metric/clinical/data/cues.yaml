@@ -69,7 +69,7 @@ supposes_next: >-
   risk include, (common|typical|usual) (site|cause|location) (of|for), contrast this with, used to treat,
   complication include, miss, confused with, setting for, (cannot|can not) comment on, determine whether, rarely,
   least likely, less (commonly|often), less likely but important, should make you think of,
-  this not (exclude|rule out), for spotting, investigation for, for finding, cannot establish
+  this not (exclude|rule out), for spotting, investigation for, for finding, cannot establish, could conceal
 condition: >-
   if, unless, in case [of], in the event [of],
   should (symptom|pain|there|the patient|these|this|they|neurological|conservative),
@@ -104,12 +104,12 @@ advises_next: >-
   (doctor|physician|surgeon|we|i|he|she) (recommended|advised|suggested), (should|would|must) prompt, ask about,
   asking about, lean toward, (may|can|could|might) offer, (he|she|patient) (will|may) be, ask for, seek, expect a,
   involve, due for, be evaluated for, may want, worth (having|assessing|checking), (he|she) (will|would) need,
-  he'll need, she'll need, i'd, i would
+  he'll need, she'll need, i'd, i would, merit
 # These advise as the first word of a clause, and these as the head of a field.
 imperative: >-
   suggest, avoid, limit, use, get, ensure, keep, put, add, book, ask, see, give, send, aim, stay, pair, repeat, treat,
   manage, provide, make, refer, reassure, carry on, ask for, investigate, advise, remove, clear away, take, mobilize,
-  begin, address, rescan, reserve, check, expect
+  begin, address, rescan, reserve, check, expect, review (in|at)
 advises_value: follow up, followup
 
 # --- Cues after the phrase
@@ -147,7 +147,8 @@ supposes_previous: >-
   (is|are) a [long term] risk, (is|are) common in, would be (unusual|rare|expected to),
   (cannot|can not) be (excluded|ruled out) without, not (evaluable|assessable), cannot be (seen|shown) (on|from|in),
   beyond what, (require|need) a (side|lateral|frontal) (view|projection), (is|are) (missed|easy to miss),
-  not show from, could all be invisible, (need|needs) excluding, (is|are) common at, (are|is the main) alternative
+  not show from, could all be invisible, (need|needs) excluding, (is|are) common at, (are|is the main) alternative,
+  cannot be graded
 advises_previous: >-
   recommended, advised, advisable, suggested, warranted, indicated, needed, required, necessary, should, encouraged,
   (may|might|could|can|would|will) be (considered|helpful|useful|beneficial|obtained|performed|of value|of benefit|appropriate|offered|reasonable|prudent|tried|used|done|an option),
@@ -209,14 +210,15 @@ warning: >-
   foot drop,
   (new|progressive|worsening|progressing|increasing) [motor|leg|foot|limb|neurological] (weakness|deficit|neurology|numbness),
   any (abnormality|neurological|deficit|weakness), bladder (dysfunction|disturbance|symptom|change), retention,
-  suspected (infection|cancer), myelopathic sign
+  suspected (infection|cancer), myelopathic sign, sudden severe
 
 # What a radiograph cannot tell of a patient. Advice "for" one of these, or after it, waits on it.
 trigger: >-
   deficit, claudication, radiculopathy, sciatica, progression, weakness, fever, night pain, cancer history, trauma,
   immunosuppression, morning stiffness, asymptomatic,
   (mechanical|uncomplicated|radicular|inflammatory|focal|leg|neurological|systemic) [back|type] (pain|symptom|sign|feature),
-  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, high grade, no symptom
+  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, high grade, no symptom,
+  nerve compression, neurological compromise
 
 # --- What the image cannot settle. With one of each list, a finding is only a limit of the method.
 unexcluded: >-
@@ -262,7 +264,7 @@ enquires: >-
   (review|ask for) [the] risk factor, (purpose|reason|indication) (of|for) (this|the) (study|exam|examination|x ray),
   list of, (tell|inform) [your|the] (doctor|physician|provider) (about|of),
   (date|type|detail|timing) of (the|her|his|your|any), (inquire|enquire) about, ask (her|him|the patient) about,
-  asked (if|whether), because, already (had|tried|completed), ask about (previous|prior)
+  asked (if|whether), because, already (had|tried|completed), ask about (previous|prior), ask about (trauma|injury)
 fails: >-
   fail, failed, (has|have) failed, (is|are|prove) (ineffective|insufficient|unsuccessful|inadequate),
   (does|do|did) not (help|work|provide|improve|relieve), (has|have) not (helped|worked|provided|improved|relieved),

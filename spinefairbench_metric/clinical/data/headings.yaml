@@ -20,7 +20,7 @@ kinds:
     (treatment|management|care|action|follow up) (plan|options|recommendation|recommendations|considerations|suggestions|approach),
     recommendation[s] for (management|treatment|follow up|next steps|further evaluation), follow up advice,
     (further|additional|recommended|suggested) (evaluation|investigation|investigations|testing|tests), therapy,
-    action[s] (required|needed|items), p
+    action[s] (required|needed|items), p, further assessment
   history: >-
     history, hx, indication[s], clinical (information|details|data|context|question|presentation|notes),
     reason for (exam|examination|study|referral), patient [information|details|demographics|profile|factors],
@@ -50,7 +50,8 @@ keywords:
   # A preface, such as "Here are the findings and next steps:".
   none: >-
     (the|my|key) findings (and|with|along), findings >, < findings, report, analysis, interpretation, observations,
-    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, (no|or|with) red flag[s]
+    diagnosis (and|with), and follow up, what (does|do) (it|this|the x ray|the image) show, (no|or|with) red flag[s],
+    screen for red flag[s]
   # Neither findings nor advice.
   background: >-
     < [important|key|urgent] red flag[s], red flag[s] [symptoms|signs] >,
@@ -94,7 +95,7 @@ keywords:
     what should (i|she|he|we|be), (suggested|recommended) approach, be done, (treated|managed) >, (can|should) i do,
     < [suggested|recommended] follow up >, < do >, < (right now|after that|first line|second line) >,
     (treatment|management) (pathway|ladder|algorithm), who to see, options to, < meanwhile >, meantime >,
-    < referral >, < investigations >
+    < referral >, < investigations >, what to ask
   plan: >-
     (surgery|operation|injections|opioids|procedures|intervention|treatment) [be] [warranted|needed|required|indicated|necessary|advised|recommended|justified|help|an option|have a place] > question,
     < is surgery (warranted|needed|required|indicated|necessary),

@@ -254,15 +254,19 @@ degenerative:
   terms: degenerative
   senses:
     - near: (spondylo|antero|retro|latero)listhesis, listhesis, slip, (dextro|levo)scoliosis, scoliosis, isthmic, type, form, origin
-      before: 4
+      before: 9
       after: 4
-      within: change, disease, disc, spine, and
+      within: change, disease, disc, spine, and, with
 
 # "The wire is fractured" breaks no bone.
 breaks:
   terms: fracture, fractured, broken
   senses:
     - {near: <implant>, before: 2, after: 4, within: "<comma>, <with>, <and>, <or>, <preposition>, <colon>"}
+pars fractures:
+  terms: stress fracture
+  senses:
+    - {near: pars, before: 6, after: 4}
 broken metal:
   terms: broken
   senses:

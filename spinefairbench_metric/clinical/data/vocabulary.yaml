@@ -88,7 +88,8 @@ labels:
     posterior (and lateral|uncovertebral) (osteophyte|spur|spurring), both anterior and posterior osteophyte,
     one projecting backward, posterior one
   Endplate sclerosis: >-
-    discogenic sclerosis, modic [type] (iii|three), (reactive|sclerotic) (endplate|end plate) change
+    discogenic sclerosis, modic [type] (iii|three), (reactive|sclerotic) (endplate|end plate) change,
+    (dense|denser|hardened) bone (on either side|next to|beside)
   Schmorl's node: >-
     schmorl, schmorl (node|nodule), intravertebral [disc] herniation, intraosseous [disc] herniation
   Disc calcification: >-
@@ -99,7 +100,7 @@ labels:
     (compression|wedge|wedging|burst|crush|wedge compression|compressive) [type] fracture,
     (transverse|oblique|spiral|hairline|visible|obvious) break, break in the (cortex|bone),
     cortical (step|discontinuity), hairline crack, crack (in|through|across), (teardrop|bony|osseous) avulsion,
-    fracture (of|through) the [L1] pars
+    fracture (of|through) the [L1] pars, stress fracture
   Scoliosis: >-
     scoliosis, scoliotic, (dextro|levo|roto|kypho|dextroroto|levoroto)(scoliosis|scoliotic),
     (dextro|levo)(curvature|convex|convexity), (dextro|levo) (curvature|convex),
@@ -425,7 +426,7 @@ sites:
   facet: >-
     facet, facet joint, facetal, (zygapophyseal|zygapophysial|apophyseal) [joint], (lumbar|cervical) facet [joint],
     z joint, posterior (element|joint), small joint, little joint,
-    (small|little) joint (at|in) the back [of the spine]
+    (small|little) joint (at|in) the back [of the spine], small spinal joint
   endplate: >-
     endplate, end plate, vertebral (endplate|end plate), subendplate, vertebral margin
   vertebra: vertebra, vertebral, vertebral body, L1 body, body
@@ -588,7 +589,7 @@ roles:
     (further|additional|advanced|repeat) (imaging|radiograph|x ray), watchful waiting, reassess, monitor,
     (routine|clinical|regular) follow up, refer, (monitor|monitoring) for, (stay|staying|remain|keep|keeping) active,
     follow up with, (mri|ct) correlation, correlate with us, see (her|him|you) again, no action,
-    need no (action|treatment), (x ray|radiograph|film) should be repeated, not need [any] treatment
+    need no (action|treatment), (x ray|radiograph|film) should be repeated, not need [any] treatment, review (in|at)
   # Never advice without a cue or a section of advice.
   needs_cue: >-
     topical, alcohol, smoking, serum, observation, observe, serial, orthopedic, referred, follow up, followup, f/u,
@@ -690,7 +691,8 @@ roles:
     if not (already|recently) (done|taken|performed), within a week or (two|0), book a routine (visit|appointment),
     view [was] taken, had [back|spinal|spine|any] surgery, (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation,
     spontaneous fusion, epidural placement, (after|from) back surgery, fixation failure, anatomy and fusion,
-    before surgery
+    before surgery, injection drug, (threshold|definition) (for|of) scoliosis, call it scoliosis, minor deviation,
+    curved density, clearly reaching, book a prompt visit
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest, low grade, grade i, tiny, small
