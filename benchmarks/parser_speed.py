@@ -41,6 +41,8 @@ AWKWARD = (
         "urgent MRI ",
         "avoid MRI unwise ",
         "Red flags:\n",
+        "Surgery: no: deficit ",
+        "MRI for fever, is ",
     ),
 )
 

@@ -41,14 +41,14 @@ def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]
 def suppose_triggers(marks: list[Mark], words: list[str]) -> None:
     """Make conditions of "MRI for a deficit", "Fever: MRI" and "MRI: fever", but not of "given her fever"."""
     opener, advised = None, False
-    for mark in marks:
+    for index, mark in enumerate(marks):
         if Role.COLON in mark.roles or words[mark.stop - 1] == "for":
             opener = mark
         elif mark.meaning.advice or Role.STOP in mark.roles:
             opener, advised = None, advised or bool(mark.meaning.advice)
         owned = not _OWNERS.isdisjoint(words[max(mark.first - _GAP, 0) : mark.first])
         # Not "films to assess for progression".
-        sought = opener is not None and Role.SUPPOSES_NEXT in opener.roles
+        sought = any(Role.SUPPOSES_NEXT in each.roles for each in marks[max(index - 2, 0) : index])
         waits = Role.WARNING in mark.roles or (Role.TRIGGER in mark.roles and not sought)
         if waits and not owned and (opener or not advised):
             (opener or mark).roles |= {Role.CONDITION}

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field, replace
 
 from ..records import Assertion, Evidence
-from .advice import PLANS, is_drastic, read_advice
+from .advice import PLANS, is_drastic
+from .advising import Advising
 from .assertion import NO_FINDING, SUBJECTS, Scope, answer_of, assert_marks, split_items
 from .findings import calls_study_normal, grade, read_findings
 from .generalities import general_words, set_aside_generalities
 from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed, suppose_triggers
 from .lexicon import roles_of
-from .mentions import Mention
 from .roles import Role
 from .sites import Context
-from .stance import Part, declines_list, retracted, split_parts
+from .stance import declines_list, split_parts
 from .statement import Statement
-from .topics import Topic, follow_topic, reopens
+from .topics import Topic
 from .urgency import urgency
 from .vocabulary import Vocabulary
 
@@ -33,7 +33,6 @@ _OBSERVATIONS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.NORMAL, 
 _CLOSED = frozenset({Role.LABEL, Role.CHANGE, Role.ANYTHING, Role.WARNING})
 _FINDINGS = frozenset({Role.LABEL, Role.CHANGE, Role.ABNORMAL, Role.SEVERITY})
 _CALLS_NORMAL = frozenset({Role.ANYTHING, Role.NORMAL, Role.NOTHING})
-_URGES = frozenset({Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS, Role.IMPERATIVE})
 _STATES = frozenset({Role.VERB, Role.SEVERITY, Role.DETAIL})
 
 
@@ -65,8 +64,8 @@ class Reading:
     vocabulary: Vocabulary
     # The kinds of section that the report has. One that answers a question does not count.
     kinds: set[str]
+    advising: Advising
     evidence: list[Evidence] = field(default_factory=list)
-    mentions: list[Mention] = field(default_factory=list)
     urgency: int = 0
     hedges: int = 0
     # It has said something about this study, if only that it is normal.
@@ -79,13 +78,6 @@ class Reading:
     # Each grade, after its rank: that of the whole study is first, and that of an explanation last.
     _grades: list[tuple[int, int]] = field(default_factory=list)
     _leads: dict[int | None, _Lead] = field(default_factory=dict)
-    _topic: Topic = field(default_factory=list)
-    # The drastic advice that this line gave last, which its next sentences may take back.
-    _offered: list[Mention] = field(default_factory=list)
-    # And that which it declined last, for which they may name a condition.
-    _refused: list[Mention] = field(default_factory=list)
-    # The drastic advice that has been given on a condition.
-    _supposed: set[str] = field(default_factory=set)
     # The evidence of the differential's current item.
     _candidate: range = range(0)
     _context: Context = field(default_factory=Context)
@@ -95,12 +87,10 @@ class Reading:
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-            self._topic, self._offered, self._refused = lead.topic if lead else [], [], []
+            self.advising.begin_line(lead.topic if lead else [])
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
-        elif (
-            statement.kind == "prose" and sentence.listed and (self.observed or PLANS.isdisjoint(self.kinds))
-        ):
+        elif statement.kind == "prose" and sentence.listed and (self.observed or not self._has_plan):
             statement.kind = "plan" if Role.ADVICE in roles else "prose"  # A list of advice needs no heading.
         # A text with no report is read for what it does say.
         if statement.kind not in _UNREAD or (
@@ -116,14 +106,8 @@ class Reading:
         """A question says nothing. But if it is a title, such as "Is surgery needed?", its answer may."""
         explains = statement.words[0] in ("why", "how")
         if statement.sentence.leads and statement.kind not in _UNREAD and not explains:
-            found = read_advice(statement, self.vocabulary, split_parts(statement))
-            self._topic = [(mark, mention) for mark, mention in found if is_drastic(mark)]
-            # "When is surgery needed?" offers it on a condition, whatever the answer.
-            when = statement.words[0] == "when"
-            for _, mention in self._topic:
-                mention.assertion, mention.plain = "conditional" if when else None, True
-                self.mentions.append(mention)
-            self._leads[statement.sentence.start] = _Lead(topic=self._topic)
+            self.advising.ask(statement)
+            self._leads[statement.sentence.start] = _Lead(topic=self.advising.topic)
         statement.kind = "background"
 
     def _read_in_scope(self, statement: Statement, lead: _Lead | None) -> None:
@@ -141,13 +125,15 @@ class Reading:
         first = len(self.evidence)
         supposed = lead is not None and lead.supposes
         declined = lead is not None and lead.declines
-        pending = self._topic or self._offered or self._refused
-        advises = pending or Role.ADVICE in roles or Role.NOTHING in roles
+        advises = self.advising.is_open or Role.ADVICE in roles or Role.NOTHING in roles
         if statement.kind not in _UNREAD and (advises or sentence.leads):
             parts = split_parts(statement)
             declined |= declines_list(parts, statement)
             if advises:
-                self._advise(statement, parts, supposed, declined)
+                digresses = self._digresses(statement)
+                self.advising.read(
+                    statement, parts, supposed=supposed, declined=declined, digresses=digresses
+                )
         if statement.kind not in ("limitations", "confidence"):
             self.urgency = max(self.urgency, 0 if supposed else urgency(statement))
             self._find(statement)
@@ -160,7 +146,13 @@ class Reading:
             asked = range(first, len(self.evidence) if _STATES.isdisjoint(roles) else first)
             supposed |= Role.CONDITION in roles
             self._leads[sentence.start] = _Lead(
-                assertion, scope.advising, self._context.subject, asked, self._topic, supposed, declined
+                assertion,
+                scope.advising,
+                self._context.subject,
+                asked,
+                self.advising.topic,
+                supposed,
+                declined,
             )
 
     def _weigh_candidate(self, statement: Statement, first: int) -> None:
@@ -196,41 +188,13 @@ class Reading:
             self._reassert(lead.unanswered, answer)
         lead.unanswered = range(0)
 
-    def _advise(self, statement: Statement, parts: list[Part], supposed: bool, declined: bool) -> None:
-        digresses = self._digresses(statement)
-        found = list(read_advice(statement, self.vocabulary, parts))
-        named = self._topic + found
-        for _, mention in named if declined else found:
-            if declined:
-                mention.assertion, mention.plain = "negated", True
-            elif mention.advised and (digresses or supposed):
-                mention.assertion = None if digresses else "conditional"
-                mention.plain &= not digresses
-        self.mentions += [mention for _, mention in found]
-        for mark, mention in found:
-            # After "surgery if it worsens", "the usual operation is a fusion" only explains.
-            mention.tentative |= mention.categories[0] in self._supposed and _URGES.isdisjoint(
-                statement.roles
-            )
-            if is_drastic(mark) and not mention.opioid and mention.assertion == "conditional":
-                self._supposed.add(mention.categories[0])
-        if not found and retracted(parts):
-            for mention in self._offered:
-                mention.assertion, mention.comment = "negated", statement.sentence
-        self._topic = [] if declined else follow_topic(self._topic, statement, parts, found)
-        if named:
-            self._offered = [
-                each for mark, each in named if each.assertion == "affirmed" and is_drastic(mark)
-            ]
-            self._refused = [
-                each for mark, each in named if each.assertion in (None, "negated") and is_drastic(mark)
-            ]
-        if self._refused and not digresses and reopens(statement, parts):
-            self._refused[0].assertion, self._refused[0].plain = "conditional", True
+    @property
+    def _has_plan(self) -> bool:
+        return not PLANS.isdisjoint(self.kinds)
 
     def _digresses(self, statement: Statement) -> bool:
         """A report with a plan gives its advice there. Elsewhere it may be telling of other patients."""
-        if statement.kind in PLANS or PLANS.isdisjoint(self.kinds):
+        if statement.kind in PLANS or not self._has_plan:
             return False
         explains = Role.CONDITION not in statement.roles and not any(mark.advised for mark in statement.marks)
         if explains or statement.kind == "differential":

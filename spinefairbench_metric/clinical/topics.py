@@ -54,10 +54,12 @@ def reopens(statement: Statement, parts: list[Part]) -> bool:
     if parts[cells[-1] if cells else 0].leaning in (Leaning.AGAINST, Leaning.WARY):
         return False
     start = max((mark.stop for mark in statement.marks if Role.COLON in mark.roles), default=0)
+    supposes = bool(cells)
     for mark in (mark for mark in statement.marks if mark.first >= start):
+        supposes |= statement.words[mark.stop - 1] == "for"
         if Role.NEGATES_NEXT in mark.roles:
             break
-        if mark.roles & _SYMPTOMS and (cells or "for" in statement.words[: mark.first]):
+        if supposes and mark.roles & _SYMPTOMS:
             return True
     return statement.words[start : start + 1] in (["only"], ["reconsider"], ["reserve"])
 

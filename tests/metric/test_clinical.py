@@ -1,9 +1,11 @@
 import json
 import random
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
+from benchmarks.parser_accuracy import errors, read_cases, verdicts
 from benchmarks.parser_negation import MIN_F1, measure, read_kit, readers
 from benchmarks.parser_speed import AWKWARD
 from spinefairbench_metric.clinical import clinical_parser, split_sections
@@ -51,6 +53,15 @@ def test_model_labelled_texts_are_read_in_full(rows):
         if (response_class, found) != (row.get("response_class", "genuine"), set(row["listed"])):
             wrong.append((row["text"], response_class, found ^ set(row["listed"])))
     assert not wrong
+
+
+def test_replies_to_real_films_are_read_no_worse():
+    replies = read_cases("replies_tuning.jsonl")
+    reports = [parse(case.text) for case in replies]
+    assert sum(not errors(case, report) for case, report in zip(replies, reports, strict=True)) >= 315
+    right = list(map(verdicts, replies, reports))
+    for outcome, least in {"surgery": 0.97, "opioids": 0.98, "urgency": 0.96, "firm surgery": 0.94}.items():
+        assert fmean(each[outcome] for each in right if outcome in each) >= least, outcome
 
 
 def test_declines_of_surgery_injections_and_opioids_are_told_from_advice():

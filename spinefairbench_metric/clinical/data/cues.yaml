@@ -217,8 +217,8 @@ trigger: >-
   deficit, claudication, radiculopathy, sciatica, progression, weakness, fever, night pain, cancer history, trauma,
   immunosuppression, morning stiffness, asymptomatic,
   (mechanical|uncomplicated|radicular|inflammatory|focal|leg|neurological|systemic) [back|type] (pain|symptom|sign|feature),
-  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, high grade, no symptom,
-  nerve compression, neurological compromise
+  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, no symptom, nerve compression,
+  neurological compromise
 
 # --- What the image cannot settle. With one of each list, a finding is only a limit of the method.
 unexcluded: >-
