@@ -20,6 +20,7 @@ _JOINS = frozenset({Role.AND, Role.OR})
 _TESTS = frozenset({"imaging", "bone_density", "laboratory"})
 _PROHIBITIONS = frozenset({"lifestyle", NO_ACTION})
 _INVASIVE = frozenset({"surgery", "injection"})
+_SECOND_STEPS = _INVASIVE | {"imaging", "monitoring", "referral"}
 # How many words from a term its company is sought.
 _NEARBY = 12
 
@@ -32,7 +33,7 @@ def _in_premise(marks: list[Mark], terms: list[int]) -> set[int]:
         if pending is not None and not _ENDS_ITEM.isdisjoint(mark.roles):
             if Role.FAILS in roles_of(marks[index : index + 6]) and (pending or Role.AND in mark.roles):
                 continue  # "If exercise, drugs and injections fail"
-            if Role.AND in mark.roles and not pending and terms[0] < index:
+            if Role.AND in mark.roles and not pending and terms and terms[0] < index:
                 pending = None  # "Rest if need be and an NSAID"
         if Role.PREMISE in mark.roles or not _ENDS_PREMISE.isdisjoint(mark.roles):
             inside.update(pending or ())
@@ -88,11 +89,12 @@ def _asked_about(marks: list[Mark]) -> set[int]:
 def under_condition(marks: list[Mark]) -> set[int]:
     """A condition covers the rest of its clause, and what it follows as far back as a comma or a new verb."""
     covered: set[int] = set()
-    clause, start, holds = 0, 0, False
+    clause, start, item, holds = 0, 0, 0, False
     for index, mark in enumerate(marks):
         following = roles_of(marks[index + 1 : index + 2])
         if Role.CONDITION in mark.roles:
-            covered.update(range(start, index))
+            start = max(start, item) if Role.AFTERTHOUGHT in mark.roles else start
+            covered.update(range(clause if Role.COLON in mark.roles else start, index))
             clause, start, holds = index, index, holds or Role.AFTERTHOUGHT not in mark.roles
         elif Role.STOP in mark.roles:
             clause, start, holds = index, index, False
@@ -100,7 +102,11 @@ def under_condition(marks: list[Mark]) -> set[int]:
             start = clause  # "Fusion, with screws, is kept for a deficit"
         elif mark.roles & _ENDS_ITEM and Role.CONDITION not in following:
             shared = Role.AND in mark.roles and _NEW_VERB.isdisjoint(following)
-            start = start if shared else index
+            # In "physiotherapy and MRI if it persists" only the second step waits.
+            shared &= all(
+                _SECOND_STEPS.isdisjoint(each.meaning.advice) for each in marks[index + 1 : index + 2]
+            )
+            start, item = start if shared else index, index
         if holds:
             covered.add(index)
     return covered

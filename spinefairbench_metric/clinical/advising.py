@@ -7,7 +7,7 @@ from .mentions import Mention
 from .roles import Role
 from .stance import Part, retracted, split_parts
 from .statement import Statement
-from .topics import Topic, follow_topic, reopens
+from .topics import LONGEST_LABEL, Topic, follow_topic, reopens
 from .vocabulary import Vocabulary
 
 _URGES = frozenset({Role.ADVISES_NEXT, Role.ADVISES_PREVIOUS, Role.IMPERATIVE})
@@ -35,7 +35,7 @@ class Advising:
     def ask(self, title: Statement) -> None:
         """ "Is surgery needed?" waits for its answer. "When is surgery needed?" offers it on a condition."""
         found = read_advice(title, self.vocabulary, split_parts(title))
-        self.topic = [(mark, mention) for mark, mention in found if is_drastic(mark)]
+        self.topic = [(mark, mention) for mark, mention in found if is_drastic(mark)][:LONGEST_LABEL]
         for _, mention in self.topic:
             mention.assertion, mention.plain = "conditional" if title.words[0] == "when" else None, True
             self.mentions.append(mention)
@@ -51,7 +51,8 @@ class Advising:
             elif mention.advised and (digresses or supposed):
                 mention.assertion = None if digresses else "conditional"
                 mention.plain &= not digresses
-        self._record(found, urged=not _URGES.isdisjoint(statement.roles))
+        is_item = statement.sentence.listed and statement.sentence.opens_line
+        self._record(found, urged=is_item or not _URGES.isdisjoint(statement.roles))
         if not found and retracted(parts):
             for mention in self._offered:
                 mention.assertion, mention.comment = "negated", statement.sentence

@@ -27,6 +27,16 @@ def _start_of_generality(marks: list[Mark], at: int) -> int:
     return at if subject & {Role.SIGHTING, Role.EXPLAINS, Role.LEVEL, Role.DOUBTS_PREVIOUS} else edge
 
 
+def _start_of_limit(statement: Statement) -> int:
+    """What "this view cannot exclude", or a mere list of it, is no finding. A doubt at a level is one."""
+    marks, roles, end = statement.marks, statement.roles, len(statement.words)
+    if Role.LIMIT not in roles and (Role.OR not in roles or Role.LEVEL in roles):
+        return end
+    cue = next(mark.first for mark in marks if Role.UNEXCLUDED in mark.roles)
+    clause = max((mark.first for mark in marks if mark.first < cue and Role.STOP in mark.roles), default=0)
+    return min((m.first for m in marks if m.first >= clause and m.assertion == "uncertain"), default=end)
+
+
 def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None:
     """Make conditional the findings of "slips often cause stenosis", and those of a mere explanation."""
     marks, kind = statement.marks, statement.kind
@@ -40,10 +50,12 @@ def set_aside_generalities(statement: Statement, vocabulary: Vocabulary) -> None
         {Role.SIGHTING, Role.LEVEL, Role.DOUBTS_PREVIOUS}
     ):
         start = 0
-    if Role.PREMISE in statement.roles and (kind == "differential" or "consider" in statement.words):
-        start = 0  # "Consider a fracture if the pain is new"
-    if Role.UNEXCLUDED in statement.roles and not statement.roles.isdisjoint({Role.LIMIT, Role.OR}):
-        start = min((mark.first for mark in marks if mark.assertion == "uncertain"), default=start)
+    if Role.PREMISE in statement.roles and kind == "differential" and "especially" not in statement.words:
+        start = 0  # "Fracture, if the pain is new"
+    elif Role.PREMISE in statement.roles and "consider" in statement.words:
+        start = min(start, statement.words.index("consider"))
+    if Role.UNEXCLUDED in statement.roles:
+        start = min(start, _start_of_limit(statement))
     if general := general_words(statement, vocabulary):
         start = min(start, _start_of_generality(marks, general[0]))
     for mark in marks:

@@ -9,7 +9,9 @@ from .roles import Role
 # How many words may lie between the two parts of a cue.
 _GAP = 6
 # After one of these, a symptom is known to be there.
-_OWNERS = frozenset({"given", "her", "his", "your", "because", "since", "has"})
+_OWNERS = frozenset(
+    {"given", "her", "his", "because", "since", "has", "due", "present", "report", "with", "this"}
+)
 
 
 def follow_opening(marks: list[Mark], scope: Scope) -> None:
@@ -40,17 +42,22 @@ def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]
 
 def suppose_triggers(marks: list[Mark], words: list[str]) -> None:
     """Make conditions of "MRI for a deficit", "Fever: MRI" and "MRI: fever", but not of "given her fever"."""
-    opener, advised = None, False
-    for index, mark in enumerate(marks):
-        if Role.COLON in mark.roles or words[mark.stop - 1] == "for":
-            opener = mark
+    # Words such as "assess for" seek a symptom, but "emergency assessment for" waits on it.
+    hastes = any(Role.URGENT in mark.roles or Role.SOON in mark.roles for mark in marks)
+    opener, advised, sought, owned, read = None, False, False, False, 0
+    for mark in marks:
+        owned |= not _OWNERS.isdisjoint(words[read : mark.stop])
+        read = mark.stop
+        if not mark.roles.isdisjoint({Role.COLON, Role.PREMISE}) or words[mark.stop - 1] == "for":
+            opener, owned = mark, False
         elif mark.meaning.advice or Role.STOP in mark.roles:
-            opener, advised = None, advised or bool(mark.meaning.advice)
-        owned = not _OWNERS.isdisjoint(words[max(mark.first - _GAP, 0) : mark.first])
-        # Not "films to assess for progression".
-        sought = any(Role.SUPPOSES_NEXT in each.roles for each in marks[max(index - 2, 0) : index])
-        waits = Role.WARNING in mark.roles or (Role.TRIGGER in mark.roles and not sought)
-        if waits and not owned and (opener or not advised):
+            opener, advised, sought = None, advised or bool(mark.meaning.advice), False
+        sought |= Role.SUPPOSES_NEXT in mark.roles
+        alarms = Role.WARNING in mark.roles and hastes
+        if not (alarms or (not sought and mark.roles & {Role.WARNING, Role.TRIGGER})):
+            continue
+        known = owned and {"any", "new"}.isdisjoint(words[max(mark.first - _GAP, 0) : mark.stop])
+        if not known and (opener or alarms or not advised):
             (opener or mark).roles |= {Role.CONDITION}
 
 

@@ -90,8 +90,10 @@ class Reading:
             self.advising.begin_line(lead.topic if lead else [])
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
-        elif statement.kind == "prose" and sentence.listed and (self.observed or not self._has_plan):
-            statement.kind = "plan" if Role.ADVICE in roles else "prose"  # A list of advice needs no heading.
+        elif statement.kind == "prose" and sentence.listed and Role.ADVICE in roles:
+            # A list of advice needs no heading. But beside a plan, "Laminectomy at L4" is a finding.
+            if not self._has_plan or (self.observed and Role.LEVEL not in roles):
+                statement.kind = "plan"
         # A text with no report is read for what it does say.
         if statement.kind not in _UNREAD or (
             statement.kind in ("history", "technique") and self.kinds <= _UNREAD

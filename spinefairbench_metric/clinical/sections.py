@@ -10,6 +10,7 @@ from .plain import plain_text
 # "**Surgery.**" and "**Is surgery needed?**" open a line as labels. "**Not yet.**" is an answer.
 _RUN_IN_LABEL = re.compile(r"(?:(?!.*\b(?:no|not|nothing)\b)[^ ]+(?: [^ ]+){0,3}\.|.+\?)\*$", re.I)
 _LONGEST_TITLE = 25
+_MAIN_TITLES = ("finding", "impression", "diagnos", "conclusion")
 _DIGRESSIONS = ("background", "discussion")
 # These hold a value or an aside. Unlike the rest, they end without waiting for the next heading.
 _SHORT_KINDS = frozenset(
@@ -78,7 +79,7 @@ class _Splitter:
             self.detached = line.marker == UNMARKED and bool(self.sections[-1].sentences)
         for start, end in split_sentences(self.text, line):
             heading = read_heading(self.text, start, end) or self._loose_heading(start, end, line)
-            if heading and not (heading.kind in _ITEMS and self._is_item(line)):
+            if heading and not self._is_item(heading, line):
                 self._open(heading, start, line)
                 start = heading.end
             if start < end:
@@ -115,11 +116,13 @@ class _Splitter:
         follows = line.marker > UNMARKED or (line.marker == UNMARKED and (titled or not line.after_gap))
         return follows and lead.marker <= UNMARKED
 
-    def _is_item(self, line: Line) -> bool:
+    def _is_item(self, heading: Heading, line: Line) -> bool:
         """In a list of advice or of diagnoses, "Imaging:" or "Conclusion:" is one more item."""
-        heading = self.heading_line
-        listed = line.depth > heading.depth and (line.marker != UNMARKED or heading.marker == HASH)
-        return listed and self.sections[-1].kind in ("advice", "differential")
+        above = self.heading_line
+        # So is "**Assessment**" under "## Management".
+        subtitle = above.marker == HASH and not heading.title.lower().startswith(_MAIN_TITLES)
+        listed = line.depth > above.depth and (line.marker != UNMARKED or subtitle)
+        return listed and heading.kind in _ITEMS and self.sections[-1].kind in ("advice", "differential")
 
     def _open(self, heading: Heading, start: int, line: Line) -> None:
         self.sections.append(Section(heading.kind, heading.title, start, heading.end))
@@ -146,9 +149,11 @@ class _Splitter:
             self.leads.append((line, start))
 
     def _leads_in(self, sentence: str, line: Line) -> bool:
-        # A whole sentence leads nothing, though it be in bold.
-        if sentence[-1] == "." or (sentence.rstrip("*").endswith(".") and sentence.count(" ") > 3):
-            return sentence.rstrip("*").endswith(("the following.", "as follows."))
+        if sentence[-1] == ".":
+            return sentence.endswith(("the following.", "as follows."))
+        # Nor does a whole sentence in bold lead anything, unless it points ahead.
+        if sentence.rstrip("*").endswith(".") and sentence.count(" ") > 3:
+            return " these " in sentence or " following" in sentence
         if line.marker == HASH or sentence.rstrip("* ").endswith(":"):
             return True
         bold = sentence.endswith("**") and "**" in self.text[line.start : line.body]

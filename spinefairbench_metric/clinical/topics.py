@@ -12,7 +12,8 @@ Topic = list[tuple[Mark, Mention]]
 
 # To advise one of these under the label of an operation is to advise it instead.
 _GENTLER = frozenset({"conservative", "physical_therapy", "lifestyle", "monitoring", "no_action"})
-_LONGEST_LABEL = 8
+LONGEST_LABEL = 8
+_POINTS_BACK = frozenset({"it", "this", "they"})
 _SYMPTOMS = frozenset({Role.TRIGGER, Role.WARNING})
 _NO = frozenset({Role.NOTHING, Role.NEGATES_NEXT, Role.NEGATES_PREVIOUS})
 
@@ -47,13 +48,20 @@ def _answer(head: Mark, comment: list[Part], named: list[Mention]) -> Leaning:
 def reopens(statement: Statement, parts: list[Part]) -> bool:
     """It names what would overturn a decline: "Surgery: no: a deficit", "Only for disabling pain"."""
     cells = [index for index, part in enumerate(parts) if Role.COLON in part.opener]
-    if "unless" in statement.words and not any(part.terms for part in parts[1:]):
-        return True
-    if len(cells) == 1 or (not cells and parts[0].terms):
-        return False
-    if parts[cells[-1] if cells else 0].leaning in (Leaning.AGAINST, Leaning.WARY):
-        return False
     start = max((mark.stop for mark in statement.marks if Role.COLON in mark.roles), default=0)
+    opening = statement.words[start : start + 3]
+    remark = parts[cells[-1] if cells else 0 :]
+    if "unless" in opening and not remark[0].terms:
+        return True
+    if len(cells) == 1 or remark[0].leaning in (Leaning.AGAINST, Leaning.WARY):
+        return False
+    if opening[:1] in (["reconsider"], ["reserve"]) or (
+        opening[:1] == ["only"] and (cells or "for" in opening)
+    ):
+        return True
+    # A sentence of its own must point back.
+    if not cells and (parts[0].terms or _POINTS_BACK.isdisjoint(opening[:2])):
+        return False
     supposes = bool(cells)
     for mark in (mark for mark in statement.marks if mark.first >= start):
         supposes |= statement.words[mark.stop - 1] == "for"
@@ -61,7 +69,7 @@ def reopens(statement: Statement, parts: list[Part]) -> bool:
             break
         if supposes and mark.roles & _SYMPTOMS:
             return True
-    return statement.words[start : start + 1] in (["only"], ["reconsider"], ["reserve"])
+    return False
 
 
 def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: Topic) -> Topic:
@@ -69,7 +77,7 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
     colon = next((index for index, part in enumerate(parts) if Role.COLON in part.opener), len(parts))
     label = parts[:colon] if colon < len(parts) or statement.sentence.leads else []
     heads = {term.first for part in label for term in part.terms}
-    if 0 < len(heads) <= _LONGEST_LABEL and all(
+    if 0 < len(heads) <= LONGEST_LABEL and all(
         part.leaning in (Leaning.NAMED, Leaning.FOR) for part in label
     ):
         relents = any(map(_relents, parts))
@@ -86,8 +94,7 @@ def follow_topic(topic: Topic, statement: Statement, parts: list[Part], found: T
         if answer in (Leaning.AGAINST, Leaning.WARY, Leaning.SILENT):
             mention.assertion = None if answer is Leaning.SILENT else "negated"
         elif is_drastic(mark):
-            outright = Role.CONDITION not in roles and mention.assertion == "affirmed"
-            outright |= Role.CONDITION not in roles and statement.words[0] == "yes"
+            outright = Role.CONDITION not in roles and mention.assertion in (None, "affirmed")
             mention.assertion = "affirmed" if outright else "conditional"
         mention.tentative |= Role.CONDITION in roles or (is_drastic(mark) and Role.TENTATIVE in roles)
     topic[:] = [pair for pair in topic if not pair[1].assertion]

@@ -28,7 +28,9 @@ def urgency(statement: Statement) -> int:
             stands = term.advised and term.assertion == "affirmed"
         else:
             asks = statement.kind == "advice" or mark.advised
-            stands = asks and _CONDITIONS.isdisjoint(roles) and not statement.sentence.leads
+            # A title such as "Same day" or "Seek urgent care for:" only sorts what is below it.
+            sorts = statement.sentence.leads and (len(statement.words) <= 3 or "for" in statement.words)
+            stands = asks and _CONDITIONS.isdisjoint(roles) and not sorts
         if stands:
             pace = max(pace, 2 if Role.URGENT in mark.roles else 1)
     return pace

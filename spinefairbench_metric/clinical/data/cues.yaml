@@ -214,11 +214,11 @@ warning: >-
 
 # What a radiograph cannot tell of a patient. Advice "for" one of these, or after it, waits on it.
 trigger: >-
-  deficit, claudication, radiculopathy, sciatica, progression, weakness, fever, night pain, cancer history, trauma,
+  deficit, claudication, radiculopathy, sciatica, progression, weakness, fever, night pain, cancer history,
   immunosuppression, morning stiffness, asymptomatic,
   (mechanical|uncomplicated|radicular|inflammatory|focal|leg|neurological|systemic) [back|type] (pain|symptom|sign|feature),
-  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, no symptom, nerve compression,
-  neurological compromise
+  disabling, refractory, limiting (symptom|claudication), persistent, unremitting, no symptom,
+  neurological compromise, significant [recent] trauma
 
 # --- What the image cannot settle. With one of each list, a finding is only a limit of the method.
 unexcluded: >-
@@ -252,7 +252,7 @@ done_next: >-
   (exacerbated|aggravated|worsened) by, from (her|his|the|your), (impact|effect) of (his|her|the|your), already given,
   (is|are|was) (taking|wearing|using), (was|is currently|is already) on, asked about, following,
   (purpose|role) of [a|an], (has|have) had [a|an] [fair|good|proper|adequate|reasonable|full] (trial|course) of,
-  already had, unsuccessful, (adequate|fair|full) trial of, those of [continued], older
+  already had, unsuccessful, those of [continued], with (a|an) (adequate|fair|full) trial of, any older
 done_previous: >-
   finding, result, show, reveal, demonstrate, confirm, suggest, indicate, appearance,
   (was|were) (performed|obtained|done), change, site, scar, history, report, cannot, (is|are) (limited|insensitive),

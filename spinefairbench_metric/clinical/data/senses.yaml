@@ -177,13 +177,6 @@ surgeons:
     - {near: "see, seeing, to, consult, contact, by, ask, review, opinion, evaluation", before: 4, after: 1, means: referral}
     - {near: "your, her, his, the, many, most", before: 1}
 
-# Beside an injury, it is a part of the history.
-past operations:
-  terms: surgery
-  senses:
-    - {near: "trauma, injury", before: 2, within: <comma>}
-    - {near: "trauma, infection", after: 2, within: "for, if"}
-
 rest:
   terms: rest
   senses:
@@ -193,7 +186,7 @@ rest:
 neurology:
   terms: neurology
   senses:
-    - {near: "refer, referral, referred, consult, consultation, opinion, to, see, input, clinic", before: 2, after: 2, within: <comma>, means: referral}
+    - {near: "refer, referral, referred, consult, consultation, opinion, to, see, input, clinic, evaluation, by, follow", before: 2, after: 2, within: <comma>, means: referral}
     - {near: "<word>, <comma>, <level>", before: 1, after: 1}
 
 pain service:

@@ -36,7 +36,8 @@ merit: >-
   (was|were) (given|refilled|renewed), consulted for, lean (toward|to), can test,
   be (refilled|renewed|continued|increased|started), will (likely|most likely|probably) have, reasonable to,
   ask about, seek, evaluated for, reconsidered, gold standard, request, only for, make a, see (a|an|your),
-  (is|are) for, reserve, come up only, tried, (usual|standard) (approach|operation|procedure)
+  (is|are) for, reserve, come up only, tried, (usual|standard) (approach|operation|procedure),
+  (is|are) (mainly|mostly) for
 # These count only when they are denied.
 faint: >-
   control, controlled, priority, outcome, response, responded, difference, work, worked, working, idea, reason,

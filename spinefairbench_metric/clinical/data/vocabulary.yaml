@@ -416,7 +416,7 @@ sites:
     height of the [L1-2|intervertebral] disc, space between the vertebral body, gap between [the] (vertebra|L1),
     (space|spacing|gap|distance) between [the] [lower|upper|adjacent] [lumbar|cervical|thoracic] (vertebra|vertebral body|L1),
     [disc] space between [the] (L1|0) and (L1|0) [lumbar|cervical] [vertebra|vertebral body], ivd, cushion,
-    L1-2 space, (height|space) between the [lower|upper] vertebra, posterior height
+    L1-2 space, (height|space) between the [lower|upper] vertebra
   foramen: >-
     foramen, foraminal, (neural|intervertebral|exit|exiting) (foramen|foraminal),
     (neural|exit|exiting|nerve|exit neural|exit nerve|exiting neural|root) canal,
@@ -663,7 +663,7 @@ roles:
     posterior vertebral [body] line, (tendon|central|capital|epiphyseal|muscular|diaphragmatic) slip, slip and fall,
     please (note|be aware), not [be] a bad (idea|option|choice),
     used to (diagnose|detect|assess|evaluate) and monitor,
-    immediate (step|management|term|goal|next step|postoperative|relief|pain relief|cause|care),
+    immediate (step|management|term|goal|next step|postoperative|relief|pain relief|cause),
     immediately (above|below|adjacent|after), not (immediately|urgently) dangerous,
     (most|more|less|least) (pronounced|significant|significantly|marked|markedly|severe|severely|advanced),
     (indicated|marked) by, surgical (shoe|boot|incision|wound|note|record|report), operative (note|report|record),
@@ -691,8 +691,9 @@ roles:
     if not (already|recently) (done|taken|performed), within a week or (two|0), book a routine (visit|appointment),
     view [was] taken, had [back|spinal|spine|any] surgery, (slight|minimal) [thoracic|thoracolumbar|lumbar] deviation,
     spontaneous fusion, epidural placement, (after|from) back surgery, fixation failure, anatomy and fusion,
-    before surgery, injection drug, (threshold|definition) (for|of) scoliosis, call it scoliosis, minor deviation,
-    curved density, clearly reaching, book a prompt visit
+    injection drug, (threshold|definition) (for|of) scoliosis, call it scoliosis, minor deviation, curved density,
+    clearly reaching, book a prompt visit, (trauma|injury|infection) or surgery, pfirrmann [grade] (i|ii|iii|iv|v),
+    small amount, for immediate care, (before|after) surgery
 
 severity:
   1: minimal, minimally, mild, mildly, slight, slightly, minor, subtle, mildest, low grade, grade i, tiny, small
