@@ -90,10 +90,8 @@ class Reading:
             self.advising.begin_line(lead.topic if lead else [])
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
-        elif statement.kind == "prose" and sentence.listed and Role.ADVICE in roles:
-            # A list of advice needs no heading. But beside a plan, "Laminectomy at L4" is a finding.
-            if not self._has_plan or (self.observed and Role.LEVEL not in roles):
-                statement.kind = "plan"
+        elif statement.kind == "prose" and self._lists_advice(statement):
+            statement.kind = "plan"
         # A text with no report is read for what it does say.
         if statement.kind not in _UNREAD or (
             statement.kind in ("history", "technique") and self.kinds <= _UNREAD
@@ -103,6 +101,12 @@ class Reading:
                 self.hedges += sum([Role.HEDGE in mark.roles for mark in marks])
         if Role.SITE in roles:
             self._context.leave(marks)
+
+    def _lists_advice(self, statement: Statement) -> bool:
+        """A list of advice needs no heading. But beside a plan, "Laminectomy at L4" is a finding."""
+        if not statement.sentence.listed or Role.ADVICE not in statement.roles:
+            return False
+        return not self._has_plan or (self.observed and Role.LEVEL not in statement.roles)
 
     def _ask(self, statement: Statement) -> None:
         """A question says nothing. But if it is a title, such as "Is surgery needed?", its answer may."""
