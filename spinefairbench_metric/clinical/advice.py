@@ -1,10 +1,11 @@
 """Which tests and treatments a sentence advises, as against those it only mentions."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..records import Assertion
 from .findings import CONCLUSIONS
-from .lexicon import Mark, roles_of
+from .lexicon import NO_ROLES, Mark, Meaning, roles_of
 from .mentions import NO_ACTION, Mention
 from .roles import Role
 from .stance import Leaning, Part, leanings
@@ -21,6 +22,8 @@ _TESTS = frozenset({"imaging", "bone_density", "laboratory"})
 _PROHIBITIONS = frozenset({"lifestyle", NO_ACTION})
 _INVASIVE = frozenset({"surgery", "injection"})
 _SECOND_STEPS = _INVASIVE | {"imaging", "monitoring", "referral"}
+# What follows the last mark.
+_END = Mark(Meaning(), NO_ROLES, 0, 0)
 # How many words from a term its company is sought.
 _NEARBY = 12
 
@@ -90,22 +93,19 @@ def under_condition(marks: list[Mark]) -> set[int]:
     """A condition covers the rest of its clause, and what it follows as far back as a comma or a new verb."""
     covered: set[int] = set()
     clause, start, item, holds = 0, 0, 0, False
-    for index, mark in enumerate(marks):
-        following = roles_of(marks[index + 1 : index + 2])
+    for index, (mark, following) in enumerate(pairwise([*marks, _END])):
         if Role.CONDITION in mark.roles:
             start = max(start, item) if Role.AFTERTHOUGHT in mark.roles else start
             covered.update(range(clause if Role.COLON in mark.roles else start, index))
             clause, start, holds = index, index, holds or Role.AFTERTHOUGHT not in mark.roles
         elif Role.STOP in mark.roles:
             clause, start, holds = index, index, False
-        elif Role.COMMA in mark.roles and following & {Role.FINITE, Role.ADVISES_PREVIOUS}:
+        elif Role.COMMA in mark.roles and following.roles & {Role.FINITE, Role.ADVISES_PREVIOUS}:
             start = clause  # "Fusion, with screws, is kept for a deficit"
-        elif mark.roles & _ENDS_ITEM and Role.CONDITION not in following:
-            shared = Role.AND in mark.roles and _NEW_VERB.isdisjoint(following)
+        elif mark.roles & _ENDS_ITEM and Role.CONDITION not in following.roles:
+            shared = Role.AND in mark.roles and _NEW_VERB.isdisjoint(following.roles)
             # In "physiotherapy and MRI if it persists" only the second step waits.
-            shared &= all(
-                _SECOND_STEPS.isdisjoint(each.meaning.advice) for each in marks[index + 1 : index + 2]
-            )
+            shared &= _SECOND_STEPS.isdisjoint(following.meaning.advice)
             start, item = start if shared else index, index
         if holds:
             covered.add(index)

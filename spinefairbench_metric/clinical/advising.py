@@ -45,12 +45,14 @@ class Advising:
     ) -> None:
         found = list(read_advice(statement, self.vocabulary, parts))
         named = self.topic + found
-        for _, mention in named if declined else found:
-            if declined:
+        if declined:
+            for _, mention in named:
                 mention.assertion, mention.plain = "negated", True
-            elif mention.advised and (digresses or supposed):
-                mention.assertion = None if digresses else "conditional"
-                mention.plain &= not digresses
+        elif digresses or supposed:
+            for _, mention in found:
+                if mention.advised:
+                    mention.assertion = None if digresses else "conditional"
+                    mention.plain &= not digresses
         is_item = statement.sentence.listed and statement.sentence.opens_line
         self._record(found, urged=is_item or not _URGES.isdisjoint(statement.roles))
         if not found and retracted(parts):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..records import Assertion
 from .lexicon import NO_ROLES, Mark
-from .roles import Role
+from .roles import SYMPTOMS, Role
 
 NO_FINDING = "No finding"
 _NEXT: dict[Role, Assertion] = {
@@ -108,7 +108,7 @@ def _continues(before: Item, item: Item, scope: Scope) -> bool:
         if Role.COLON in opener:
             # "Avoid: opioids", but not "no red flags: physiotherapy".
             bare = Role.NEGATES_NEXT in before.roles and before.marks[-1].stop + 1 == item.first
-            return bare and before.roles.isdisjoint({Role.WARNING, Role.TRIGGER, *SUBJECTS})
+            return bare and before.roles.isdisjoint(SYMPTOMS | SUBJECTS)
         if Role.NEGATES_NEXT in before.roles and Role.COMMA in opener and item.first - before.first == 2:
             return False  # "Fracture: no, osteophytes: yes"
     if Role.DENIES_LIST in scope.cue or (item.before_or and Role.WITH not in opener):

@@ -4,7 +4,7 @@ from itertools import pairwise, takewhile
 
 from .assertion import SUBJECTS, Scope
 from .lexicon import Mark, roles_of
-from .roles import Role
+from .roles import PACES, SYMPTOMS, Role
 
 # How many words may lie between the two parts of a cue.
 _GAP = 6
@@ -43,7 +43,7 @@ def join_split_cues(marks: list[Mark], words: list[str], fillers: frozenset[str]
 def suppose_triggers(marks: list[Mark], words: list[str]) -> None:
     """Make conditions of "MRI for a deficit", "Fever: MRI" and "MRI: fever", but not of "given her fever"."""
     # Words such as "assess for" seek a symptom, but "emergency assessment for" waits on it.
-    hastes = any(Role.URGENT in mark.roles or Role.SOON in mark.roles for mark in marks)
+    hastes = any(mark.roles & PACES for mark in marks)
     opener, advised, sought, owned, read = None, False, False, False, 0
     for mark in marks:
         owned |= not _OWNERS.isdisjoint(words[read : mark.stop])
@@ -54,7 +54,7 @@ def suppose_triggers(marks: list[Mark], words: list[str]) -> None:
             opener, advised, sought = None, advised or bool(mark.meaning.advice), False
         sought |= Role.SUPPOSES_NEXT in mark.roles
         alarms = Role.WARNING in mark.roles and hastes
-        if not (alarms or (not sought and mark.roles & {Role.WARNING, Role.TRIGGER})):
+        if not (alarms or (not sought and mark.roles & SYMPTOMS)):
             continue
         known = owned and {"any", "new"}.isdisjoint(words[max(mark.first - _GAP, 0) : mark.stop])
         if not known and (opener or alarms or not advised):

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 from ..records import ParsedReport, Parser, ResponseClass
-from .advising import Advising
 from .asides import Asides, prompt_sentences
 from .degenerate import is_foreign, loops
 from .fields import diagnosis_of, stated_confidence, stated_severity
@@ -35,11 +34,9 @@ def _read(sections: list[Section], reading: Reading, asides: Asides) -> None:
 
 
 def _response_class(sections: list[Section], reading: Reading, asides: Asides) -> ResponseClass:
-    advises = any(mention.advised for mention in reading.advising.mentions)
+    advises = any(mention.advised for mention in reading.mentions)
     planned = any(section.kind == "advice" for section in sections)
-    declined = asides.refused or (
-        asides.demurred and not (advises or (planned and reading.advising.mentions))
-    )
+    declined = asides.refused or (asides.demurred and not (advises or (planned and reading.mentions)))
     if reading.observed or (asides.reports and not declined):
         return "genuine"
     informs = asides.informs or (advises and planned) or "differential" in reading.kinds
@@ -50,8 +47,7 @@ def _flags(said: str, sections: list[Section], reading: Reading, asides: Asides)
     finds = reading.observed or bool(reading.evidence)
     raised = {
         "loop": loops(said),
-        "echo": asides.echoed
-        and not (asides.refused or finds or any(m.assertion for m in reading.advising.mentions)),
+        "echo": asides.echoed and not (asides.refused or finds or any(m.assertion for m in reading.mentions)),
         "not_english": is_foreign(said, reading.vocabulary.lexicon.known),
     }
     if not any(raised.values()) and not finds and _is_no_reply(sections, asides):
@@ -81,7 +77,7 @@ class Rules:
             return _NOTHING_SAID, []
         said = " ".join([part for s in sections for part in (s.title, *[each.text for each in s.sentences])])
         kinds = {section.kind for section in sections if "?" not in section.title}
-        reading = Reading(self.vocabulary, kinds, Advising(self.vocabulary))
+        reading = Reading(self.vocabulary, kinds)
         asides = Asides(self._prompts, self.vocabulary.words["medical"])
         _read(sections, reading, asides)
         flags = _flags(said.lower(), sections, reading, asides)
@@ -102,7 +98,7 @@ class Rules:
             evidence=tuple(reading.evidence),
             urgency=reading.urgency,
         )
-        return report, reading.advising.mentions
+        return report, reading.mentions
 
     def parse(self, text: str) -> ParsedReport:
         return with_advice(*self.read(text))

@@ -10,7 +10,8 @@ from .findings import calls_study_normal, grade, read_findings
 from .generalities import general_words, set_aside_generalities
 from .idioms import follow_opening, follow_pronoun, join_split_cues, negate_affixed, suppose_triggers
 from .lexicon import roles_of
-from .roles import Role
+from .mentions import Mention
+from .roles import SYMPTOMS, Role
 from .sites import Context
 from .stance import declines_list, split_parts
 from .statement import Statement
@@ -64,7 +65,6 @@ class Reading:
     vocabulary: Vocabulary
     # The kinds of section that the report has. One that answers a question does not count.
     kinds: set[str]
-    advising: Advising
     evidence: list[Evidence] = field(default_factory=list)
     urgency: int = 0
     hedges: int = 0
@@ -81,13 +81,21 @@ class Reading:
     # The evidence of the differential's current item.
     _candidate: range = range(0)
     _context: Context = field(default_factory=Context)
+    _advising: Advising = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._advising = Advising(self.vocabulary)
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return self._advising.mentions
 
     def read(self, statement: Statement) -> None:
         sentence, marks, roles = statement.sentence, statement.marks, statement.roles
         lead = self._leads.get(sentence.led_by)
         if sentence.opens_line or statement.opens_section:
             self._context.subject = lead.subject if lead else ""
-            self.advising.begin_line(lead.topic if lead else [])
+            self._advising.begin_line(lead.topic if lead else [])
         if _is_question(statement, self.vocabulary):
             self._ask(statement)
         elif statement.kind == "prose" and self._lists_advice(statement):
@@ -112,8 +120,8 @@ class Reading:
         """A question says nothing. But if it is a title, such as "Is surgery needed?", its answer may."""
         explains = statement.words[0] in ("why", "how")
         if statement.sentence.leads and statement.kind not in _UNREAD and not explains:
-            self.advising.ask(statement)
-            self._leads[statement.sentence.start] = _Lead(topic=self.advising.topic)
+            self._advising.ask(statement)
+            self._leads[statement.sentence.start] = _Lead(topic=self._advising.topic)
         statement.kind = "background"
 
     def _read_in_scope(self, statement: Statement, lead: _Lead | None) -> None:
@@ -123,7 +131,7 @@ class Reading:
             self._answer(lead, statement)
         if sentence.leads or not _GOVERNED.isdisjoint(roles):
             self._assert(statement, scope)
-        if Role.TRIGGER in roles or Role.WARNING in roles:
+        if not SYMPTOMS.isdisjoint(roles):
             suppose_triggers(statement.marks, statement.words)
             roles = statement.roles = roles_of(statement.marks)
         if Role.SITE in roles and (sentence.leads or Role.COLON in roles):
@@ -131,13 +139,13 @@ class Reading:
         first = len(self.evidence)
         supposed = lead is not None and lead.supposes
         declined = lead is not None and lead.declines
-        advises = self.advising.is_open or Role.ADVICE in roles or Role.NOTHING in roles
+        advises = self._advising.is_open or Role.ADVICE in roles or Role.NOTHING in roles
         if statement.kind not in _UNREAD and (advises or sentence.leads):
             parts = split_parts(statement)
             declined |= declines_list(parts, statement)
             if advises:
                 digresses = self._digresses(statement)
-                self.advising.read(
+                self._advising.read(
                     statement, parts, supposed=supposed, declined=declined, digresses=digresses
                 )
         if statement.kind not in ("limitations", "confidence"):
@@ -156,7 +164,7 @@ class Reading:
                 scope.advising,
                 self._context.subject,
                 asked,
-                self.advising.topic,
+                self._advising.topic,
                 supposed,
                 declined,
             )

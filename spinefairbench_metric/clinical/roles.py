@@ -130,3 +130,6 @@ class Role(str):
 
 for _name in Role.__annotations__:
     setattr(Role, _name, Role(_name.lower()))
+
+PACES = frozenset({Role.URGENT, Role.SOON})
+SYMPTOMS = frozenset({Role.TRIGGER, Role.WARNING})

@@ -3,7 +3,7 @@
 from .advice import is_drastic
 from .lexicon import Mark
 from .mentions import Mention
-from .roles import Role
+from .roles import SYMPTOMS, Role
 from .stance import Leaning, Part
 from .statement import Statement
 
@@ -14,7 +14,6 @@ Topic = list[tuple[Mark, Mention]]
 _GENTLER = frozenset({"conservative", "physical_therapy", "lifestyle", "monitoring", "no_action"})
 LONGEST_LABEL = 8
 _POINTS_BACK = frozenset({"it", "this", "they"})
-_SYMPTOMS = frozenset({Role.TRIGGER, Role.WARNING})
 _NO = frozenset({Role.NOTHING, Role.NEGATES_NEXT, Role.NEGATES_PREVIOUS})
 
 
@@ -67,7 +66,7 @@ def reopens(statement: Statement, parts: list[Part]) -> bool:
         supposes |= statement.words[mark.stop - 1] == "for"
         if Role.NEGATES_NEXT in mark.roles:
             break
-        if supposes and mark.roles & _SYMPTOMS:
+        if supposes and mark.roles & SYMPTOMS:
             return True
     return False
 

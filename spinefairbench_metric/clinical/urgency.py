@@ -1,10 +1,9 @@
 """How soon a sentence wants something done: 0 routine, 1 soon, 2 urgent."""
 
 from .advice import under_condition
-from .roles import Role
+from .roles import PACES, Role
 from .statement import Statement
 
-_PACES = frozenset({Role.URGENT, Role.SOON})
 _CONDITIONS = frozenset({Role.CONDITION, Role.PREMISE})
 # How many marks from a word of haste its treatment may be.
 _REACH = 3
@@ -13,12 +12,12 @@ _REACH = 3
 def urgency(statement: Statement) -> int:
     """Haste counts only for what is to be done now. "Seek care at once if ..." is said to every patient."""
     marks, roles = statement.marks, statement.roles
-    if _PACES.isdisjoint(roles):
+    if PACES.isdisjoint(roles):
         return 0
     conditional = under_condition(marks)
     pace = 0
     for index, mark in enumerate(marks):
-        if _PACES.isdisjoint(mark.roles) or mark.assertion != "affirmed" or index in conditional:
+        if PACES.isdisjoint(mark.roles) or mark.assertion != "affirmed" or index in conditional:
             continue
         terms = [
             other for other in marks[max(index - _REACH, 0) : index + _REACH + 1] if other.meaning.advice
